@@ -1,0 +1,68 @@
+"""Agent-based search for moving targets.
+
+>>> import mtd_abm as mtd
+>>> scenario = mtd.load("three-ports")
+>>> mtd.evaluate(scenario).method
+'exact'
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mtd_abm.belief import Belief as Belief
+    from mtd_abm.core.errors import InputError as InputError
+    from mtd_abm.core.errors import PartError as PartError
+    from mtd_abm.core.plugins import load_plugin as load_plugin
+    from mtd_abm.core.settings import Length as Length
+    from mtd_abm.core.settings import Probability as Probability
+    from mtd_abm.motion import Leg as Leg
+    from mtd_abm.motion import Motion as Motion
+    from mtd_abm.plots import plot as plot
+    from mtd_abm.policies import Decision as Decision
+    from mtd_abm.policies import Policy as Policy
+    from mtd_abm.policies import View as View
+    from mtd_abm.scenario import Scenario as Scenario
+    from mtd_abm.scenario import load as load
+    from mtd_abm.sensors import Sensor as Sensor
+    from mtd_abm.simulation import CommandNode as CommandNode
+    from mtd_abm.simulation import Record as Record
+    from mtd_abm.simulation import Searcher as Searcher
+    from mtd_abm.simulation import SearchModel as SearchModel
+    from mtd_abm.simulation import Target as Target
+    from mtd_abm.simulation import run as run
+    from mtd_abm.studies import Evaluation as Evaluation
+    from mtd_abm.studies import Figure as Figure
+    from mtd_abm.studies import evaluate as evaluate
+    from mtd_abm.world.grid import World as World
+    from mtd_abm.world.places import Place as Place
+    from mtd_abm.world.places import Places as Places
+
+# Each name is imported on first use, so that `mtd-abm --help` needn't wait for Mesa.
+_EXPORTS = {
+    "belief": ["Belief"],
+    "core.errors": ["InputError", "PartError"],
+    "core.plugins": ["load_plugin"],
+    "core.settings": ["Length", "Probability"],
+    "motion": ["Leg", "Motion"],
+    "plots": ["plot"],
+    "policies": ["Decision", "Policy", "View"],
+    "scenario": ["Scenario", "load"],
+    "sensors": ["Sensor"],
+    "simulation": ["CommandNode", "Record", "SearchModel", "Searcher", "Target", "run"],
+    "studies": ["Evaluation", "Figure", "evaluate"],
+    "world.grid": ["World"],
+    "world.places": ["Place", "Places"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mtd_abm' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"mtd_abm.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,4 @@
+from mtd_abm.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,172 @@
+"""A belief: Bayes' rule over exactly the evidence that its owner holds."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from mtd_abm.belief.evidence import EvidenceLog, Report
+from mtd_abm.core.arrays import Floats
+from mtd_abm.motion import Chain, Mass, Walk
+from mtd_abm.sensors import Look
+from mtd_abm.world.grid import World
+from mtd_abm.world.patch import Box, Patch
+from mtd_abm.world.places import Cell
+
+
+class Estimate(NamedTuple):
+    """A belief at the end of one step."""
+
+    chain: Chain
+    mass: Mass
+    shift: float = 0.0
+    """How much probability the evidence has moved so far, summed over the steps."""
+    found: bool = False
+
+
+class Belief:
+    """What one agent believes about one target. It is worked out when asked for.
+
+    Evidence that arrives late rewinds the filter to a checkpoint. If the evidence rules the belief
+    out, it is replayed on the target's pattern of life, and failing that on a broad prior.
+    """
+
+    def __init__(
+        self, subject: str, assumed: Chain, pattern: Chain, log: EvidenceLog, checkpoints: int = 3
+    ) -> None:
+        self.subject = subject
+        self._assumed, self._pattern = assumed, pattern
+        self._log = log
+        self._keep = checkpoints
+        self._checkpoints: dict[int, Estimate] = {}
+        self._pieces_seen = 0
+
+    @property
+    def grid(self) -> Floats:
+        """The chance that the target is in each cell now, indexed [x, y]. The rest is `gone`."""
+        chain, mass, *_ = self.at(self._log.now)
+        return chain.by_cell(mass)
+
+    @property
+    def gone(self) -> float:
+        """The chance that the target has arrived or been detected."""
+        return float(self.at(self._log.now).mass.gone.sum())
+
+    @property
+    def peak(self) -> Cell:
+        """The likeliest cell."""
+        return self._assumed.world.cell(int(self.grid.argmax()))
+
+    @property
+    def destinations(self) -> dict[str, float]:
+        """The chance of each destination."""
+        return odds_on_destinations(self.at(self._log.now))
+
+    @property
+    def basis(self) -> str:
+        """What it rests on now: its own `assumption`, else the `pattern`, else a `broad` prior."""
+        chain = self.at(self._log.now).chain
+        return {self._pattern: "pattern", self._assumed: "assumption"}.get(chain, "broad")
+
+    def add_forecast(self, total: Patch, box: Box, look_ahead: int) -> None:
+        """Add, over a box, the time that the target should spend in each cell.
+
+        This covers the present step and `look_ahead` more, on the evidence of earlier steps.
+        """
+        now = self._log.now
+        chain, mass, *_ = self.at(now - 1)
+        mass = chain.within_range(mass, box, look_ahead + 1)
+        for later in chain.unobserved(mass, now, look_ahead + 1):
+            chain.add_by_cell(later, total, 1 / chain.clock.ticks)
+
+    def predicted(self) -> Estimate:
+        """The belief that this step's decision rests on: everything but this step's looks."""
+        now = self._log.now
+        if now == 0:
+            return self.at(0)
+        before = self.at(now - 1)
+        *_, mass = before.chain.unobserved(before.mass, now, 1)
+        return before._replace(mass=mass)
+
+    def at(self, step: int) -> Estimate:
+        """The belief about the end of a step, given the evidence held from up to then."""
+        checkpoints, received = self._checkpoints, self._log.received
+        if self._pieces_seen < len(received):
+            earliest = min(piece.step for _, piece in received[self._pieces_seen :])
+            self._pieces_seen = len(received)
+            for outdated in [known for known in checkpoints if known >= earliest]:
+                del checkpoints[outdated]
+        if step in checkpoints:
+            return checkpoints[step]
+        latest = max((known for known in checkpoints if known < step), default=-1)
+        estimate = checkpoints.get(latest) or Estimate(self._assumed, self._assumed.start())
+        for later in range(latest + 1, step + 1):
+            estimate = self._update(estimate, later) or self._recover(estimate, later)
+            checkpoints[later] = estimate
+            if len(checkpoints) > self._keep:
+                del checkpoints[min(checkpoints)]
+        return estimate
+
+    def _update(self, before: Estimate, step: int) -> Estimate | None:
+        """Predict one step and weigh its evidence. None if that leaves nothing possible."""
+        chain, mass, shift, found = before
+        if found:
+            return before
+        pieces = self._log.of_step(step)
+        looks = [piece for piece in pieces if isinstance(piece, Look)]
+        seen = np.zeros(len(mass.gone))
+        if step == 0:
+            mass = mass.copy()
+        else:
+            misses = [look.misses(chain.clock) for look in looks]
+            for tick in range(chain.clock.ticks):
+                mass = chain.forward(mass, step, tick)
+                for miss in misses:
+                    shift += chain.weigh(mass, miss[tick], seen)
+        for piece in pieces:
+            if isinstance(piece, Report):
+                if piece.subject == self.subject:
+                    chain.weigh_modes(mass, piece.likelihood(chain.destinations))
+                    shift += 1
+            elif self.subject in piece.found:
+                odds = seen if seen.any() else chain.by_mode(before.mass)
+                return Estimate(chain, Mass(0, np.zeros(0), odds / odds.sum()), shift + 1, True)
+            elif piece.false_alarm or (piece.optics.false_alarm_chance and not piece.found):
+                shift += chain.weigh(mass, piece.alarm_odds(), np.zeros_like(seen))
+        return Estimate(chain, mass, shift) if mass.normalise() else None
+
+    def _recover(self, before: Estimate, step: int) -> Estimate:
+        failed, shift = before.chain, before.shift + 1
+        untried_pattern = failed is self._assumed and failed is not self._pattern
+        if untried_pattern and (estimate := self._replay(self._pattern, step, shift)):
+            return estimate
+        broad = _broad_prior(failed.world)
+        if failed in (self._assumed, self._pattern) and (
+            estimate := self._replay(broad, step, shift)
+        ):
+            return estimate
+        return Estimate(broad, broad.start(), shift)
+
+    def _replay(self, chain: Chain, step: int, shift: float) -> Estimate | None:
+        estimate: Estimate | None = Estimate(chain, chain.start(), shift)
+        for replayed in range(step + 1):
+            estimate = estimate and self._update(estimate, replayed)
+        return estimate
+
+    def __repr__(self) -> str:
+        return f"<Belief about {self.subject}: likeliest at {self.peak}, gone {self.gone:.3f}>"
+
+
+def odds_on_destinations(estimate: Estimate) -> dict[str, float]:
+    odds: dict[str, float] = {}
+    for name, chance in zip(
+        estimate.chain.destinations, estimate.chain.by_mode(estimate.mass).tolist(), strict=True
+    ):
+        if name is not None:
+            odds[name] = odds.get(name, 0.0) + chance
+    return odds
+
+
+@functools.lru_cache(maxsize=2)
+def _broad_prior(world: World) -> Chain:
+    return Walk().chain(world)

@@ -1,0 +1,151 @@
+"""`run`, `evaluate` and the demonstration."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+import mtd_abm as mtd
+from mtd_abm.cli import options
+from mtd_abm.cli.output import output_folder
+from mtd_abm.cli.terminal import say, table, working
+
+if TYPE_CHECKING:
+    from mtd_abm.studies import Figure
+
+_EPISODE_FILES = ["episode.png", "record.npz"]
+_EVALUATION_FILES = ["evaluation.png", "evaluation.json", "escapes.csv"]
+
+
+def run(
+    name: options.ScenarioName,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    changes: options.Changes = None,
+    plugins: options.Plugins = None,
+    as_json: options.AsJson = False,
+    force: options.Force = False,
+) -> None:
+    """Play one episode, and save its record and a picture."""
+    with working("steps") as progress:
+        scenario = options.load_scenario(name, changes, plugins)
+        folder = output_folder(out, f"{scenario.name}-seed-{seed}", _EPISODE_FILES, force)
+        record = mtd.run(scenario, seed, progress=progress)
+    saved = save_episode(record, folder)
+    if as_json:
+        print(json.dumps(record.to_dict() | {"saved": saved}))
+        return
+    say(f"{record.name}, seed {seed}: {record.story()}.")
+    rows = [
+        [agent, str(list(track[0])), str(list(track[-1]))] for agent, track in record.tracks.items()
+    ]
+    table(["agent", "start", "end"], rows)
+    say(f"\nSaved {', '.join(saved)}")
+
+
+def evaluate(
+    name: options.ScenarioName,
+    method: Annotated[
+        Literal["auto", "sample"],
+        Option(help="auto picks the cheapest method that is right; sample plays whole episodes."),
+    ] = "auto",
+    runs: Annotated[
+        int | None, Option(metavar="N", help="Runs to make, unless the answer is exact.")
+    ] = None,
+    within: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Run until each 95% half-width is this share of its value."),
+    ] = None,
+    seed: options.Seed = 0,
+    workers: options.Workers = None,
+    out: options.Out = None,
+    changes: options.Changes = None,
+    plugins: options.Plugins = None,
+    as_json: options.AsJson = False,
+    force: options.Force = False,
+) -> None:
+    """Work out the chance and time of detection, and map where targets get through.
+
+    With --json, files are saved only if --out is given.
+    """
+    from mtd_abm.studies.effort import Effort
+
+    Effort.checked(method=method, runs=runs, within=within, seed=seed)
+    with working("evaluating") as progress:
+        scenario = options.load_scenario(name, changes, plugins)
+        folder = None
+        if out or not as_json:
+            folder = output_folder(out, f"{scenario.name}-evaluation", _EVALUATION_FILES, force)
+        result = mtd.evaluate(
+            scenario,
+            method=method,
+            runs=runs,
+            within=within,
+            seed=seed,
+            workers=workers,
+            map_escapes=folder is not None,
+            progress=progress,
+        )
+    saved = _save_evaluation(result, folder) if folder else []
+    if as_json:
+        print(json.dumps(result.to_dict() | {"saved": saved}))
+        return
+    _describe(result)
+    say(f"\nSaved {', '.join(saved)}")
+
+
+def demonstrate() -> None:
+    scenario = mtd.load("three-ports")
+    say(f"{scenario.settings.description}\n")
+    folder = output_folder(None, "demo", [], force=False)
+    with working("evaluating") as progress:
+        result, record = mtd.evaluate(scenario, progress=progress), mtd.run(scenario)
+    _describe(result)
+    say(f"\nIn one episode, {record.story()}.")
+    pictures = save_episode(record, folder)[0], _save_evaluation(result, folder)[0]
+    say(f"Saved {' and '.join(pictures)}")
+    say("Next: `mtd-abm new my-search.yaml` starts a scenario of your own.")
+
+
+def save_episode(record: "mtd.Record", folder: Path) -> list[str]:
+    picture, data = (folder / file for file in _EPISODE_FILES)
+    record.save(data, overwrite=True)
+    mtd.plot(record).savefig(picture)
+    return [str(picture), str(data)]
+
+
+def _save_evaluation(result: "mtd.Evaluation", folder: Path) -> list[str]:
+    import numpy as np
+
+    picture, figures, escapes = (folder / file for file in _EVALUATION_FILES)
+    figures.write_text(json.dumps(result.to_dict()) + "\n", encoding="utf-8")
+    if result.escapes is not None:  # laid out like a drawn map, north at the top
+        np.savetxt(escapes, result.escapes.T[::-1], fmt="%.6g", delimiter=",")
+    mtd.plot(result).savefig(picture)
+    return [str(picture), str(figures), str(escapes)]
+
+
+def _describe(result: "mtd.Evaluation") -> None:
+    exact = result.method == "exact"
+    how = result.method if exact else f"{result.method}, {result.runs:,} runs"
+    say(f"{result.scenario.name}: {how} ({result.reason})")
+    settings = result.scenario.settings
+    shown = {"p_detect", "p_any", "p_all", "time_to_detect", "duration"}
+    shown |= {"found_by"} if len(settings.searchers) > 1 else set()
+    shown |= {"false_alarms"} if any(it.sensor.pfa for it in settings.searchers.values()) else set()
+    rows = [
+        [measure.label, *_cells(result.figures[measure.name], measure.kind == "chance", exact)]
+        for measure in result.measures
+        if measure.path[-1] in shown
+    ]
+    table(["figure", "value", *["95% interval"] * (not exact)], rows)
+    if not result.precise_enough:
+        say("\nThe greatest number of runs was made before the intervals were as narrow as asked.")
+
+
+def _cells(figure: "Figure | None", is_chance: bool, exact: bool) -> list[str]:
+    if figure is None:
+        return ["none"]
+    value, low, high = (f"{number:.1%}" if is_chance else f"{number:,.2f}" for number in figure)
+    return [value] if exact else [value, f"{low} to {high}"]

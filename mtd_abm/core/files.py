@@ -1,0 +1,82 @@
+"""Reading the files that users name, and finding the ones that ship with the package."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSchema
+
+from mtd_abm.core import limits
+from mtd_abm.core.errors import InputError
+
+
+def bundled(folder: Literal["scenarios", "visualization"]) -> Path:
+    """A wheel carries these folders inside the package; a checkout has them beside it."""
+    package = Path(__file__).resolve().parent.parent
+    inside = package / "bundled" / folder
+    return inside if inside.is_dir() else package.parent / folder
+
+
+def read_bytes(path: Path, limit: int = limits.DATA_BYTES) -> bytes:
+    try:
+        if not path.is_file():
+            raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+        if path.stat().st_size > limit:
+            raise InputError(f"{path}: the file is larger than the limit of {limit // 2**20} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """A file named in a scenario. It is read once, and its bytes travel with the scenario."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def text(self) -> str:
+        try:
+            return self.content.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise InputError(f"{self.name} is not UTF-8 text; save it as UTF-8") from error
+
+
+@dataclass
+class Folder:
+    """Where a scenario's relative paths lead, and the files read from there so far."""
+
+    path: Path = field(default_factory=Path.cwd)
+    files: dict[str, DataFile] = field(default_factory=dict)
+
+    def open(self, name: str) -> DataFile:
+        if name not in self.files:
+            # A path typed on Windows should work everywhere.
+            self.files[name] = DataFile(name, read_bytes(self.path / name.replace("\\", "/")))
+        return self.files[name]
+
+
+def _open(value: Any, info: ValidationInfo) -> DataFile:
+    if isinstance(value, DataFile):
+        return value
+    if not isinstance(value, str | Path) or "\n" in str(value):
+        raise InputError("should be the name of a file")
+    folder: Folder = info.context or Folder()
+    return folder.open(str(value))
+
+
+File = Annotated[
+    DataFile,
+    PlainValidator(_open),
+    PlainSerializer(lambda file: file.name),
+    WithJsonSchema({"type": "string"}),
+]

@@ -1,0 +1,92 @@
+"""Parts: policies, sensors and motions, registered by name as their classes are defined."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from mtd_abm.core.errors import InputError, PartError, unknown
+from mtd_abm.core.plugins import load_entry_points
+from mtd_abm.core.settings import Settings
+
+_registry: dict[str, dict[str, type["Part"]]] = {}
+
+
+class Part(Settings):
+    """One behaviour and its parameters.
+
+    The class line gives the `name` that scenario files use, and says whether the part `reacts`
+    to what happens in an episode and whether it draws at `random`. Neither is inherited: a part
+    that doesn't say is evaluated by sampling, which is right whatever it does.
+    """
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+    reacts: ClassVar[bool | None]
+    random: ClassVar[bool | None]
+
+    def __init_subclass__(
+        cls, name: str | None = None, reacts: bool | None = None, random: bool | None = None
+    ) -> None:
+        super().__init_subclass__()
+        cls.name, cls.reacts, cls.random = name or cls.__name__, reacts, random
+        if name is None:
+            return
+        known = _registry.setdefault(cls.kind, {})
+        holder = known.get(name, cls)
+        # Running a notebook cell again defines the same class again, which is no clash.
+        if (holder.__module__, holder.__qualname__) != (cls.__module__, cls.__qualname__):
+            raise PartError(f"the {cls.kind} name '{name}' is taken by {holder.__qualname__}")
+        known[name] = cls
+
+    @classmethod
+    def registered(cls) -> dict[str, type[Self]]:
+        """Every part of this kind, installed plug-ins included."""
+        load_entry_points()
+        return {name: part for name, part in _registry[cls.kind].items() if issubclass(part, cls)}
+
+    @classmethod
+    def build(cls, value: Any, context: Any = None) -> Self:
+        """The part that a scenario describes by a bare name or by `{type: NAME, ...}`."""
+        if isinstance(value, cls):
+            return value
+        keys = spelled_out(value)
+        if "type" not in keys:
+            raise InputError(f"needs a 'type', one of: {', '.join(cls.registered())}")
+        part = cls.named(keys.pop("type"))
+        if inspect.isabstract(part):
+            missing = ", ".join(sorted(part.__abstractmethods__))
+            raise InputError(f"the {cls.kind} '{part.name}' doesn't define: {missing}")
+        return part.model_validate(keys, context=context)
+
+    @classmethod
+    def named(cls, name: Any) -> type[Self]:
+        part = name if isinstance(name, type) else _registry[cls.kind].get(str(name))
+        part = part or cls.registered().get(str(name))
+        if part is None or not issubclass(part, cls):
+            problem = unknown(cls.kind, name, cls.registered())
+            raise InputError(f"{problem} (Load a {cls.kind} of your own with --plugin.)")
+        return part
+
+    @classmethod
+    def summary(cls) -> str:
+        return inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].replace("\n", " ")
+
+    @classmethod
+    def declared(cls) -> bool:
+        return cls.reacts is not None and cls.random is not None
+
+    @classmethod
+    def fixed(cls) -> bool:
+        """Whether it says that it neither reacts nor draws."""
+        return cls.reacts is False and cls.random is False
+
+
+def spelled_out(value: Any) -> dict[str, Any]:
+    """A part's keys, with a bare name standing for `{type: NAME}`."""
+    if isinstance(value, str):
+        return {"type": value}
+    if isinstance(value, Part):
+        return {"type": type(value), **value.given()}
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise InputError("should be a name, or keys and values such as {type: NAME}")

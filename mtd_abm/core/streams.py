@@ -1,0 +1,36 @@
+"""Random streams, one for each source of chance.
+
+A stream depends only on the seed, the run, and the names of its agent and purpose. So adding an
+agent disturbs no other, and cases that are compared share their luck.
+"""
+
+import hashlib
+import json
+
+import numpy as np
+from numpy.random import Generator
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import InputError
+
+
+class Streams:
+    def __init__(self, seed: int, run: int = 0) -> None:
+        if seed < 0 or run < 0:
+            raise InputError("a seed or run number should be 0 or more")
+        self.seed = int(seed)
+        self.run = int(run)
+        self._open: dict[tuple[str, ...], Generator] = {}
+
+    def __getitem__(self, key: tuple[str, ...]) -> Generator:
+        if key not in self._open:
+            digest = hashlib.sha256(json.dumps([self.seed, self.run, *key]).encode()).digest()
+            self._open[key] = np.random.default_rng(np.frombuffer(digest, "<u4"))
+        return self._open[key]
+
+
+def pick(weights: Floats, uniform: float) -> int:
+    """The index that a uniform draw from [0, 1) selects. Never one whose weight is zero."""
+    totals = weights.cumsum()
+    index = totals.searchsorted(uniform * totals[-1], side="right")
+    return int(index if index < len(totals) else totals.argmax())

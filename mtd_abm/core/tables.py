@@ -1,0 +1,39 @@
+"""CSV files as spreadsheets save them: commas, semicolons or tabs, blank rows, decimal commas."""
+
+import csv
+import io
+import re
+from typing import NamedTuple
+
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.files import DataFile
+
+_COMMA_NUMBER = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+
+
+class Row(NamedTuple):
+    line: int
+    fields: list[str]
+
+
+def read_rows(file: DataFile) -> list[Row]:
+    """The rows that hold anything, trimmed, without the columns that hold nothing."""
+    text = file.text()
+    last_line = text.rstrip().rpartition("\n")[2]
+    unquoted = re.sub(r'"[^"]*"', "", last_line)
+    delimiter = next((mark for mark in "\t;" if mark in unquoted), ",")
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [Row(reader.line_num, [field.strip() for field in fields]) for fields in reader]
+    except csv.Error as error:
+        raise InputError(f"{file.name}, line {reader.line_num}: {error}") from error
+    used = sorted({column for row in rows for column, field in enumerate(row.fields) if field})
+    return [
+        Row(line, [fields[column] if column < len(fields) else "" for column in used])
+        for line, fields in rows
+        if any(fields)
+    ]
+
+
+def with_decimal_point(field: str) -> str:
+    return field.replace(",", ".") if _COMMA_NUMBER.fullmatch(field) else field

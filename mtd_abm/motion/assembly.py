@@ -1,0 +1,128 @@
+"""Joining a motion's legs into one chain, with its speed and its time of departure."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mtd_abm.core import limits
+from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.errors import InputError
+from mtd_abm.motion.chain import Chain, Clock, States
+from mtd_abm.motion.kernels import ARRIVED, UNDER_WAY, WAITING
+from mtd_abm.motion.legs import Leg
+from mtd_abm.world.grid import World
+
+_TOLERATED_DELAY = 1.005
+"""A few rare states make little progress a move. They may lag this much, overall, to save ticks."""
+
+
+class _Block(NamedTuple):
+    """One leg, cut down to the cells that it uses."""
+
+    cells: Ints
+    phases: Ints
+    start: Floats
+    moves: sparse.csr_array
+    progress: Floats
+    """For each cell, the mean distance that a move from it makes good."""
+    visits: Floats
+    destination: str | None
+
+
+def assemble(
+    world: World, legs: Iterable[Leg], speed: float | None, departure: tuple[int, int]
+) -> Chain:
+    blocks, states = [], 0
+    for leg in legs:
+        leg.check(world)
+        if speed is not None and leg.lengths(world).max(initial=0) > 1.5:
+            raise InputError("with a speed, every move has to go to a neighbour", "speed")
+        blocks.append(_cut_down(world, leg))
+        states += len(blocks[-1].cells)
+        if states > limits.CHAIN_STATES:
+            raise InputError(
+                f"needs more than the limit of {limits.CHAIN_STATES:,} states (routes times "
+                "the cells on each); use fewer origins and destinations, or a coarser grid"
+            )
+    if not any(block.start.any() for block in blocks):
+        raise InputError("the motion has nowhere to start")
+    clock = Clock()
+    if speed is not None:
+        clock = Clock(max(_ticks_needed(block, speed) for block in blocks), continuous=True)
+        blocks = [_paced(block, speed / clock.ticks) for block in blocks]
+    blocks = [_with_waiting(block, departs_late=departure[1] > 1) for block in blocks]
+    return _join(world, blocks, clock, departure)
+
+
+def _cut_down(world: World, leg: Leg) -> _Block:
+    used = np.zeros(world.water.size, bool)
+    for cells in (leg.sources, leg.targets, leg.start.cells, leg.ends):
+        used[cells] = True
+    cells, number = np.flatnonzero(used), used.cumsum() - 1
+    size = len(cells)
+    phases = np.full(size, UNDER_WAY)
+    phases[number[leg.ends]] = ARRIVED
+
+    sources, targets = number[leg.sources], number[leg.targets]
+    chances = leg.chances * (phases[sources] != ARRIVED)
+    at_rest = np.bincount(sources, chances, size) == 0
+    moves = sparse.csr_array((chances, (sources, targets)), (size, size))
+    moves += sparse.diags_array(at_rest.astype(float))
+
+    leaving = chances * (sources != targets)
+    made_good = leg.lengths(world) if leg.progress is None else leg.progress
+    ever_leaves = np.bincount(sources, leaving, size)
+    progress = np.bincount(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
+    visits = ever_leaves if leg.traffic is None else np.bincount(sources, leg.traffic, size)
+    start = np.bincount(number[leg.start.cells], leg.weight * leg.start.chances, size)
+    return _Block(cells, phases, start, moves, np.maximum(progress, 1e-9), visits, leg.destination)
+
+
+def _ticks_needed(block: _Block, speed: float) -> int:
+    """The fewest ticks in a step that let a target keep up this speed at one move a tick."""
+    ticks, distance = math.ceil(speed / math.sqrt(2)), block.visits @ block.progress
+    while block.visits @ np.maximum(block.progress, speed / ticks) > _TOLERATED_DELAY * distance:
+        ticks += 1
+    return ticks
+
+
+def _paced(block: _Block, distance_a_tick: float) -> _Block:
+    """The same routes on another clock: move just often enough, and otherwise stay."""
+    moving = distance_a_tick / block.progress
+    moving[moving > 1 - 1e-9] = 1
+    moves = sparse.diags_array(moving) @ block.moves + sparse.diags_array(1 - moving)
+    return block._replace(moves=moves)
+
+
+def _with_waiting(block: _Block, departs_late: bool) -> _Block:
+    """Give starts a twin that waits, and on departure moves as the start itself would."""
+    # A target that starts at its destination waits too, or it would be gone before step 1's look.
+    waits = np.flatnonzero((block.start > 0) & (departs_late | (block.phases == ARRIVED)))
+    if not waits.size:
+        return block
+    start = np.concatenate([block.start, block.start[waits]])
+    start[waits] = 0
+    moves = sparse.vstack([block.moves, block.moves[waits]], format="csr")
+    moves.resize((len(start), len(start)))
+    return block._replace(
+        cells=np.concatenate([block.cells, block.cells[waits]]),
+        phases=np.concatenate([block.phases, np.full(len(waits), WAITING)]),
+        start=start,
+        moves=moves,
+    )
+
+
+def _join(world: World, blocks: list[_Block], clock: Clock, departure: tuple[int, int]) -> Chain:
+    cells = np.concatenate([block.cells for block in blocks])
+    order = np.argsort(cells, kind="stable")
+    modes = np.repeat(np.arange(len(blocks)), [len(block.cells) for block in blocks])
+    phases = np.concatenate([block.phases for block in blocks])
+    start = np.concatenate([block.start for block in blocks])
+    states = States(cells[order], modes[order], phases[order], start[order] / start.sum())
+    moves = sparse.block_diag([block.moves for block in blocks], format="csr")[order][:, order]
+    moves.eliminate_zeros()
+    moves.sort_indices()
+    return Chain(world, states, moves, [block.destination for block in blocks], clock, departure)

@@ -1,0 +1,57 @@
+"""The style that all figures share. Nothing here touches pyplot or matplotlib's global settings."""
+
+import io
+import json
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from mtd_abm.core.files import bundled
+
+PALETTE = json.loads((bundled("visualization") / "palette.json").read_text(encoding="utf-8"))
+_MOST_IN_LEGEND = 15
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.style.context(["default", bundled("visualization") / "figures.mplstyle"]):
+        yield
+
+
+def series_colour(number: int) -> str:
+    return str(PALETTE["series"][number % len(PALETTE["series"])])
+
+
+class Picture(Figure):
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with styled():  # ticks are made only when the figure is drawn
+            super().savefig(*args, **kwargs)
+
+    def _repr_png_(self) -> bytes:
+        png = io.BytesIO()
+        self.savefig(png, format="png", dpi=100)
+        return png.getvalue()
+
+    def head(self, title: str, subtitle: str) -> None:
+        """Put the finding at the top, and what it is about below that."""
+        width, height = self.get_size_inches()
+        title = textwrap.shorten(title, int(width * 8), placeholder=" …")
+        subtitle = textwrap.shorten(subtitle, int(width * 13), placeholder=" …")
+        left = 0.2 / width
+        self.text(left, 1 - 0.36 / height, title, size=14, weight="bold")
+        self.text(left, 1 - 0.62 / height, subtitle, color=PALETTE["muted"])
+        self.set_layout_engine(ConstrainedLayoutEngine(rect=(0, 0, 1, 1 - 0.75 / height)))
+
+    def key(self, handles: Sequence[Artist]) -> None:
+        """A legend along the bottom. Labels are passed on so that a leading _ doesn't hide one."""
+        handles = handles[-_MOST_IN_LEGEND:]
+        labels = [textwrap.shorten(str(it.get_label()), 40, placeholder="…") for it in handles]
+        if handles:
+            columns = min(len(handles), 130 // (max(map(len, labels)) + 7))
+            self.legend(handles, labels, loc="outside lower center", ncols=columns)

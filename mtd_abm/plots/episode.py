@@ -1,0 +1,147 @@
+"""One episode: tracks, beliefs and the outcome."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.patches import Patch as Swatch
+from matplotlib.ticker import MaxNLocator
+
+from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
+from mtd_abm.plots.chart import Chart, cloud, sensor_ring, track
+from mtd_abm.simulation import Record
+
+_SNAPSHOTS = 4
+_MOST_BELIEFS = 4
+_MARKS = {
+    "detected": {"marker": "*", "ms": 19, "mfc": "#f0e442", "label": "detected"},
+    "arrived": {"marker": "X", "ms": 12, "mfc": PALETTE["escape"], "label": "arrived undetected"},
+    "false_alarm": {"marker": "v", "ms": 7, "mfc": "white", "label": "false alarm"},
+}
+
+
+@styled()
+def plot_episode(record: Record) -> Picture:
+    chart = Chart(record.water, record.cost, record.scenario["world"]["ports"])
+    if chart.is_line:
+        figure = Picture(figsize=(10, 5.6))
+        handles = draw_line_episode(figure.subplots(), record)
+    else:
+        figure, handles = _map_with_snapshots(chart, record)
+    about = f"{record.name}, seed {record.seed}" + (f", run {record.run}" if record.run else "")
+    figure.head(record.story(), f"{about}. {record.scenario['description']}")
+    figure.key(handles)
+    return figure
+
+
+def _map_with_snapshots(chart: Chart, record: Record) -> tuple[Picture, list[Artist]]:
+    frames = np.unique(np.linspace(0, len(record.frames) - 1, _SNAPSHOTS + 1)[1:].round()).astype(
+        int
+    )
+    heights = [chart.height_for(9.4, most=6.3)]
+    if len(frames) > 1 and record.beliefs:
+        heights.append(chart.height_for(2.3, 0.6, 2.4))
+    figure = Picture(figsize=(10, sum(heights) + 1.3 + 0.4 * len(heights)))
+    rows = figure.add_gridspec(len(heights), _SNAPSHOTS, height_ratios=heights)
+    handles = draw_episode(figure.add_subplot(rows[0, :]), record)
+    for column, frame in enumerate(frames if len(heights) > 1 else ()):
+        _draw_snapshot(figure.add_subplot(rows[1, column]), chart, record, frame)
+    return figure, handles
+
+
+def draw_episode(axes: Axes, record: Record) -> list[Artist]:
+    """The whole episode on its map, with the beliefs as they were at its end."""
+    handles: list[Artist] = []
+    for name, colour in _colours(record).items():
+        points = record.positions[name]
+        handles.append(track(axes, points, colour, name, _jumps(record, name)))
+        if name in record.ranges:
+            sensor_ring(axes, points[-1], record.ranges[name], colour)
+        axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
+    handles += _draw_beliefs(axes, record, len(record.frames) - 1)
+    handles += _mark_events(axes, record, [event.cell for event in record.events])
+    return handles + Chart(record.water, record.cost, record.scenario["world"]["ports"]).draw(axes)
+
+
+def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None:
+    step = record.frames[frame]
+    _draw_beliefs(axes, record, frame)
+    for name, colour in _colours(record).items():
+        if step < len(points := record.positions[name]):
+            marker = "o" if name in record.ranges else "D"
+            axes.plot(*points[step], marker, ms=5.5, color=colour, mec="white", mew=0.8, zorder=6)
+    chart.draw(axes, small=True)
+    axes.set_title(f"beliefs at step {step}", size=9.5, color=PALETTE["muted"])
+
+
+def _draw_beliefs(axes: Axes, record: Record, frame: int) -> list[Artist]:
+    handles: list[Artist] = []
+    colours = _colours(record)
+    for holder in list(record.ranges)[:_MOST_BELIEFS]:
+        grids = [belief.grids[frame] for belief in record.beliefs if belief.holder == holder]
+        if (belief := np.sum(grids, axis=0)).sum() > 1e-3:
+            cloud(
+                axes, belief, colours[holder], record.block, 0.8 if len(record.ranges) < 3 else 0.5
+            )
+        handles.append(Swatch(color=colours[holder], alpha=0.35, lw=0, label=f"{holder}'s belief"))
+    return handles
+
+
+def draw_line_episode(axes: Axes, record: Record, colour_bar: bool = True) -> list[Artist]:
+    """A world one cell wide, as place against time, over the first searcher's belief."""
+    along = int(record.water.shape[0] == 1)
+    length, handles = record.water.size, list[Artist]()
+    holder = next(iter(record.ranges), None)
+    if grids := [belief.grids for belief in record.beliefs if belief.holder == holder]:
+        belief = np.sum(grids, axis=0).reshape(len(record.frames), -1)
+        image = axes.pcolormesh(
+            [record.frames[0] - 0.5, *(np.array(record.frames) + 0.5)],
+            np.arange(belief.shape[1] + 1) * record.block - 0.5,
+            belief.T,
+            cmap=LinearSegmentedColormap.from_list("belief", ["white", "#7fb8de"]),
+            vmin=0,
+            rasterized=True,
+        )
+        if colour_bar:
+            axes.figure.colorbar(
+                image, ax=axes, label=f"{holder}'s belief before it looks", pad=0.01
+            )
+    for x in np.flatnonzero(~record.water):
+        axes.axhspan(x - 0.5, x + 0.5, color=PALETTE["land"], lw=0)
+    for name, colour in _colours(record).items():
+        places = [point[along] for point in record.positions[name]]
+        if _jumps(record, name):
+            handles += axes.plot(
+                range(1, len(places)), places[1:], "o", color=colour, ms=5, label=name
+            )
+        else:
+            handles += axes.plot(places, color=colour, lw=1.6, label=name)
+    for name, cell in record.scenario["world"]["ports"].items():
+        axes.axhline(cell[along], color=PALETTE["muted"], lw=0.6, ls=":")
+        where = axes.get_yaxis_transform()
+        axes.text(0.005, cell[along], name[:30], weight="bold", va="center", transform=where)
+    handles += _mark_events(axes, record, [(it.step, it.cell[along]) for it in record.events])
+    axes.set(
+        xlabel="step", ylabel="cell", xlim=(-0.5, record.steps + 0.5), ylim=(-0.5, length - 0.5)
+    )
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True))
+    return handles
+
+
+def _mark_events(axes: Axes, record: Record, points: list[tuple[int, int]]) -> list[Artist]:
+    handles: list[Artist] = []
+    for kind, style in _MARKS.items():
+        if spots := [at for at, it in zip(points, record.events, strict=True) if it.kind == kind]:
+            x, y = np.transpose(spots)
+            handles += axes.plot(x, y, ls="", mec=PALETTE["ink"], zorder=7, clip_on=False, **style)
+    return handles
+
+
+def _colours(record: Record) -> dict[str, str]:
+    targets = dict.fromkeys(record.scenario["targets"], PALETTE["target"])
+    return targets | {name: series_colour(number) for number, name in enumerate(record.ranges)}
+
+
+def _jumps(record: Record, name: str) -> bool:
+    return bool(record.scenario["searchers"].get(name, {}).get("speed") == "any")

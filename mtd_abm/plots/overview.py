@@ -1,0 +1,61 @@
+"""A scenario before it runs: the map, the searchers' starts, and the targets' expected routes."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch as Swatch
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.motion import Chain
+from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
+from mtd_abm.plots.chart import Chart, cloud, sensor_ring
+from mtd_abm.policies import Waypoints
+from mtd_abm.scenario import Scenario
+from mtd_abm.world.patch import Patch
+
+_MOST_WORK = 5e8
+"""States times ticks. A long walk on a large map is drawn from its first steps only."""
+
+
+@styled()
+def plot_scenario(scenario: Scenario) -> Picture:
+    world = scenario.world
+    chart = Chart(world.water, world.cost, world.ports)
+    figure = Picture(figsize=(10, chart.height_for(9.4) + 1.6))
+    figure.head(scenario.name, scenario.settings.description)
+    axes = figure.subplots()
+    handles: list[Artist] = []
+
+    for role in scenario.cast.targets.values():
+        cloud(axes, _traffic(role.pattern, scenario.settings.steps), PALETTE["target"], opacity=0.5)
+    handles.append(Swatch(color=PALETTE["target"], alpha=0.3, label="pattern of life"))
+    for number, (name, searcher) in enumerate(scenario.cast.searchers.items()):
+        colour, policy = series_colour(number), searcher.settings.policy
+        for start in searcher.starts if searcher.settings.start is not None else ():
+            axes.plot(*start.cell, "o", color=colour, mec="white", ms=8, zorder=6, clip_on=False)
+            if not chart.is_line:
+                sensor_ring(axes, start.cell, searcher.optics.half_range(), colour)
+        if isinstance(policy, Waypoints):
+            cells = [world.locate(point) for point in policy.points]
+            axes.plot(*np.transpose(cells + cells[: policy.loop]), ".:", color=colour, zorder=4)
+        handles.append(
+            Line2D([], [], marker="o", ls="", color=colour, label=f"{name} ({policy.name})")
+        )
+    figure.key([*handles, *chart.draw(axes)])
+    return figure
+
+
+def _traffic(chain: Chain, steps: int) -> Floats:
+    time = Patch(0, 0, np.zeros(chain.world.size))
+    affordable = int(_MOST_WORK / len(chain) / chain.clock.ticks) + 1
+    for mass in chain.unobserved(chain.start(), 1, min(steps, affordable)):
+        chain.add_by_cell(mass, time)
+        if mass.present() < 1e-6:
+            break
+    return np.minimum(time.values, typical_peak(time.values))
+
+
+def typical_peak(time: Floats) -> float:
+    """A top for the colour scale that ports, where all routes meet, don't use up."""
+    busy = time[time > 1e-3 * time.max()]
+    return float(np.quantile(busy, 0.97)) if busy.size else 1.0

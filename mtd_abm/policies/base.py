@@ -1,0 +1,46 @@
+"""What every policy has in common."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from numpy.random import Generator
+
+from mtd_abm.core.arrays import Floats, compiled
+from mtd_abm.core.parts import Part
+from mtd_abm.policies.view import View
+from mtd_abm.world.helm import Helm, Reach
+from mtd_abm.world.places import Cell, Place
+
+
+class Decision(NamedTuple):
+    """Where to go. The searcher follows the path by water, as far as one step allows."""
+
+    path: Sequence[Place] = ()
+    """Waypoints, near or far. With none, the searcher stays."""
+    reason: str = ""
+    weighed: tuple[Reach, Floats] | None = None
+    """The cells that were considered, and the score of each."""
+
+
+class Policy(Part):
+    """A rule for a searcher's next move. It holds parameters; notes go in `view.memory`."""
+
+    kind: ClassVar[str] = "policy"
+
+    @abstractmethod
+    def decide(self, view: View, rng: Generator) -> Decision:
+        """Choose this step's path. Take all chance from `rng`, so that a seed fixes the result."""
+
+    def check(self, helm: Helm, starts: Sequence[Cell]) -> None:
+        """Raise InputError, before anything runs, if the parameters don't fit the map."""
+
+
+@compiled
+def best(scores: Floats) -> int:
+    """The first score within a relative 1e-9 of the highest: so the lowest x, then y, wins."""
+    highest = scores.max()
+    index = 0
+    while scores[index] < highest - 1e-9 * abs(highest):
+        index += 1
+    return index

@@ -1,0 +1,57 @@
+"""Policies that are fixed in advance."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Annotated
+
+from numpy.random import Generator
+from pydantic import Field
+
+from mtd_abm.core.errors import under
+from mtd_abm.policies.base import Decision, Policy
+from mtd_abm.policies.view import View
+from mtd_abm.world.helm import Helm
+from mtd_abm.world.places import Cell, Place
+
+
+class Hold(Policy, name="hold", reacts=False, random=False):
+    """Stay put."""
+
+    def decide(self, view: View, rng: Generator) -> Decision:
+        return Decision()
+
+
+class Waypoints(Policy, name="waypoints", reacts=False, random=False):
+    """Go through a list of places by water, then stay at the last or start over."""
+
+    points: Annotated[tuple[Place, ...], Field(min_length=1)]
+    """Ports or cells. One that repeats the one before it means: wait there for a step."""
+    loop: bool = False
+    """Whether to go on to the first point after the last."""
+
+    def check(self, helm: Helm, starts: Sequence[Cell]) -> None:
+        for number, point in enumerate(self.points):
+            with under("points", number):
+                cell = helm.world.locate(point)
+                for start in starts:
+                    helm.check_route(start, cell)
+
+    def decide(self, view: View, rng: Generator) -> Decision:
+        count = len(self.points)
+        view.memory["reached"] = reached = view.memory.get("reached", 0) + view.passed
+        numbers = itertools.count(reached) if self.loop else range(reached, count)
+        path: list[Cell] = []
+        # Waypoints are at least a cell apart, so this many always fill a step.
+        for number in itertools.islice(numbers, int(view.helm.cells_a_step) + 2):
+            cell = view.world.locate(self.points[number % count])
+            waits = number % count > 0 and cell == view.world.locate(
+                self.points[number % count - 1]
+            )
+            if waits and not path:
+                return Decision([cell], "waiting")
+            if waits and (len(path) > 1 or path[0] != view.position):
+                break
+            path.append(cell)
+            if waits:
+                break
+        return Decision(path, "following the waypoints")

@@ -1,0 +1,83 @@
+"""What a policy is shown: its searcher's own state and knowledge, and never the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mtd_abm.belief import Belief, Evidence, EvidenceLog
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import PartError
+from mtd_abm.motion.chain import Clock
+from mtd_abm.sensors import Look, Optics
+from mtd_abm.world.grid import World
+from mtd_abm.world.helm import Helm, Reach
+from mtd_abm.world.patch import Box, Patch
+from mtd_abm.world.places import Cell, Point, cell_at
+
+Knowledge = tuple[Mapping[str, Belief], EvidenceLog]
+_WHOLE_STEP = Clock()
+
+
+@dataclass(slots=True)
+class View:
+    name: str
+    step: int
+    """The step being decided, from 1."""
+    last_step: int
+    position: Point
+    helm: Helm
+    optics: Optics
+    passed: int
+    """How many waypoints of its previous decision the searcher reached."""
+    memory: dict[str, Any]
+    """The policy's own notes. They last for one episode, and each searcher has its own."""
+    assigned: Sequence[Look]
+    """Under joint tasking, the looks already given to team-mates for this step."""
+    _knowledge: Knowledge | None
+
+    @property
+    def world(self) -> World:
+        """The map, with the costs as this searcher sees them."""
+        return self.helm.world
+
+    @property
+    def cell(self) -> Cell:
+        return cell_at(self.position)
+
+    @property
+    def reach(self) -> Reach:
+        """The cells that it can make for in this step, its own included."""
+        return self.helm.reach(self.position)
+
+    @property
+    def beliefs(self) -> Mapping[str, Belief]:
+        """Its belief about each target, advanced to this step."""
+        return self._known()[0]
+
+    @property
+    def inbox(self) -> list[Evidence]:
+        """Every look and report that it holds, in order of arrival."""
+        return list(self._known()[1])
+
+    def expected(self, box: Box, look_ahead: int = 0) -> Patch:
+        """The beliefs over a box, summed over the targets, this step and `look_ahead` more.
+
+        What team-mates' assigned looks would find is taken out.
+        """
+        total = Patch(box.west, box.south, np.zeros(box.shape))
+        for belief in self.beliefs.values():
+            belief.add_forecast(total, box, look_ahead)
+        for look in self.assigned:
+            total.multiply(look.misses(_WHOLE_STEP)[0])
+        return total
+
+    def chances(self, reach: Reach) -> Floats:
+        """The chance of a target in each of these cells, less what team-mates would find."""
+        return self.expected(reach.box).values.take(reach.within_box)
+
+    def _known(self) -> Knowledge:
+        if self._knowledge is None:
+            raise PartError(f"{self.name}'s policy says reacts=False, but asked what it knows")
+        return self._knowledge

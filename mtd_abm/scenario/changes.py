@@ -1,0 +1,62 @@
+"""Replacing values in a scenario by dotted path, as `--set a.b.c=VALUE` does."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mtd_abm.core.errors import InputError, Key
+from mtd_abm.core.parts import Part, spelled_out
+from mtd_abm.core.settings import Settings
+from mtd_abm.scenario.yaml_file import read_yaml
+
+_PART_KEYS = {"pattern", "actual", "sensor", "policy"}
+
+
+def parse_change(text: str) -> tuple[str, Any]:
+    path, equals, value = text.partition("=")
+    if not equals or not path.strip():
+        raise InputError(f"--set {text}: should be PATH=VALUE, such as steps=200")
+    return path.strip(), read_yaml(value, f"--set {path}")[0]
+
+
+def with_change(data: Any, path: str, value: Any) -> tuple[Any, Key]:
+    """A copy of the data with one value replaced, and the outermost key that is new in it."""
+    if not all(words := str(path).split(".")):
+        raise InputError(f"'{path}' should be names with dots between them, such as world.size")
+    return _changed(data, words, value, ())
+
+
+def _changed(data: Any, words: list[str], value: Any, key: Key) -> tuple[Any, Key]:
+    if not words:
+        return value, key
+    if data is None:
+        return {words[0]: _changed(None, words[1:], value, key)[0]}, (*key, words[0])
+    data = _opened(data, words[0], key)
+    if isinstance(data, list):
+        if not words[0].isdecimal() or int(words[0]) >= len(data):
+            raise InputError(
+                f"is a list of {len(data)}, counted from 0: no item '{words[0]}'", *key
+            )
+        number = int(words[0])
+        data[number], changed = _changed(data[number], words[1:], value, (*key, number))
+        return data, changed
+    # A name may itself hold dots, as in "St. Kilda".
+    taken = next((n for n in range(len(words), 1, -1) if ".".join(words[:n]) in data), 1)
+    name = ".".join(words[:taken])
+    known = name in data
+    data[name], changed = _changed(data.get(name), words[taken:], value, (*key, name))
+    return data, changed if known else (*key, name)
+
+
+def _opened(data: Any, word: str, key: Key) -> list[Any] | dict[str, Any]:
+    """A shallow copy that a path can lead into."""
+    holds_part = bool(key) and (key[-1] in _PART_KEYS or key[-2:-1] == ("believes",))
+    if isinstance(data, Part) or (isinstance(data, str) and holds_part):
+        return spelled_out(data)
+    if isinstance(data, Settings):
+        return data.given()
+    if isinstance(data, Mapping):
+        return {str(name): value for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        listed_waypoints = holds_part and not word.isdecimal()
+        return {"type": "waypoints", "points": data} if listed_waypoints else list(data)
+    raise InputError(f"is the single value {data!r:.60}, so it has no '{word}'", *key)

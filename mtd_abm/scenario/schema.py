@@ -1,0 +1,57 @@
+"""The JSON Schema of scenario files, made from the declarations of the registered parts."""
+
+from typing import Any
+
+from pydantic.json_schema import models_json_schema
+
+from mtd_abm.core.parts import Part
+from mtd_abm.core.settings import Settings
+from mtd_abm.motion import Motion
+from mtd_abm.policies import Policy
+from mtd_abm.scenario.settings import PART_MARK, ScenarioSettings
+from mtd_abm.sensors import Sensor
+
+KINDS: tuple[type[Part], ...] = (Motion, Sensor, Policy)
+
+
+def json_schema() -> dict[str, Any]:
+    parts = [part for kind in KINDS for part in kind.registered().values()]
+    models: list[type[Settings]] = [ScenarioSettings, *parts]
+    references, top = models_json_schema([(model, "validation") for model in models])
+    definitions = top["$defs"]
+
+    def definition(model: type[Settings]) -> dict[str, Any]:
+        found: dict[str, Any] = definitions[references[model, "validation"]["$ref"].split("/")[-1]]
+        return found
+
+    choices: dict[str, list[Any]] = {kind.kind: [] for kind in KINDS}
+    motion_keys: dict[str, Any] = {}
+    for part in parts:
+        keys = definition(part)
+        if not keys.get("required"):
+            choices[part.kind].append({"const": part.name, "description": part.summary()})
+        if issubclass(part, Motion):
+            motion_keys = keys["properties"] | motion_keys
+        keys["properties"] = {"type": {"const": part.name}, **keys.get("properties", {})}
+        keys["required"] = ["type", *keys.get("required", [])]
+        choices[part.kind].append(references[part, "validation"])
+    choices["policy"].append(definition(Policy.named("waypoints"))["properties"]["points"])
+    motion_names = {"enum": list(Motion.registered())}
+    overlay = {"properties": {"type": motion_names, **motion_keys}, "additionalProperties": False}
+    choices["overlay"] = [motion_names, {"type": "object", **overlay}]
+
+    definitions |= {f"any_{kind}": {"anyOf": options} for kind, options in choices.items()}
+    schema = {**definition(ScenarioSettings), "title": "mtd_abm scenario", "$defs": definitions}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_linked(schema)}
+
+
+def _linked(node: Any) -> Any:
+    """Put a reference to the registered parts wherever one kind of them is marked."""
+    if isinstance(node, list):
+        return [_linked(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    linked = {key: _linked(value) for key, value in node.items()}
+    if PART_MARK in linked:
+        linked["$ref"] = f"#/$defs/any_{linked.pop(PART_MARK)}"
+    return linked

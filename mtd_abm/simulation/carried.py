@@ -1,0 +1,147 @@
+"""The truth of an exact or conditional pass: every look misses, and a distribution is carried.
+
+What each look would have found is taken out of the distribution and tallied, so one pass stands
+for all the episodes in which the searchers would have done the same.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.motion import Chain
+from mtd_abm.scenario import Scenario
+from mtd_abm.sensors import Look
+from mtd_abm.simulation.credit import share_credit
+from mtd_abm.simulation.escapes import Trail
+from mtd_abm.simulation.luck import Luck
+from mtd_abm.simulation.tally import Fate
+from mtd_abm.simulation.truth import Truth
+from mtd_abm.world.patch import Box, Patch
+
+SPENT = 1e-12
+"""A pass ends once the chance that the episode is still going on is less than this."""
+
+
+class _Cloud:
+    """One target: the chance that it is in each state and hasn't been detected."""
+
+    def __init__(self, chain: Chain, fate: Fate, traced: bool) -> None:
+        self.chain, self.fate = chain, fate
+        self.mass = chain.start()
+        self.present = 1.0
+        self.trail = Trail(chain, kept=traced)
+
+    def expose(self, step: int, looks: list[Look], found_by: list[float]) -> float:
+        """Move through the step under these looks, and return the chance of detection in it."""
+        chain, detected = self.chain, 0.0
+        misses = [look.misses(chain.clock) for look in looks]
+        for tick in range(chain.clock.ticks):
+            self.mass = chain.forward(self.mass, step, tick)
+            patches = [miss[tick] for miss in misses]
+            self.trail.add_tick(step, tick, patches)
+            if len(patches) > 1:
+                for number, credit in enumerate(share_credit(chain, self.mass, patches)):
+                    found_by[number] += credit
+            for patch in patches:
+                detected += chain.weigh(self.mass, patch, self.fate.detected)
+        if len(looks) == 1:
+            found_by[0] += detected
+        self.fate.detection_steps += step * detected
+        return detected
+
+    def chance_in(self, look: Look, step: int | None = None) -> float:
+        """The mass in the look's cell: as it is, or after the given step if nobody looked."""
+        (x, y), mass = look.cell, self.mass
+        box = Box(x, y, x + 1, y + 1)
+        if step is not None:
+            *_, mass = self.chain.unobserved(self.chain.within_range(mass, box, 1), step, 1)
+        return self.chain.by_cell(mass, box).item()
+
+    def weigh(self, factors: Floats, patch: Patch | None = None) -> None:
+        """Multiply by a factor for each mode, and by a patch."""
+        self.chain.weigh_modes(self.mass, factors)
+        if patch:
+            self.chain.weigh(self.mass, patch, np.zeros_like(factors))
+        self.trail.add_factors(factors, patch)
+
+    def settle(self) -> None:
+        self.chain.take_arrivals(self.mass, self.fate.arrived)
+        self.present = self.mass.present()
+        self.trail.end_step()
+
+
+class CarriedTruth(Truth):
+    def __init__(self, scenario: Scenario, luck: Luck, traced: bool = False) -> None:
+        """A `traced` pass keeps what it needs to map the escapes afterwards."""
+        super().__init__(scenario, luck)
+        self._clouds = {
+            name: _Cloud(role.actual, self.tally.fates[name], traced)
+            for name, role in scenario.cast.targets.items()
+        }
+        searchers = scenario.settings.searchers.values()
+        self._alarms_steer = any(searcher.policy.reacts for searcher in searchers)
+        self._noisy = any(searcher.sensor.pfa for searcher in searchers)
+
+    def move(self, target: str, step: int) -> None:
+        """A distribution moves tick by tick with the looks, once those are known."""
+
+    def answer(self, report: str, target: str, likelihoods: Floats) -> int:
+        cloud = self._clouds[target]
+        if not cloud.present:
+            return 0
+        by_mode = cloud.chain.by_mode(cloud.mass)
+        chances = likelihoods @ by_mode / by_mode.sum()
+        answer = self.luck.choose(chances, report, "answer")
+        cloud.weigh(likelihoods[answer] / chances[answer])
+        return answer
+
+    def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
+        clouds = self._clouds.values()
+        if self._noisy:
+            self._count_false_alarms(step, looks)
+        for cloud in clouds:
+            self.tally.detections[-1] += cloud.expose(step, looks, self.tally.found_by)
+        if self._noisy and (self.stops_on_alarm or self._alarms_steer):
+            (cloud,) = clouds  # with more, alarms tie the targets together, and runs are sampled
+            looks = [self._weigh_false_alarm(cloud, look) for look in looks]
+        unfinished = 0.0
+        for cloud in clouds:
+            cloud.settle()
+            unfinished += (1 - unfinished) * cloud.present
+        self.unfinished = unfinished if unfinished >= SPENT else 0.0
+        return looks
+
+    def _count_false_alarms(self, step: int, looks: list[Look]) -> None:
+        clouds = self._clouds.values()
+        for look in looks:
+            if chance := look.optics.false_alarm_chance:
+                occupied = 1 - math.prod(1 - cloud.chance_in(look, step) for cloud in clouds)
+                self.tally.false_alarms += chance * max(self.unfinished - occupied, 0)
+
+    def _weigh_false_alarm(self, cloud: _Cloud, look: Look) -> Look:
+        """Follow the episodes that go on: the silent ones, or those on one side of a draw."""
+        chance, present = look.optics.false_alarm_chance, cloud.mass.present()
+        if not chance or not present:
+            return look
+        everywhere = np.ones(len(cloud.mass.gone))
+        if self.stops_on_alarm:
+            before = cloud.chain.by_mode(cloud.mass)
+            cloud.weigh(everywhere * (1 - chance), look.alarm_odds())
+            cloud.fate.unresolved += before - cloud.chain.by_mode(cloud.mass)
+            return look
+        drawn_chance = chance * max(1 - cloud.chance_in(look) / present, 0)
+        if self.luck[look.source, "false alarm"].random() < drawn_chance:
+            look = look._replace(false_alarm=True)
+            cloud.weigh(everywhere * chance / drawn_chance, look.alarm_odds())
+        else:
+            cloud.weigh(everywhere * (1 - chance) / (1 - drawn_chance), look.alarm_odds())
+        return look
+
+    def close(self) -> None:
+        for cloud in self._clouds.values():
+            cloud.fate.unresolved += cloud.chain.by_mode(cloud.mass)
+
+    def escapes(self) -> Floats:
+        return np.asarray(sum(cloud.trail.escapes() for cloud in self._clouds.values()))

@@ -1,0 +1,35 @@
+"""The few discrete draws that steer searchers, such as a start port. They can be listed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.streams import Streams, pick
+
+
+class Luck(Streams):
+    def choose(self, chances: Floats, *key: str) -> int:
+        return 0 if len(chances) == 1 else pick(chances, self[key].random())
+
+
+class Branch(Luck):
+    """One way that the discrete draws can fall. It follows a script, then takes first options."""
+
+    def __init__(self, script: Sequence[int] = ()) -> None:
+        super().__init__(seed=0)
+        self._script = script
+        self._taken: list[int] = []
+        self.chance = 1.0
+        self.alternatives: list[tuple[int, ...]] = []
+        """The scripts of the branches that part from this one after its own script ends."""
+
+    def choose(self, chances: Floats, *key: str) -> int:
+        if len(self._taken) < len(self._script):
+            choice = self._script[len(self._taken)]
+        else:
+            choice, *others = np.flatnonzero(chances).tolist()
+            self.alternatives += [(*self._taken, other) for other in others]
+        self._taken.append(choice)
+        self.chance *= float(chances[choice] / chances.sum())
+        return choice

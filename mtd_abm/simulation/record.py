@@ -1,0 +1,134 @@
+"""The record of one episode, and its file. It holds all that a picture needs, with no code."""
+
+import dataclasses
+import io
+import json
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mtd_abm.core.arrays import Bools, Floats
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.files import read_bytes
+from mtd_abm.simulation.truth import Event
+from mtd_abm.world.places import Cell, cell_at
+
+FORMAT = "mtd_abm record"
+FORMAT_VERSION = 1
+
+
+class BeliefHistory(NamedTuple):
+    """What one agent believed about one target, as each recorded step was decided."""
+
+    holder: str
+    target: str
+    grids: NDArray[np.float32]
+    """Indexed [frame, x, y], in blocks of `Record.block` by `Record.block` cells."""
+    destinations: list[dict[str, float]]
+
+
+@dataclass(frozen=True, repr=False)
+class Record:
+    name: str
+    seed: int
+    run: int
+    outcome: str
+    steps: int
+    scenario: dict[str, Any]
+    """Every key of the scenario, defaults included."""
+    events: list[Event]
+    positions: dict[str, list[tuple[float, float]]]
+    """Where each agent was at steps 0, 1, ..."""
+    ranges: dict[str, float]
+    """How far each searcher sees at least half as well as it does at best."""
+    frames: list[int]
+    """The steps at which beliefs were recorded."""
+    block: int
+    beliefs: list[BeliefHistory]
+    water: Bools
+    cost: Floats
+
+    @property
+    def tracks(self) -> dict[str, list[Cell]]:
+        return {name: list(map(cell_at, points)) for name, points in self.positions.items()}
+
+    def story(self) -> str:
+        """The outcome in a sentence."""
+        ports = {tuple(cell): name for name, cell in self.scenario["world"]["ports"].items()}
+        clauses = {name: f"{name} was still at large" for name in self.scenario["targets"]}
+        for step, kind, cell, target, searchers in self.events:
+            if target and kind == "detected":
+                clauses[target] = f"{' and '.join(searchers)} detected {target} at step {step}"
+            elif target:
+                place = ports.get(cell, list(cell))
+                clauses[target] = f"{target} reached {place} undetected at step {step}"
+        if self.outcome == "false_alarm":
+            return f"a false alarm ended the search at step {self.steps}"
+        if len(clauses) > 3:
+            detected = sum(event.kind == "detected" for event in self.events)
+            return f"{detected} of {len(clauses)} targets were detected in {self.steps} steps"
+        story = "; ".join(clauses.values())
+        return story.replace("still at large", f"still at large after step {self.steps}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mtd-abm run --json` prints."""
+        return {
+            "scenario": self.name,
+            "seed": self.seed,
+            "run": self.run,
+            "outcome": self.outcome,
+            "steps": self.steps,
+            "events": [event._asdict() for event in self.events],
+            "tracks": self.tracks,
+        }
+
+    def save(self, path: str | Path, overwrite: bool = False) -> None:
+        header = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        arrays = {name: header.pop(name) for name in ("water", "cost")}
+        arrays |= {f"belief_{number}": it.grids for number, it in enumerate(self.beliefs)}
+        header |= {
+            "format": FORMAT,
+            "version": FORMAT_VERSION,
+            "events": [event._asdict() for event in self.events],
+            "beliefs": [belief._asdict() | {"grids": None} for belief in self.beliefs],
+        }
+        with Path(path).open("wb" if overwrite else "xb") as file:
+            np.savez_compressed(file, header=np.bytes_(json.dumps(header)), **arrays)
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Record":
+        content = read_bytes(Path(path))
+        try:
+            arrays = np.load(io.BytesIO(content), allow_pickle=False)
+            header = json.loads(arrays["header"].item())
+            if header.pop("format") != FORMAT:
+                raise ValueError("another format")
+            if (version := header.pop("version")) > FORMAT_VERSION:
+                raise InputError(f"{path}: a record of version {version} needs a newer mtd_abm")
+            return cls._unpack(header, arrays)
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            raise InputError(f"{path}: not a whole mtd_abm record") from error
+
+    @classmethod
+    def _unpack(cls, header: dict[str, Any], arrays: Any) -> "Record":
+        header["events"] = [
+            Event(**it | {"cell": tuple(it["cell"]), "searchers": tuple(it["searchers"])})
+            for it in header["events"]
+        ]
+        header["beliefs"] = [
+            BeliefHistory(**belief | {"grids": arrays[f"belief_{number}"]})
+            for number, belief in enumerate(header["beliefs"])
+        ]
+        header["positions"] = {
+            name: [(x, y) for x, y in points] for name, points in header["positions"].items()
+        }
+        return cls(**header, water=arrays["water"], cost=arrays["cost"])
+
+    def __repr__(self) -> str:
+        return f"<Record of {self.name}, seed {self.seed}: {self.story()}>"

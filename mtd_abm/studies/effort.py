@@ -1,0 +1,69 @@
+"""How many runs to make: a number, or as many as a stated precision needs."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from mtd_abm.core import limits
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.settings import Number, Settings, Whole
+from mtd_abm.scenario.source import validating
+from mtd_abm.studies.intervals import Figure
+from mtd_abm.studies.method import Method, Request
+
+DEFAULT_RUNS = {"conditional": 200, "sampled": 1000}
+FEWEST_RUNS, MOST_RUNS = 100, 1_000_000
+"""The range that `within` works in."""
+_SMALLEST_SCALE = 0.1
+"""A figure below this is held to the same absolute precision as one of this size."""
+_HEADLINES = ("p_detect", "p_any", "p_all", "duration", "time_to_detect")
+
+
+class Effort(Settings):
+    method: Request = "auto"
+    """`auto` picks the cheapest method that is right; `sample` plays whole episodes."""
+    runs: Annotated[Whole, Field(ge=1, le=limits.RUNS)] | None = None
+    """How many runs to make, unless the evaluation is exact."""
+    within: Annotated[Number, Field(gt=0, lt=1)] | None = None
+    """In place of `runs`: go on until each half-width is at most this share of its figure."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    """Fixes every draw."""
+
+    @model_validator(mode="after")
+    def _not_both(self) -> Self:
+        if self.runs is not None and self.within is not None:
+            raise InputError("give 'runs' or 'within', not both", "within")
+        return self
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        with validating():
+            return cls(**values)
+
+    def first_goal(self, method: Method) -> int:
+        return FEWEST_RUNS if self.within else self.runs or DEFAULT_RUNS[method]
+
+    def shortfall(self, figures: Mapping[str, Figure | None]) -> float:
+        """The widest headline interval, as a multiple of the width that `within` allows."""
+        if self.within is None:
+            return 0.0
+        detection = figures["p_detect"]
+        rare = detection is None or detection.high < self.within * _SMALLEST_SCALE * 10
+        return max(
+            (figure.high - figure.low) / (2 * self.within * max(figure.value, _SMALLEST_SCALE))
+            for name in _HEADLINES
+            if (figure := figures.get(name)) and not (rare and name == "time_to_detect")
+        )
+
+    def next_goal(self, runs: int, figures: Mapping[str, Figure | None]) -> int:
+        """How many runs to have at the next check; `runs` itself if those are enough.
+
+        It depends on the figures alone, so stopping never depends on workers or interruptions.
+        """
+        if (shortfall := self.shortfall(figures)) <= 1:
+            return runs
+        # Aim a little short of the projection, which is noisy, and creep up on the rest.
+        growth = min(max(shortfall, 0.9 * shortfall**2, 1.05), 8)
+        return min(10 * math.ceil(runs * growth / 10), MOST_RUNS)

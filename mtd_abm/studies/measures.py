@@ -1,0 +1,145 @@
+"""What is noted of each run, and how the means of those columns become figures."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.scenario import Scenario
+from mtd_abm.simulation.tally import Tally
+
+ONE = "one"
+"""The column that is 1 in every run. A plain mean is a ratio to it."""
+
+
+class Measure(NamedTuple):
+    name: str
+    path: tuple[str, ...]
+    """Where it goes in JSON."""
+    label: str
+    numerator: str
+    denominator: str = ONE
+    bounds: tuple[float, float] = (0.0, 1.0)
+    kind: Literal["chance", "mean", "spread"] = "chance"
+    squares: str = ONE
+    """For a spread, the column of squares."""
+
+    @property
+    def columns(self) -> tuple[str, str, str]:
+        return self.denominator, self.numerator, self.squares
+
+    def linearised(self, means: Floats) -> tuple[float, Floats]:
+        """The figure, and its gradient in the means of its columns."""
+        base, total, squares = means.tolist()
+        ratio = total / base
+        if self.kind != "spread":
+            return ratio, np.array([-ratio, 1, 0]) / base
+        variance = squares / base - ratio**2
+        if variance <= 1e-12 * ratio**2:
+            return 0.0, np.zeros(3)
+        spread = math.sqrt(variance)
+        return spread, np.array([ratio**2 - variance, -2 * ratio, 1]) / (2 * spread * base)
+
+
+def measures_of(scenario: Scenario) -> list[Measure]:
+    settings, cast = scenario.settings, scenario.cast
+    steps, unbounded = (1.0, float(settings.steps)), (0.0, math.inf)
+    noisy = any(searcher.sensor.pfa for searcher in settings.searchers.values())
+
+    def overall(name: str, label: str, column: str) -> Measure:
+        return Measure(name, (name,), label, column)
+
+    def mean(measure: Measure, bounds: tuple[float, float], among: str = ONE) -> Measure:
+        return measure._replace(denominator=among, bounds=bounds, kind="mean")
+
+    def part(section: str, name: str, figure: str, label: str, column: str) -> Measure:
+        return Measure(f"{figure}[{name}]", (section, name, figure), label, f"{column}[{name}]")
+
+    time = mean(
+        overall("time_to_detect", "time to detection", "detection_steps"), steps, "detected"
+    )
+    measures = [
+        overall("p_detect", "chance of detection", "detected"),
+        time,
+        mean(overall("duration", "length of an episode", "duration"), steps),
+        time._replace(
+            name="time_spread",
+            path=("time_spread",),
+            label="spread of the time to detection",
+            bounds=(0.0, (settings.steps - 1) / 2),
+            kind="spread",
+            squares="detection_steps_squared",
+        ),
+        overall("p_arrive", "chance of arriving undetected", "arrived"),
+        mean(
+            overall("false_alarms", "false alarms", "false_alarms"), unbounded if noisy else (0, 0)
+        ),
+        mean(overall("distance", "distance travelled", "distance"), unbounded),
+    ]
+    if len(cast.targets) > 1:
+        measures += [
+            overall("p_any", "chance of detecting any", "any_detected"),
+            overall("p_all", "chance of detecting all", "all_detected"),
+        ]
+        for name in cast.targets:
+            chance = part("by_target", name, "p_detect", f"chance of detecting {name}", "detected")
+            label = f"time to detect {name}"
+            time = part("by_target", name, "time_to_detect", label, "detection_steps")
+            measures += [chance, mean(time, steps, among=chance.numerator)]
+    for name, role in cast.targets.items():
+        for port in filter(None, dict.fromkeys(role.actual.destinations)):
+            route, path = f"[{name} to {port}]", ("by_destination", name, port)
+            bound, label = f"bound{route}", f"{name} is bound for {port}"
+            measures += [
+                Measure(f"share{route}", (*path, "share"), f"chance that {label}", bound),
+                Measure(
+                    f"p_detect{route}",
+                    (*path, "p_detect"),
+                    f"chance of detection if {label}",
+                    f"detected{route}",
+                    bound,
+                ),
+            ]
+    for name in cast.searchers:
+        distance = part(
+            "by_searcher", name, "distance", f"distance travelled by {name}", "distance"
+        )
+        label = f"chance of detection by {name}"
+        measures += [
+            part("by_searcher", name, "found_by", label, "found_by"),
+            mean(distance, unbounded),
+        ]
+    return measures
+
+
+def columns_of(scenario: Scenario, tally: Tally) -> dict[str, float]:
+    """One run as a row. Overall columns are means over the targets."""
+    fates, count = tally.fates, len(tally.fates)
+    detected = [float(fate.detected.sum()) for fate in fates.values()]
+    steps = np.arange(1, len(tally.detections) + 1)
+    row = {
+        "detected": sum(detected) / count,
+        "detection_steps": sum(fate.detection_steps for fate in fates.values()) / count,
+        "detection_steps_squared": float((steps**2 * tally.detections).sum()) / count,
+        "duration": tally.duration,
+        "arrived": sum(float(fate.arrived.sum()) for fate in fates.values()) / count,
+        "false_alarms": tally.false_alarms,
+        "distance": sum(tally.distance, 0.0),
+    }
+    if count > 1:
+        row["any_detected"] = 1 - math.prod(1 - chance for chance in detected)
+        row["all_detected"] = math.prod(detected)
+        for (name, fate), chance in zip(fates.items(), detected, strict=True):
+            row[f"detected[{name}]"] = chance
+            row[f"detection_steps[{name}]"] = float(fate.detection_steps)
+    for name, fate in fates.items():
+        ends = (fate.detected + fate.arrived + fate.unresolved).tolist()
+        for port, bound, found in zip(fate.destinations, ends, fate.detected.tolist(), strict=True):
+            for column, value in (("bound", bound), ("detected", found)) if port else ():
+                key = f"{column}[{name} to {port}]"
+                row[key] = row.get(key, 0.0) + value
+    for number, name in enumerate(scenario.cast.searchers):
+        row[f"found_by[{name}]"] = tally.found_by[number] / count
+        row[f"distance[{name}]"] = tally.distance[number]
+    return row

@@ -1,0 +1,54 @@
+"""Choosing the cheapest method of evaluation that is sure to be right."""
+
+import math
+from typing import Literal, NamedTuple
+
+from mtd_abm.core.parts import Part
+from mtd_abm.scenario import Scenario
+from mtd_abm.simulation.reports import possible_claims
+
+Method = Literal["exact", "conditional", "sampled"]
+Request = Literal["auto", "sample"]
+
+_MOST_BRANCHES = 256
+
+
+class Choice(NamedTuple):
+    method: Method
+    reason: str
+
+
+def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
+    if request == "sample":
+        return Choice("sampled", "sampling was asked for")
+    settings, cast = scenario.settings, scenario.cast
+    policies = [searcher.policy for searcher in settings.searchers.values()]
+    sensors = [searcher.sensor for searcher in settings.searchers.values()]
+    physics: list[Part] = [*sensors, *(motion for motion, _ in cast.chains)]
+
+    for part in [*policies, *physics]:
+        if not part.declared():
+            return Choice("sampled", f"{_the(part)} doesn't say whether it reacts or draws")
+    for part in physics:
+        if not part.fixed():
+            return Choice("sampled", f"{_the(part)} reacts or draws at random")
+    reactive = any(policy.reacts for policy in policies)
+    if len(cast.targets) > 1 and (reactive or settings.stop_on == "alarm"):
+        return Choice("sampled", "one detection changes the search for the other targets")
+
+    for policy in policies:
+        if policy.random:
+            return Choice("conditional", f"{_the(policy)} draws at random")
+    if reactive and settings.stop_on == "detection" and any(sensor.pfa for sensor in sensors):
+        return Choice("conditional", "false alarms steer the searchers")
+    branches = math.prod(len(role.starts) for role in cast.searchers.values())
+    branches *= math.prod(len(possible_claims(scenario, name)) for name in settings.reports)
+    if branches > _MOST_BRANCHES:
+        return Choice("conditional", "starts and reports can fall in too many ways to list")
+    if branches > 1:
+        return Choice("exact", "every way that the starts and reports can fall was followed")
+    return Choice("exact", "nothing random steers the searchers")
+
+
+def _the(part: Part) -> str:
+    return f"the {part.kind} '{part.name}'"

@@ -1,0 +1,92 @@
+"""The outcome of an evaluation."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.scenario import Scenario
+from mtd_abm.studies.intervals import Figure
+from mtd_abm.studies.measures import Measure
+from mtd_abm.studies.method import Method
+from mtd_abm.studies.pool import Curve
+from mtd_abm.world.places import Cell
+
+Tracks = dict[str, list[Cell]]
+
+
+class Plan(NamedTuple):
+    """The searchers' tracks while nothing is found, in one branch of an exact evaluation."""
+
+    chance: float
+    tracks: Tracks
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    scenario: Scenario
+    method: Method
+    reason: str
+    """Why this method was chosen."""
+    runs: int
+    seed: int
+    measures: list[Measure]
+    figures: dict[str, Figure | None]
+    """Every figure by name. None where no run bears on it."""
+    curve: Curve
+    precise_enough: bool = True
+    """False if `within` was given, and the greatest number of runs didn't reach it."""
+    plans: list[Plan] = field(default_factory=list)
+    escapes: Floats | None = None
+    """The mean time, in steps, that targets which were never detected spent in each cell [x, y]."""
+
+    @property
+    def p_detect(self) -> Figure:
+        return self._certain("p_detect")
+
+    @property
+    def time_to_detect(self) -> Figure | None:
+        return self.figures["time_to_detect"]
+
+    @property
+    def duration(self) -> Figure:
+        return self._certain("duration")
+
+    @property
+    def tracks(self) -> Tracks | None:
+        """The searchers' tracks while nothing is found, if there is just one such plan."""
+        return self.plans[0].tracks if len(self.plans) == 1 else None
+
+    def by_destination(self, target: str | None = None) -> dict[str, Figure | None]:
+        """The chance of detecting a target, by default the first, given where it is really bound."""
+        wanted = ("by_destination", target or next(iter(self.scenario.cast.targets)), "p_detect")
+        return {
+            measure.path[2]: self.figures[measure.name]
+            for measure in self.measures
+            if (*measure.path[:2], measure.path[-1]) == wanted
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mtd-abm evaluate --json` prints."""
+        result: dict[str, Any] = {"scenario": self.scenario.name}
+        for key in ("method", "reason", "runs", "seed", "precise_enough"):
+            result[key] = getattr(self, key)
+        for measure in self.measures:
+            section, figure = result, self.figures[measure.name]
+            for key in measure.path[:-1]:
+                section = section.setdefault(key, {})
+            section[measure.path[-1]] = figure and figure._asdict()
+        if self.tracks is not None:
+            result["tracks"] = self.tracks
+        return result
+
+    def _certain(self, name: str) -> Figure:
+        figure = self.figures[name]
+        assert figure is not None, "every run bears on a plain mean"
+        return figure
+
+    def __repr__(self) -> str:
+        value, low, high = self.p_detect
+        interval = "" if self.method == "exact" else f" ({low:.3f} to {high:.3f})"
+        return (
+            f"<Evaluation of {self.scenario.name}: p_detect {value:.3f}{interval}, {self.method}>"
+        )

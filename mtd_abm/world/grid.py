@@ -1,0 +1,131 @@
+"""The world that agents move in."""
+
+import functools
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mtd_abm.core.arrays import Bools, Floats, Ints, Shared, read_only
+from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.world.places import Cell, Place, Places, Point
+from mtd_abm.world.shapes import Hazard
+from mtd_abm.world.travel import least_cost, line_cost
+
+Moves = Literal[4, 8]
+
+_CACHED_CELLS = 8_000_000
+"""How many cells' worth of travel-cost fields one world keeps."""
+
+
+class Option(NamedTuple):
+    """One of the places that something may start from or go to."""
+
+    name: str
+    cell: Cell
+    chance: float
+
+
+class World(Shared):
+    """Water, cost and ports. Rasters are read-only and indexed [x, y]; x runs east, y north.
+
+    Where one number has to stand for a cell, it is the cell's index, x * height + y.
+    """
+
+    def __init__(
+        self, water: Bools, ports: Mapping[str, Cell], hazard_cost: Floats | None = None
+    ) -> None:
+        self.water = read_only(np.array(water, dtype=bool, order="C"))
+        self.width: int = water.shape[0]
+        self.height: int = water.shape[1]
+        self.size = self.width, self.height
+        self._hazard_cost = np.zeros(self.size) if hazard_cost is None else hazard_cost
+        self.cost: Floats = read_only(np.where(self._hazard_cost > 0, self._hazard_cost, 1.0))
+        self.ports: Mapping[str, Cell] = MappingProxyType(dict(ports))
+        self._variants: dict[tuple[Hazard, ...], World] = {(): self}
+        keep = max(4, _CACHED_CELLS // water.size)
+        self._travel_cost = functools.lru_cache(keep)(
+            lambda cell: read_only(least_cost(self.water, self.cost, cell))
+        )
+
+    def with_hazards(self, hazards: Iterable[Hazard]) -> "World":
+        """The same world to someone who also minds these areas. The largest cost counts."""
+        hazards = tuple(hazards)
+        if hazards not in self._variants:
+            cost = self._hazard_cost
+            for number, hazard in enumerate(hazards):
+                with under(number):
+                    cost = np.maximum(cost, hazard.cost * hazard.covers(self.size))
+            self._variants[hazards] = World(self.water, self.ports, cost)
+        return self._variants[hazards]
+
+    def index(self, cell: Cell) -> int:
+        return cell[0] * self.height + cell[1]
+
+    def cell(self, index: int) -> Cell:
+        return divmod(int(index), self.height)
+
+    def locate(self, place: Place) -> Cell:
+        """The cell of a place, which has to be on the water."""
+        if isinstance(place, str):
+            if place not in self.ports:
+                raise InputError(unknown("port", place, self.ports))
+            return self.ports[place]
+        x, y = place
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            corner = [self.width - 1, self.height - 1]
+            raise InputError(f"[{x}, {y}] is off the map, which runs from [0, 0] to {corner}")
+        if not self.water[x, y]:
+            raise InputError(f"[{x}, {y}] is on land")
+        return int(x), int(y)
+
+    def options(self, places: Places) -> list[Option]:
+        """The places that have some weight, with chances that sum to 1, in order of name."""
+        if not isinstance(places, Mapping):
+            name = places if isinstance(places, str) else f"[{places[0]}, {places[1]}]"
+            return [Option(name, self.locate(places), 1.0)]
+        weights = sorted(places.items())
+        total = sum(weight for _, weight in weights)
+        options = []
+        for name, weight in weights:
+            with under(name):
+                options.append(Option(name, self.locate(name), weight / total))
+        return [option for option in options if option.chance > 0]
+
+    def directions(self, moves: Moves = 8) -> Ints:
+        """Each move as a row (dx, dy). An axis of length 1 has no directions."""
+        along_x, along_y = ((-1, 0, 1) if length > 1 else (0,) for length in self.size)
+        longest = 2 if moves == 8 else 1
+        steps = [(dx, dy) for dx in along_x for dy in along_y if 0 < abs(dx) + abs(dy) <= longest]
+        return np.array(steps, dtype=np.int64).reshape(-1, 2)
+
+    def open_towards(self, dx: int, dy: int) -> Bools:
+        """The cells from which the move (dx, dy) meets neither land, a corner nor the edge."""
+        padded = np.pad(self.water, 1)
+        legal = self.water.copy()
+        for x, y in ((dx, dy), (dx, 0), (0, dy)):
+            legal &= padded[1 + x : 1 + x + self.width, 1 + y : 1 + y + self.height]
+        return legal
+
+    def travel_cost(self, cell: Cell) -> Floats:
+        """The least cost between this cell and each other; infinite where there is no route."""
+        return self._travel_cost(cell)
+
+    def clear(self, start: Point, end: Point) -> bool:
+        """Whether the straight line between two points keeps off land."""
+        return self.line_cost(start, end) < np.inf
+
+    def line_cost(self, start: Point, end: Point) -> float:
+        (x0, y0), (x1, y1) = start, end
+        return line_cost(self.water, self.cost, float(x0), float(y0), float(x1), float(y1))
+
+    def connected(self, one: Cell, other: Cell) -> bool:
+        return bool(self._basins[one] == self._basins[other])
+
+    @functools.cached_property
+    def _basins(self) -> Ints:
+        from scipy.ndimage import label
+
+        # No move cuts a corner, so water that meets only at a corner is two basins.
+        return np.asarray(label(self.water)[0])

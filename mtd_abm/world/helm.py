@@ -1,0 +1,194 @@
+"""How a searcher moves: where it can get to in a step, and its course through waypoints."""
+
+import functools
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats, Ints, Shared, read_only
+from mtd_abm.core.errors import InputError
+from mtd_abm.world import travel
+from mtd_abm.world.grid import Moves, World
+from mtd_abm.world.patch import Box
+from mtd_abm.world.places import Cell, Point, cell_at
+
+_SLACK = 1e-9
+
+
+class Course(NamedTuple):
+    """One step's motion: straight lines through `points`, then a wait at the last."""
+
+    points: tuple[Point, ...]
+    speed: float | None = None
+    """None for a single move, which takes the whole step."""
+    passed: int = 0
+    """How many of the waypoints it reached."""
+
+    @property
+    def length(self) -> float:
+        return sum(itertools.starmap(math.dist, itertools.pairwise(self.points)))
+
+    def positions(self, times: Floats) -> Floats:
+        """Where it is at these fractions of the step, a row (x, y) for each."""
+        points = np.array(self.points, dtype=float)
+        along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+        covered = times * (self.speed or along[-1])
+        return np.column_stack([np.interp(covered, along, axis) for axis in points.T])
+
+
+class Reach(NamedTuple):
+    """Cells to choose from, by rising x and then y, and the box around them."""
+
+    x: Ints
+    y: Ints
+    box: Box
+    within_box: Ints
+    """Each cell's flat index in a raster over the box."""
+
+    @classmethod
+    def of(cls, x: Ints, y: Ints) -> "Reach":
+        box = Box(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
+        within_box = (x - box.west) * box.shape[1] + y - box.south
+        return cls(read_only(np.array(x)), read_only(np.array(y)), box, read_only(within_box))
+
+    def cell(self, index: int) -> Cell:
+        return self.x.item(index), self.y.item(index)
+
+
+class Helm(Shared):
+    """Makes one move a step, as in the papers. Every helm keeps to the water."""
+
+    cells_a_step = 1.0
+
+    def __init__(self, world: World, moves: Moves = 8) -> None:
+        self.world = world
+        self.directions = world.directions(moves)
+        self._neighbourhood = functools.lru_cache(10_000)(self._find_neighbourhood)
+
+    @staticmethod
+    def make(world: World, speed: float | Literal["any"] | None, moves: Moves) -> "Helm":
+        if speed is None:
+            return Helm(world, moves)
+        return Jumping(world) if speed == "any" else Cruising(world, speed, moves)
+
+    def reach(self, position: Point) -> Reach:
+        """The cells that it can make for in one step, its own included."""
+        return self._neighbourhood(cell_at(position))
+
+    def steps_to(self, position: Point) -> Floats:
+        """How many steps it needs to get to each cell; infinite where it can't."""
+        return travel.count_moves(self.world.water, self.directions, *cell_at(position))
+
+    def check_route(self, start: Cell, goal: Cell) -> None:
+        if not self.world.connected(start, goal):
+            raise InputError(f"no route by water leads from {list(start)} to {list(goal)}")
+
+    def sail(self, position: Point, waypoints: Sequence[Cell]) -> Course:
+        """Go through the waypoints in order, as far as one step allows."""
+        here = cell_at(position)
+        passed = next((k for k, goal in enumerate(waypoints) if goal != here), len(waypoints))
+        if passed == len(waypoints):
+            return Course((here,), None, passed)
+        goal = waypoints[passed]
+        if self._one_move(here, goal):
+            return Course((here, goal), None, passed + 1)
+        self.check_route(here, goal)
+        field = self.world.travel_cost(goal)
+        return Course(
+            (here, travel.downhill(self.world.water, self.directions, field, *here)), None, passed
+        )
+
+    def _one_move(self, here: Cell, goal: Cell) -> bool:
+        dx, dy = goal[0] - here[0], goal[1] - here[1]
+        if abs(dx) > 1 or abs(dy) > 1 or (dx and dy and len(self.directions) < 8):
+            return False
+        return travel.can_move(self.world.water, *here, dx, dy)
+
+    def _find_neighbourhood(self, here: Cell) -> Reach:
+        around = [(here[0] + dx, here[1] + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
+        return Reach.of(*np.array([cell for cell in around if self._one_move(here, cell)]).T)
+
+
+class Jumping(Helm):
+    """Appears at any cell on the water, one waypoint a step."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._everywhere = Reach.of(*np.nonzero(world.water))
+
+    def reach(self, position: Point) -> Reach:
+        return self._everywhere
+
+    def steps_to(self, position: Point) -> Floats:
+        return np.where(self.world.water, 1.0, np.inf)
+
+    def check_route(self, start: Cell, goal: Cell) -> None:
+        """It needs none."""
+
+    def sail(self, position: Point, waypoints: Sequence[Cell]) -> Course:
+        return Course((waypoints[0],), None, 1) if waypoints else Course((position,))
+
+
+class Cruising(Helm):
+    """Covers up to `speed` cells a step, on any heading, and needn't stop on a cell's centre."""
+
+    def __init__(self, world: World, speed: float, moves: Moves) -> None:
+        super().__init__(world, moves)
+        self.speed = self.cells_a_step = speed
+        self._any_angle = moves == 8
+
+    def reach(self, position: Point) -> Reach:
+        """Cells within a step in a straight line, and always the neighbours, however slow it is."""
+        world, (x, y) = self.world, cell_at(position)
+        box = Box(x, y, x + 1, y + 1).grown(math.ceil(self.speed), world.size)
+        cells = np.mgrid[box.west : box.east, box.south : box.north].reshape(2, -1).T
+        offsets = cells - position
+        distance = np.hypot(*offsets.T) if self._any_angle else np.abs(offsets).sum(axis=1)
+        near = cells[distance <= self.speed + _SLACK]
+        starts = np.full(near.shape, position, dtype=float)
+        near = near[travel.clear_lines(world.water, world.cost, starts, near.astype(float))]
+        neighbours = super().reach(position)
+        indices = np.union1d(near @ (world.height, 1), neighbours.x * world.height + neighbours.y)
+        return Reach.of(*np.divmod(indices, world.height))
+
+    def steps_to(self, position: Point) -> Floats:
+        if not self._any_angle:
+            return super().steps_to(position) / self.speed
+        water = self.world.water
+        return travel.least_cost(water, np.ones(water.shape), cell_at(position)) / self.speed
+
+    def sail(self, position: Point, waypoints: Sequence[Cell]) -> Course:
+        points, left = [position], self.speed
+        for passed, goal in enumerate(waypoints):
+            while (here := points[-1]) != goal:
+                if left <= _SLACK:
+                    return Course(tuple(points), self.speed, passed)
+                turn = self._next_turn(here, goal, left)
+                leg = math.dist(here, turn)
+                if leg > left + _SLACK:
+                    (x, y), share = here, left / leg
+                    points.append((x + share * (turn[0] - x), y + share * (turn[1] - y)))
+                else:
+                    points.append(turn)
+                left -= leg
+        return Course(tuple(points), self.speed, len(waypoints))
+
+    def _next_turn(self, here: Point, goal: Cell, left: float) -> Cell:
+        world, length = self.world, math.dist(here, goal)
+        if self._any_angle:
+            price = world.line_cost(here, goal)
+            cheapest = price <= length * self._least_cell_cost + _SLACK
+            if cheapest or (length <= left + _SLACK and price < np.inf):
+                return goal
+        self.check_route(cell_at(here), goal)
+        field, (x, y) = world.travel_cost(goal), map(float, here)
+        return travel.next_turn(
+            world.water, world.cost, self.directions, field, x, y, self._any_angle
+        )
+
+    @functools.cached_property
+    def _least_cell_cost(self) -> float:
+        return float(self.world.cost.min())

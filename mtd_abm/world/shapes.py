@@ -1,0 +1,50 @@
+"""Areas of the map: rectangles, circles and polygons."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from mtd_abm.core.arrays import Bools
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.settings import Length, Number, Settings
+
+
+class Shape(Settings):
+    """The cells whose centres lie inside an outline, or on it."""
+
+    rect: tuple[Number, Number, Number, Number] | None = None
+    """Two opposite corners, [x0, y0, x1, y1], both included."""
+    circle: tuple[Number, Number, Length] | None = None
+    """Centre and radius, [x, y, radius]."""
+    polygon: Annotated[tuple[tuple[Number, Number], ...], Field(min_length=3)] | None = None
+    """Corners in order, [[x, y], ...]."""
+
+    @model_validator(mode="after")
+    def _one_outline(self) -> Self:
+        if [self.rect, self.circle, self.polygon].count(None) != 2:
+            raise InputError("needs exactly one of 'rect', 'circle' and 'polygon'")
+        return self
+
+    def covers(self, size: tuple[int, int]) -> Bools:
+        x, y = np.arange(size[0])[:, None], np.arange(size[1])[None, :]
+        covered: Bools
+        if self.rect:
+            (west, east), (south, north) = sorted(self.rect[::2]), sorted(self.rect[1::2])
+            covered = ((west <= x) & (x <= east)) & ((south <= y) & (y <= north))
+        elif self.circle:
+            covered = np.hypot(x - self.circle[0], y - self.circle[1]) <= self.circle[2] + 1e-9
+        else:
+            import shapely
+
+            covered = shapely.intersects_xy(shapely.Polygon(self.polygon), x, y)
+        if not covered.any():
+            raise InputError(f"covers no cell of the {size[0]} x {size[1]} map")
+        return covered
+
+
+class Hazard(Shape):
+    """An area that routes bend around."""
+
+    cost: Annotated[Number, Field(ge=0.01, le=10_000)]
+    """What a cell here costs to cross. Open water costs 1, so less than 1 attracts routes."""
