@@ -15,20 +15,21 @@ def _not_a_truth_value(value: Any) -> Any:
     return value
 
 
-_numeric = BeforeValidator(_not_a_truth_value)
+NUMERIC = BeforeValidator(_not_a_truth_value)
+"""Goes after a number's range, which would otherwise be left out of the JSON Schema."""
 
-Whole = Annotated[int, Field(ge=-(10**9), le=10**9), _numeric]
-Number = Annotated[float, Field(ge=-1e9, le=1e9), _numeric]
-Probability = Annotated[float, Field(ge=0, le=1), _numeric]
-Weight = Annotated[float, Field(ge=0, le=1e100), _numeric]
-Length = Annotated[float, Field(ge=1e-6, le=1e6), _numeric]
+Whole = Annotated[int, Field(ge=-(10**9), le=10**9), NUMERIC]
+Number = Annotated[float, Field(ge=-1e9, le=1e9), NUMERIC]
+Probability = Annotated[float, Field(ge=0, le=1), NUMERIC]
+Weight = Annotated[float, Field(ge=0, le=1e100), NUMERIC]
+Length = Annotated[float, Field(ge=1e-6, le=1e6), NUMERIC]
 """In cells."""
-Speed = Annotated[float, Field(ge=1e-6, le=limits.SPEED), _numeric]
+Speed = Annotated[float, Field(ge=1e-6, le=limits.SPEED), NUMERIC]
 """In cells a step."""
-Duration = Annotated[float, Field(ge=1e-6, le=1e9), _numeric]
+Duration = Annotated[float, Field(ge=1e-6, le=1e9), NUMERIC]
 """In steps."""
-Step = Annotated[int, Field(ge=1, le=limits.STEPS), _numeric]
-Steps = Annotated[int, Field(ge=0, le=limits.STEPS), _numeric]
+Step = Annotated[int, Field(ge=1, le=limits.STEPS), NUMERIC]
+Steps = Annotated[int, Field(ge=0, le=limits.STEPS), NUMERIC]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 # A heading with nothing under it, as when its entries are commented out, is an empty collection.

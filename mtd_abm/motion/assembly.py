@@ -68,17 +68,21 @@ def _cut_down(world: World, leg: Leg) -> _Block:
 
     sources, targets = number[leg.sources], number[leg.targets]
     chances = leg.chances * (phases[sources] != ARRIVED)
-    at_rest = np.bincount(sources, chances, size) == 0
+    at_rest = _total(sources, chances, size) == 0
     moves = sparse.csr_array((chances, (sources, targets)), (size, size))
     moves += sparse.diags_array(at_rest.astype(float))
 
     leaving = chances * (sources != targets)
     made_good = leg.lengths(world) if leg.progress is None else leg.progress
-    ever_leaves = np.bincount(sources, leaving, size)
-    progress = np.bincount(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
-    visits = ever_leaves if leg.traffic is None else np.bincount(sources, leg.traffic, size)
-    start = np.bincount(number[leg.start.cells], leg.weight * leg.start.chances, size)
+    ever_leaves = _total(sources, leaving, size)
+    progress = _total(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
+    visits = ever_leaves if leg.traffic is None else _total(sources, leg.traffic, size)
+    start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
     return _Block(cells, phases, start, moves, np.maximum(progress, 1e-9), visits, leg.destination)
+
+
+def _total(groups: Ints, values: Floats, size: int) -> Floats:
+    return np.bincount(groups, values, size).astype(float, copy=False)
 
 
 def _ticks_needed(block: _Block, speed: float) -> int:

@@ -31,7 +31,7 @@ class Walk(Motion, name="walk", reacts=False, random=False):
         moving = 1 - (1 / (len(directions) + 1) if self.stay is None else self.stay)
         sharing: Floats = np.full(world.size, float(len(directions)))
         if self.walls == "spread":
-            sharing = sum((world.open_towards(*move) for move in directions), np.zeros(world.size))
+            sharing = np.sum([world.open_towards(*move) for move in directions], axis=0)
         headings = dict.fromkeys(directions, moving / np.maximum(sharing, 1))
         with under("start"):
             leg = Leg.from_headings(world, headings, self.start)

@@ -80,7 +80,9 @@ class Chart:
         ).set_in_layout(False)
 
 
-def wash(axes: Axes, opacity: Floats, colour: str, block: int = 1, zorder: float = 1) -> None:
+def wash(
+    axes: Axes, opacity: NDArray[np.floating], colour: str, block: int = 1, zorder: float = 1
+) -> None:
     """Lay one colour over the map, with an opacity for each block of cells [x, y]."""
     image = np.empty((*opacity.T.shape, 4), np.float32)
     image[..., :3], image[..., 3] = to_rgb(colour), opacity.T

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch as Swatch
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart, cloud, sensor_ring, track
@@ -76,24 +77,37 @@ def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None
 
 def _draw_beliefs(axes: Axes, record: Record, frame: int) -> list[Artist]:
     handles: list[Artist] = []
-    colours = _colours(record)
-    for holder in list(record.ranges)[:_MOST_BELIEFS]:
-        grids = [belief.grids[frame] for belief in record.beliefs if belief.holder == holder]
-        if (belief := np.sum(grids, axis=0)).sum() > 1e-3:
-            cloud(
-                axes, belief, colours[holder], record.block, 0.8 if len(record.ranges) < 3 else 0.5
-            )
-        handles.append(Swatch(color=colours[holder], alpha=0.35, lw=0, label=f"{holder}'s belief"))
+    groups = _like_minded(record)[:_MOST_BELIEFS]
+    for holders in groups:
+        colour, belief = _colours(record)[holders[0]], _belief_of(record, holders[0], frame)
+        if belief.sum() > 1e-3:
+            cloud(axes, belief, colour, record.block, 0.8 if len(groups) < 3 else 0.5)
+        label = f"belief of {' and '.join(holders)}" if len(holders) < 3 else "shared belief"
+        handles.append(Swatch(color=colour, alpha=0.35, lw=0, label=label))
     return handles
+
+
+def _like_minded(record: Record) -> list[list[str]]:
+    """Searchers, grouped by belief. Equal clouds in two colours would only mix to mud."""
+    groups: dict[bytes, list[str]] = {}
+    samples = slice(None, None, -(len(record.frames) // 8 + 1))
+    for holder in record.ranges:
+        groups.setdefault(_belief_of(record, holder, samples).tobytes(), []).append(holder)
+    return list(groups.values())
+
+
+def _belief_of(record: Record, holder: str, frames: int | slice) -> NDArray[np.float32]:
+    """Summed over the targets."""
+    grids = [belief.grids[frames] for belief in record.beliefs if belief.holder == holder]
+    return np.asarray(np.sum(grids, axis=0))
 
 
 def draw_line_episode(axes: Axes, record: Record, colour_bar: bool = True) -> list[Artist]:
     """A world one cell wide, as place against time, over the first searcher's belief."""
     along = int(record.water.shape[0] == 1)
     length, handles = record.water.size, list[Artist]()
-    holder = next(iter(record.ranges), None)
-    if grids := [belief.grids for belief in record.beliefs if belief.holder == holder]:
-        belief = np.sum(grids, axis=0).reshape(len(record.frames), -1)
+    if holder := next(iter(record.ranges), None):
+        belief = _belief_of(record, holder, slice(None)).reshape(len(record.frames), -1)
         image = axes.pcolormesh(
             [record.frames[0] - 0.5, *(np.array(record.frames) + 0.5)],
             np.arange(belief.shape[1] + 1) * record.block - 0.5,

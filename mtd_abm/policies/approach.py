@@ -15,6 +15,8 @@ ALL_BUT_GONE = 1e-9
 """With less chance than this that any target is left, a searcher stays where it is."""
 _STALE_SHIFT = 0.1
 """A meeting point is worked out anew once evidence has moved this much probability."""
+_AS_HIGH = 0.999
+"""Of peaks that are this close in height, such as mirror images, the nearest is taken."""
 
 
 class Meeting(NamedTuple):
@@ -59,7 +61,7 @@ def _find_meeting(view: View, estimates: list[Estimate]) -> tuple[Cell, int]:
         if (highest := ours.max()) == 0:
             x, y = divmod(int(field.argmax()), field.shape[1])
             return _nearest_water(reachable, (west + x, y)), view.last_step
-        peaks = np.flatnonzero(ours >= highest * (1 - 1e-9))
+        peaks = np.flatnonzero(ours >= highest * _AS_HIGH)
         needed = steps_to[columns].take(peaks)
         x, y = divmod(int(peaks[needed.argmin()]), field.shape[1])
         late = needed.min() - (step - view.step + 1)

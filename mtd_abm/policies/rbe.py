@@ -9,7 +9,7 @@ from pydantic import Field
 
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats, Ints, compiled
-from mtd_abm.core.settings import Probability, Steps
+from mtd_abm.core.settings import NUMERIC, Probability
 from mtd_abm.policies.approach import approach, is_approaching
 from mtd_abm.policies.base import Decision, Policy, best
 from mtd_abm.policies.view import View
@@ -24,7 +24,7 @@ _WORTH_STOPPING = 10
 class Rbe(Policy, name="rbe", reacts=True, random=False):
     """Move to where the sensor covers the most belief, now and a few steps ahead."""
 
-    look_ahead: Annotated[Steps, Field(le=limits.LOOK_AHEAD)] = 5
+    look_ahead: Annotated[int, Field(ge=0, le=limits.LOOK_AHEAD), NUMERIC] = 5
     """How many predictions of the belief to add to it."""
     alpha: Probability = 0.0
     """The weight of the cell's cost, against 1 - alpha for detection."""

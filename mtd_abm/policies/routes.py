@@ -37,21 +37,16 @@ class Waypoints(Policy, name="waypoints", reacts=False, random=False):
                     helm.check_route(start, cell)
 
     def decide(self, view: View, rng: Generator) -> Decision:
-        count = len(self.points)
         view.memory["reached"] = reached = view.memory.get("reached", 0) + view.passed
-        numbers = itertools.count(reached) if self.loop else range(reached, count)
+        numbers = itertools.count(reached) if self.loop else range(reached, len(self.points))
         path: list[Cell] = []
         # Waypoints are at least a cell apart, so this many always fill a step.
         for number in itertools.islice(numbers, int(view.helm.cells_a_step) + 2):
-            cell = view.world.locate(self.points[number % count])
-            waits = number % count > 0 and cell == view.world.locate(
-                self.points[number % count - 1]
-            )
-            if waits and not path:
-                return Decision([cell], "waiting")
-            if waits and (len(path) > 1 or path[0] != view.position):
+            number %= len(self.points)
+            cell = view.world.locate(self.points[number])
+            if number and cell == view.world.locate(self.points[number - 1]):
+                if all(earlier == view.position for earlier in path):
+                    return Decision([*path, cell], "waiting")
                 break
             path.append(cell)
-            if waits:
-                break
         return Decision(path, "following the waypoints")

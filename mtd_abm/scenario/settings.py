@@ -142,7 +142,7 @@ class ScenarioSettings(Settings):
     steps: Step
     """The longest that an episode lasts."""
     stop_on: Literal["detection", "alarm"] = "detection"
-    """With `detection` an alarm is verified at once. With `alarm` any, true or false, is the end."""
+    """With `detection` an alarm is verified at once. With `alarm` even a false one is the end."""
     world: WorldSettings
     """The map."""
     targets: Annotated[dict[Name, TargetSettings], Field(min_length=1)]

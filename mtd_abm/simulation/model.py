@@ -1,6 +1,7 @@
 """The Mesa model: one episode of one scenario."""
 
 import copy
+from typing import Any
 
 import mesa
 from mesa.experimental.continuous_space import ContinuousSpace
@@ -128,5 +129,6 @@ class SearchModel(mesa.Model):
         """A copy with the same past and the same luck to come, which goes on by itself."""
         twin = copy.deepcopy(self)
         # The copy has turned Mesa's view of the positions into an array of its own.
-        twin.space.agent_positions = twin.space._agent_positions[: len(self.space.agent_positions)]
+        space: Any = twin.space
+        space.agent_positions = space._agent_positions[: len(space.agent_positions)]
         return twin

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mtd_abm.belief.filter import odds_on_destinations
 from mtd_abm.core.arrays import Floats
 from mtd_abm.scenario import Scenario
+from mtd_abm.simulation.agents import CommandNode, Searcher
 from mtd_abm.simulation.model import SearchModel
 from mtd_abm.simulation.record import BeliefHistory, Record
 
@@ -23,7 +24,10 @@ class Recorder:
 
     def __init__(self, model: SearchModel) -> None:
         self._model = model
-        holders = [*model.searchers.values(), *model.commands.values()]
+        holders: list[Searcher | CommandNode] = [
+            *model.searchers.values(),
+            *model.commands.values(),
+        ]
         self._beliefs = [(it.name, belief) for it in holders for belief in it.beliefs.values()]
         self._block = math.ceil(math.sqrt(model.world.water.size) / _LONGEST_SIDE)
         self._every = 1

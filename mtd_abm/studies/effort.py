@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
-from mtd_abm.core.settings import Number, Settings, Whole
+from mtd_abm.core.settings import NUMERIC, Settings
 from mtd_abm.scenario.source import validating
 from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.method import Method, Request
@@ -24,11 +24,11 @@ _HEADLINES = ("p_detect", "p_any", "p_all", "duration", "time_to_detect")
 class Effort(Settings):
     method: Request = "auto"
     """`auto` picks the cheapest method that is right; `sample` plays whole episodes."""
-    runs: Annotated[Whole, Field(ge=1, le=limits.RUNS)] | None = None
+    runs: Annotated[int, Field(ge=1, le=limits.RUNS), NUMERIC] | None = None
     """How many runs to make, unless the evaluation is exact."""
-    within: Annotated[Number, Field(gt=0, lt=1)] | None = None
+    within: Annotated[float, Field(gt=0, lt=1), NUMERIC] | None = None
     """In place of `runs`: go on until each half-width is at most this share of its figure."""
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    seed: Annotated[int, Field(ge=0, lt=2**63), NUMERIC] = 0
     """Fixes every draw."""
 
     @model_validator(mode="after")

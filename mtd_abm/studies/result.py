@@ -57,7 +57,7 @@ class Evaluation:
         return self.plans[0].tracks if len(self.plans) == 1 else None
 
     def by_destination(self, target: str | None = None) -> dict[str, Figure | None]:
-        """The chance of detecting a target, by default the first, given where it is really bound."""
+        """The chance of detecting a target (by default the first) by where it is really bound."""
         wanted = ("by_destination", target or next(iter(self.scenario.cast.targets)), "p_detect")
         return {
             measure.path[2]: self.figures[measure.name]

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from mtd_abm.core.arrays import Bools
 from mtd_abm.core.errors import InputError
-from mtd_abm.core.settings import Length, Number, Settings
+from mtd_abm.core.settings import NUMERIC, Length, Number, Settings
 
 
 class Shape(Settings):
@@ -46,5 +46,5 @@ class Shape(Settings):
 class Hazard(Shape):
     """An area that routes bend around."""
 
-    cost: Annotated[Number, Field(ge=0.01, le=10_000)]
+    cost: Annotated[float, Field(ge=0.01, le=10_000), NUMERIC]
     """What a cell here costs to cross. Open water costs 1, so less than 1 attracts routes."""

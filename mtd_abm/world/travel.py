@@ -70,7 +70,7 @@ def line_cost(water: Bools, cost: Floats, x0: float, y0: float, x1: float, y1: f
         total += (leaves - covered) * cost[x, y]
         covered = leaves
         if covered >= 1:
-            return total * math.hypot(x1 - x0, y1 - y0)
+            return float(total * math.hypot(x1 - x0, y1 - y0))
         across_x = dx if next_x <= leaves + 1e-9 else 0
         across_y = dy if next_y <= leaves + 1e-9 else 0
         if not can_move(water, x, y, across_x, across_y):

@@ -1,0 +1,59 @@
+"""Rebuild what the product makes for the docs: the reference of keys, and the pictures.
+
+Run it as `make docs`.
+"""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import mtd_abm as mtd
+from mtd_abm.core.settings import Settings
+from mtd_abm.scenario import settings
+from mtd_abm.scenario.schema import KINDS
+from mtd_abm.world.settings import WorldSettings
+from mtd_abm.world.shapes import Hazard
+
+DOCS = Path(__file__).parent
+SECTIONS: dict[str, type[Settings]] = {
+    "Top level": settings.ScenarioSettings,
+    "`world`": WorldSettings,
+    "An obstacle or hazard (only a hazard has a `cost`)": Hazard,
+    "`targets.NAME`": settings.TargetSettings,
+    "`searchers.NAME`": settings.SearcherSettings,
+    "`commands.NAME`": settings.CommandSettings,
+    "`reports.NAME`": settings.ReportSettings,
+}
+
+
+def key_table(model: type[Settings]) -> Iterator[str]:
+    if model.model_fields:
+        yield from ("", "| key | default | meaning |", "|---|---|---|")
+    for name, field in model.model_fields.items():
+        value = field.get_default(call_default_factory=True)
+        default = "" if value in (None, "", (), {}) or field.is_required() else json.dumps(value)
+        default = "required" if field.is_required() else default and f"`{default}`".replace('"', "")
+        yield f"| `{field.alias or name}` | {default} | {field.description} |"
+
+
+def reference() -> str:
+    lines = ["# Reference of keys", "", "Made by `make docs` from the declarations in the code."]
+    for heading, model in SECTIONS.items():
+        lines += ["", f"## {heading}", *key_table(model)]
+    for kind in KINDS:
+        for name, part in kind.registered().items():
+            lines += [
+                "",
+                f"## {kind.kind.capitalize()} `{name}`",
+                "",
+                part.summary(),
+                *key_table(part),
+            ]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    (DOCS / "reference.md").write_text(reference(), encoding="utf-8")
+    scenario = mtd.load("three-ports")
+    mtd.plot(mtd.evaluate(scenario)).savefig(DOCS / "images/evaluation.png", dpi=100)
+    mtd.plot(mtd.run(mtd.load("starter"))).savefig(DOCS / "images/episode.png", dpi=90)

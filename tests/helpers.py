@@ -1,0 +1,77 @@
+"""Small scenarios and random maps for the tests."""
+
+import numpy as np
+from hypothesis import strategies as st
+from scipy.ndimage import label
+
+import mtd_abm as mtd
+from mtd_abm.world.grid import World
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+def scenario(size=(12, 7), pattern="walk", searcher=None, world=None, **keys):
+    """One target called boat and, if given, one searcher called probe."""
+    data = {
+        "steps": 30,
+        "world": {**({"size": size} if "drawing" not in (world or {}) else {}), **(world or {})},
+        "targets": {"boat": {"pattern": pattern}},
+        "searchers": {"probe": {"sensor": "cell", "policy": "hold", **searcher}}
+        if searcher
+        else {},
+    }
+    return mtd.Scenario(data | keys)
+
+
+def transit(origin, destination, **keys):
+    return {"type": "transit", "from": origin, "to": destination, **keys}
+
+
+def still(cell):
+    return {"type": "walk", "start": cell, "stay": 1}
+
+
+def evaluate(case, **options):
+    return mtd.evaluate(case, **{"workers": 1, "map_escapes": False, **options})
+
+
+def played(case, seed=0, run=0):
+    model = mtd.SearchModel(case, seed, run)
+    model.run_model()
+    return model
+
+
+def random_water(rng, longest=12):
+    """A map that isn't square, and the cells of its largest body of water in random order."""
+    width, height = rng.choice(np.arange(3, longest + 1), 2, replace=False)
+    water = rng.random((width, height)) > 0.2
+    water[0, :] = True
+    basins, _ = label(water)
+    cells = np.argwhere(basins == np.bincount(basins[water]).argmax())
+    return water, [tuple(cell) for cell in rng.permutation(cells).tolist()]
+
+
+def random_world(rng, longest=12):
+    water, cells = random_water(rng, longest)
+    return World(water, {}, rng.choice([0, 0, 1.5, 3], water.shape)), cells
+
+
+def drawing(water):
+    return "\n".join("".join(".#"[not wet] for wet in row) for row in water.T[::-1])
+
+
+def is_legal_move(water, start, end):
+    (x0, y0), (x1, y1) = start, end
+    return (
+        max(abs(x1 - x0), abs(y1 - y0)) <= 1 and water[x1, y1] and water[x0, y1] and water[x1, y0]
+    )
+
+
+def assert_agree(sampled, reference, names=None, widths=2.0):
+    """Figures lie within a multiple of the 95% half-widths; 2 is about four standard errors."""
+    for name in names or reference.figures:
+        one, other = sampled.figures[name], reference.figures[name]
+        if one is None or other is None:
+            continue
+        reach = np.hypot(*(max(it.high - it.value, it.value - it.low) for it in (one, other)))
+        assert abs(one.value - other.value) <= widths * reach + 1e-9, (name, one, other)
