@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from mtd_abm.policies import Decision as Decision
     from mtd_abm.policies import Policy as Policy
     from mtd_abm.policies import View as View
+    from mtd_abm.reports import reproduce as reproduce
+    from mtd_abm.reports import study as study
     from mtd_abm.scenario import Scenario as Scenario
     from mtd_abm.scenario import load as load
     from mtd_abm.sensors import Sensor as Sensor
@@ -34,6 +36,9 @@ if TYPE_CHECKING:
     from mtd_abm.studies import Evaluation as Evaluation
     from mtd_abm.studies import Figure as Figure
     from mtd_abm.studies import evaluate as evaluate
+    from mtd_abm.studies.findings import StudyResult as StudyResult
+    from mtd_abm.studies.replay import replay as replay
+    from mtd_abm.studies.study import Study as Study
     from mtd_abm.world.grid import World as World
     from mtd_abm.world.places import Place as Place
     from mtd_abm.world.places import Places as Places
@@ -47,10 +52,14 @@ _EXPORTS = {
     "motion": ["Leg", "Motion"],
     "plots": ["plot"],
     "policies": ["Decision", "Policy", "View"],
+    "reports": ["reproduce", "study"],
     "scenario": ["Scenario", "load"],
     "sensors": ["Sensor"],
     "simulation": ["CommandNode", "Record", "SearchModel", "Searcher", "Target", "run"],
     "studies": ["Evaluation", "Figure", "evaluate"],
+    "studies.findings": ["StudyResult"],
+    "studies.replay": ["replay"],
+    "studies.study": ["Study"],
     "world.grid": ["World"],
     "world.places": ["Place", "Places"],
 }

@@ -15,14 +15,16 @@ from mtd_abm.core.errors import InputError, unknown
 
 
 def list_all(plugins: options.Plugins = None, as_json: options.AsJson = False) -> None:
-    """Show the bundled scenarios and the registered parts."""
-    from mtd_abm.scenario.scenario import Draft, bundled_scenarios
+    """Show the bundled scenarios and studies, and the registered parts."""
+    from mtd_abm.scenario.scenario import Draft, bundled_scenarios, bundled_studies
     from mtd_abm.scenario.schema import KINDS
 
     with working("loading"):
         options.load_plugins(plugins)
-    scenarios = bundled_scenarios().items()
-    listing = {"scenario": {name: Draft.read(path).data["description"] for name, path in scenarios}}
+    listing = {
+        kind: {name: Draft.read(path).data["description"] for name, path in bundle.items()}
+        for kind, bundle in (("scenario", bundled_scenarios()), ("study", bundled_studies()))
+    }
     for kind in KINDS:
         listing[kind.kind] = {name: part.summary() for name, part in kind.registered().items()}
     if as_json:
@@ -35,19 +37,20 @@ def list_all(plugins: options.Plugins = None, as_json: options.AsJson = False) -
 def new(
     file: Annotated[Path, Argument(help="The file to write.")] = Path("scenario.yaml"),
     template: Annotated[
-        str, Option("--from", metavar="NAME", help="The bundled scenario to copy.")
+        str, Option("--from", metavar="NAME", help="The bundled scenario or study to copy.")
     ] = "starter",
     force: options.Force = False,
 ) -> None:
     """Copy a commented scenario to start from."""
-    from mtd_abm.scenario import bundled_scenarios
+    from mtd_abm.scenario.scenario import bundled_scenarios, bundled_studies
 
-    scenarios = bundled_scenarios()
+    scenarios = bundled_scenarios() | bundled_studies()
     if template not in scenarios:
-        raise InputError(unknown("bundled scenario", template, scenarios))
+        raise InputError(unknown("bundled scenario or study", template, scenarios))
     file = file if file.suffix or file.is_dir() else file.with_suffix(".yaml")
     shutil.copyfile(scenarios[template], output_file(file, force))
-    say(f"Wrote {file}. Edit it, then try `mtd-abm check {file}` and `mtd-abm evaluate {file}`.")
+    command = "study" if template in bundled_studies() else "evaluate"
+    say(f"Wrote {file}. Edit it, then try `mtd-abm {command} {file}`.")
 
 
 def check(

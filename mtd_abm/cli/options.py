@@ -21,6 +21,11 @@ Plugins = Annotated[
     Option("--plugin", metavar="FILE", help="Run a Python file that defines parts. Repeatable."),
 ]
 Seed = Annotated[int, Option(min=0, max=2**63 - 1, metavar="N", help="Fixes every draw.")]
+Runs = Annotated[int | None, Option(metavar="N", help="Runs to make, unless the answer is exact.")]
+Within = Annotated[
+    float | None,
+    Option(metavar="SHARE", help="Run until each 95% half-width is this share of its value."),
+]
 Workers = Annotated[
     int | None, Option(min=1, metavar="N", help="Processes to use. By default, one for each core.")
 ]

@@ -14,7 +14,7 @@ from mtd_abm.cli.terminal import say, table, working
 if TYPE_CHECKING:
     from mtd_abm.studies import Figure
 
-_EPISODE_FILES = ["episode.png", "record.npz"]
+EPISODE_FILES = ["episode.png", "record.npz"]
 _EVALUATION_FILES = ["evaluation.png", "evaluation.json", "escapes.csv"]
 
 
@@ -30,7 +30,7 @@ def run(
     """Play one episode, and save its record and a picture."""
     with working("steps") as progress:
         scenario = options.load_scenario(name, changes, plugins)
-        folder = output_folder(out, f"{scenario.name}-seed-{seed}", _EPISODE_FILES, force)
+        folder = output_folder(out, f"{scenario.name}-seed-{seed}", EPISODE_FILES, force)
         record = mtd.run(scenario, seed, progress=progress)
     saved = save_episode(record, folder)
     if as_json:
@@ -50,13 +50,8 @@ def evaluate(
         Literal["auto", "sample"],
         Option(help="auto picks the cheapest method that is right; sample plays whole episodes."),
     ] = "auto",
-    runs: Annotated[
-        int | None, Option(metavar="N", help="Runs to make, unless the answer is exact.")
-    ] = None,
-    within: Annotated[
-        float | None,
-        Option(metavar="SHARE", help="Run until each 95% half-width is this share of its value."),
-    ] = None,
+    runs: options.Runs = None,
+    within: options.Within = None,
     seed: options.Seed = 0,
     workers: options.Workers = None,
     out: options.Out = None,
@@ -109,7 +104,7 @@ def demonstrate() -> None:
 
 
 def save_episode(record: "mtd.Record", folder: Path) -> list[str]:
-    picture, data = (folder / file for file in _EPISODE_FILES)
+    picture, data = (folder / file for file in EPISODE_FILES)
     record.save(data, overwrite=True)
     mtd.plot(record).savefig(picture)
     return [str(picture), str(data)]

@@ -1,5 +1,6 @@
 """Reading the files that users name, and finding the ones that ship with the package."""
 
+import functools
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,7 +41,7 @@ class DataFile:
     def suffix(self) -> str:
         return Path(self.name).suffix.lower()
 
-    @property
+    @functools.cached_property
     def sha256(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
@@ -53,16 +54,22 @@ class DataFile:
 
 @dataclass
 class Folder:
-    """Where a scenario's relative paths lead, and the files read from there so far."""
+    """Where a scenario's relative paths lead, and the files that it has opened there."""
 
     path: Path = field(default_factory=Path.cwd)
-    files: dict[str, DataFile] = field(default_factory=dict)
+    read: dict[str, DataFile] = field(default_factory=dict)
+    """Shared with the scenarios derived from this one, so that a file is read only once."""
+    opened: dict[str, DataFile] = field(default_factory=dict)
 
     def open(self, name: str) -> DataFile:
-        if name not in self.files:
+        if name not in self.read:
             # A path typed on Windows should work everywhere.
-            self.files[name] = DataFile(name, read_bytes(self.path / name.replace("\\", "/")))
-        return self.files[name]
+            self.read[name] = DataFile(name, read_bytes(self.path / name.replace("\\", "/")))
+        self.opened[name] = self.read[name]
+        return self.opened[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Folder, (self.path, dict(self.opened), dict(self.opened))
 
 
 def _open(value: Any, info: ValidationInfo) -> DataFile:

@@ -33,10 +33,13 @@ class Picture(Figure):
         with styled():  # ticks are made only when the figure is drawn
             super().savefig(*args, **kwargs)
 
+    def png(self, dpi: int) -> bytes:
+        content = io.BytesIO()
+        self.savefig(content, format="png", dpi=dpi)
+        return content.getvalue()
+
     def _repr_png_(self) -> bytes:
-        png = io.BytesIO()
-        self.savefig(png, format="png", dpi=100)
-        return png.getvalue()
+        return self.png(dpi=100)
 
     def head(self, title: str, subtitle: str) -> None:
         """Put the finding at the top, and what it is about below that."""

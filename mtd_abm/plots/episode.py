@@ -1,5 +1,8 @@
 """One episode: tracks, beliefs and the outcome."""
 
+import bisect
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -50,18 +53,33 @@ def _map_with_snapshots(chart: Chart, record: Record) -> tuple[Picture, list[Art
     return figure, handles
 
 
-def draw_episode(axes: Axes, record: Record) -> list[Artist]:
-    """The whole episode on its map, with the beliefs as they were at its end."""
+def draw_episode(axes: Axes, record: Record, until: int | None = None) -> list[Artist]:
+    """The episode on its map, to its end or to a step, with the beliefs as they were then."""
+    until = record.steps if until is None else min(until, record.steps)
     handles: list[Artist] = []
     for name, colour in _colours(record).items():
-        points = record.positions[name]
+        points = record.positions[name][: until + 1]
         handles.append(track(axes, points, colour, name, _jumps(record, name)))
         if name in record.ranges:
             sensor_ring(axes, points[-1], record.ranges[name], colour)
         axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
-    handles += _draw_beliefs(axes, record, len(record.frames) - 1)
-    handles += _mark_events(axes, record, [event.cell for event in record.events])
+    handles += _draw_beliefs(axes, record, bisect.bisect_right(record.frames, until) - 1)
+    handles += _mark_events(axes, [(it.kind, it.cell) for it in record.events if it.step <= until])
     return handles + Chart(record.water, record.cost, record.scenario["world"]["ports"]).draw(axes)
+
+
+@styled()
+def plot_episodes(records: Mapping[str, Record], until: int | None = None) -> Picture:
+    """Several episodes side by side, two to a row, each under its title."""
+    rows = (len(records) + 1) // 2
+    figure = Picture(figsize=(10, 3.5 * rows + 0.6))
+    handles: list[Artist] = []
+    for axes, (title, record) in zip(figure.subplots(rows, 2).flat, records.items(), strict=True):
+        on_line = 1 in record.water.shape
+        handles += draw_line_episode(axes, record) if on_line else draw_episode(axes, record, until)
+        axes.set_title(title)
+    figure.key(list({handle.get_label(): handle for handle in handles}.values()))
+    return figure
 
 
 def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None:
@@ -102,7 +120,7 @@ def _belief_of(record: Record, holder: str, frames: int | slice) -> NDArray[np.f
     return np.asarray(np.sum(grids, axis=0))
 
 
-def draw_line_episode(axes: Axes, record: Record, colour_bar: bool = True) -> list[Artist]:
+def draw_line_episode(axes: Axes, record: Record) -> list[Artist]:
     """A world one cell wide, as place against time, over the first searcher's belief."""
     along = int(record.water.shape[0] == 1)
     length, handles = record.water.size, list[Artist]()
@@ -116,10 +134,7 @@ def draw_line_episode(axes: Axes, record: Record, colour_bar: bool = True) -> li
             vmin=0,
             rasterized=True,
         )
-        if colour_bar:
-            axes.figure.colorbar(
-                image, ax=axes, label=f"{holder}'s belief before it looks", pad=0.01
-            )
+        axes.figure.colorbar(image, ax=axes, label=f"{holder}'s belief before it looks", pad=0.01)
     for x in np.flatnonzero(~record.water):
         axes.axhspan(x - 0.5, x + 0.5, color=PALETTE["land"], lw=0)
     for name, colour in _colours(record).items():
@@ -134,7 +149,7 @@ def draw_line_episode(axes: Axes, record: Record, colour_bar: bool = True) -> li
         axes.axhline(cell[along], color=PALETTE["muted"], lw=0.6, ls=":")
         where = axes.get_yaxis_transform()
         axes.text(0.005, cell[along], name[:30], weight="bold", va="center", transform=where)
-    handles += _mark_events(axes, record, [(it.step, it.cell[along]) for it in record.events])
+    handles += _mark_events(axes, [(it.kind, (it.step, it.cell[along])) for it in record.events])
     axes.set(
         xlabel="step", ylabel="cell", xlim=(-0.5, record.steps + 0.5), ylim=(-0.5, length - 0.5)
     )
@@ -143,17 +158,17 @@ def draw_line_episode(axes: Axes, record: Record, colour_bar: bool = True) -> li
     return handles
 
 
-def _mark_events(axes: Axes, record: Record, points: list[tuple[int, int]]) -> list[Artist]:
+def _mark_events(axes: Axes, events: Sequence[tuple[str, tuple[int, int]]]) -> list[Artist]:
     handles: list[Artist] = []
     for kind, style in _MARKS.items():
-        if spots := [at for at, it in zip(points, record.events, strict=True) if it.kind == kind]:
+        if spots := [spot for happened, spot in events if happened == kind]:
             x, y = np.transpose(spots)
             handles += axes.plot(x, y, ls="", mec=PALETTE["ink"], zorder=7, clip_on=False, **style)
     return handles
 
 
 def _colours(record: Record) -> dict[str, str]:
-    targets = dict.fromkeys(record.scenario["targets"], PALETTE["target"])
+    targets = dict.fromkeys(record.positions, PALETTE["target"])
     return targets | {name: series_colour(number) for number, name in enumerate(record.ranges)}
 
 

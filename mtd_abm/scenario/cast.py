@@ -11,6 +11,7 @@ from mtd_abm.comms import Network
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import Folder
+from mtd_abm.core.parts import Part
 from mtd_abm.motion import Chain, Motion
 from mtd_abm.scenario.settings import (
     CommandSettings,
@@ -79,6 +80,12 @@ class Cast:
         for name, report in settings.reports.items():
             with under("reports", name):
                 self._check_report(report)
+
+    @property
+    def parts(self) -> list[Part]:
+        searchers = self._settings.searchers.values()
+        sensors, policies = [it.sensor for it in searchers], [it.policy for it in searchers]
+        return [*(motion for motion, _ in self.chains), *sensors, *policies]
 
     def _chain(self, motion: Motion) -> Chain:
         for known, chain in self.chains:

@@ -1,6 +1,6 @@
 """Replacing values in a scenario by dotted path, as `--set a.b.c=VALUE` does."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from mtd_abm.core.errors import InputError, Key
@@ -23,6 +23,26 @@ def with_change(data: Any, path: str, value: Any) -> tuple[Any, Key]:
     if not all(words := str(path).split(".")):
         raise InputError(f"'{path}' should be names with dots between them, such as world.size")
     return _changed(data, words, value, ())
+
+
+def spelled_as_in(data: Any, path: str) -> str:
+    """The path in the letter case that the data uses, for headings that a spreadsheet changed."""
+    spellings: dict[str, set[str]] = {}
+    for key in _keys_in(data):
+        spellings.setdefault(key.lower(), set()).add(key)
+
+    def respelled(word: str) -> str:
+        known = spellings.get(word.lower(), {word.lower()})
+        return next(iter(known)) if len(known) == 1 else word
+
+    return ".".join(map(respelled, path.split(".")))
+
+
+def _keys_in(data: Any) -> Iterator[str]:
+    if isinstance(data, Mapping):
+        for key, value in data.items():
+            yield str(key)
+            yield from _keys_in(value)
 
 
 def _changed(data: Any, words: list[str], value: Any, key: Key) -> tuple[Any, Key]:

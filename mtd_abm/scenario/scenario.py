@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
@@ -46,8 +46,21 @@ class Draft:
             with source.locating():
                 data, key = with_change(data, path, copy.deepcopy(value))
             source = dataclasses.replace(source, changed=(*source.changed, key))
-        folder = Folder(self.folder.path, dict(self.folder.files))
+        folder = Folder(self.folder.path, self.folder.read)
         return Draft(data, self.name, source, folder)
+
+
+class Blueprint(NamedTuple):
+    """A checked scenario without its chains, which are large and quick to build again."""
+
+    draft: Draft
+    settings: ScenarioSettings
+
+    def build(self) -> "Scenario":
+        scenario = Scenario.__new__(Scenario)
+        scenario.draft = self.draft
+        scenario._prepare(self.settings)
+        return scenario
 
 
 class Scenario(Shared):
@@ -78,7 +91,7 @@ class Scenario(Shared):
     @property
     def files(self) -> Mapping[str, DataFile]:
         """The maps and matrices that it read, by the names that it gives them."""
-        return self.draft.folder.files
+        return self.draft.folder.opened
 
     def replace(self, changes: Changes) -> "Scenario":
         """The same scenario with other values, such as `{"searchers.cutter.speed": 2}`."""
@@ -90,13 +103,12 @@ class Scenario(Shared):
         plain: dict[str, Any] = to_jsonable_python(dumped, fallback=_name_of)
         return plain
 
-    def __getstate__(self) -> tuple[Draft, ScenarioSettings]:
-        """Chains are large and quick to build, so only the keys travel to a worker."""
-        return self.draft, self.settings
+    @property
+    def blueprint(self) -> Blueprint:
+        return Blueprint(self.draft, self.settings)
 
-    def __setstate__(self, state: tuple[Draft, ScenarioSettings]) -> None:
-        self.draft = state[0]
-        self._prepare(state[1])
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Blueprint.build, (self.blueprint,)
 
     def __repr__(self) -> str:
         sections = {name: list(getattr(self.cast, name)) for name in ("targets", "searchers")}
@@ -112,16 +124,29 @@ def load(scenario: str | Path, changes: Changes = ()) -> Scenario:
 
 
 def bundled_scenarios() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(bundled("scenarios").glob("*.yaml"))}
+    return _bundled("*.yaml")
+
+
+def bundled_studies() -> dict[str, Path]:
+    return _bundled("studies/*.yaml")
+
+
+def _bundled(pattern: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(bundled("scenarios").glob(pattern))}
 
 
 def find_scenario(scenario: str | Path, folder: Path = Path()) -> Path:
-    path, names = folder / scenario, bundled_scenarios()
-    if not re.fullmatch(r"[\w-]{1,100}", str(scenario)) or path.is_file():
+    return find_file(scenario, folder, "scenario", bundled_scenarios())
+
+
+def find_file(name: str | Path, folder: Path, kind: str, bundle: Mapping[str, Path]) -> Path:
+    """The user's own file if there is one or the name looks like a path, else the bundled one."""
+    path = folder / str(name).replace("\\", "/")
+    if not re.fullmatch(r"[\w-]{1,100}", str(name)) or path.is_file():
         return path
-    if str(scenario) not in names:
-        raise InputError(f"no such file, and an {unknown('bundled scenario', scenario, names)}")
-    return names[str(scenario)]
+    if str(name) not in bundle:
+        raise InputError(f"no such file, and an {unknown(f'bundled {kind}', name, bundle)}")
+    return bundle[str(name)]
 
 
 @functools.lru_cache(maxsize=2)

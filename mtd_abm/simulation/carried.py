@@ -15,13 +15,15 @@ from mtd_abm.scenario import Scenario
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.credit import share_credit
 from mtd_abm.simulation.escapes import Trail
-from mtd_abm.simulation.luck import Luck
+from mtd_abm.simulation.luck import Branch, Luck
 from mtd_abm.simulation.tally import Fate
 from mtd_abm.simulation.truth import Truth
 from mtd_abm.world.patch import Box, Patch
 
 SPENT = 1e-12
 """A pass ends once the chance that the episode is still going on is less than this."""
+_TAIL = 0.01
+"""Below this, a conditional pass stops following every way the rest could end, and draws one."""
 
 
 class _Cloud:
@@ -74,7 +76,7 @@ class _Cloud:
 
 class CarriedTruth(Truth):
     def __init__(self, scenario: Scenario, luck: Luck, traced: bool = False) -> None:
-        """A `traced` pass keeps what it needs to map the escapes afterwards."""
+        """A `traced` pass keeps what it needs to map the escapes afterwards, and runs in full."""
         super().__init__(scenario, luck)
         self._clouds = {
             name: _Cloud(role.actual, self.tally.fates[name], traced)
@@ -82,6 +84,10 @@ class CarriedTruth(Truth):
         }
         searchers = scenario.settings.searchers.values()
         self._alarms_steer = any(searcher.policy.reacts for searcher in searchers)
+        may_draw_tail = not (traced or isinstance(luck, Branch)) and len(self._clouds) == 1
+        # Late in the horizon there is little left to save.
+        self._tail_starts_by = scenario.settings.steps // 2 if may_draw_tail else 0
+        self._in_tail = False
         self._noisy = any(searcher.sensor.pfa for searcher in searchers)
 
     def move(self, target: str, step: int) -> None:
@@ -98,6 +104,36 @@ class CarriedTruth(Truth):
         return answer
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
+        if self.unfinished < _TAIL and (self._in_tail or step <= self._tail_starts_by):
+            return self._resolve_tail(step, looks)
+        return self._resolve_all(step, looks)
+
+    def _resolve_tail(self, step: int, looks: list[Look]) -> Sequence[Look]:
+        """Either all that is left ends in this step or none of it does, with the right chances.
+
+        That is unbiased, where cutting the tail off wouldn't be, and it is several times as quick.
+        """
+        (cloud,), tally, left = self._clouds.values(), self.tally, self.unfinished
+        fate, found_by = cloud.fate, tally.found_by
+        # Endings go to scratch tallies, which count only if the draw says so.
+        cloud.fate, tally.found_by, self._in_tail = Fate(cloud.chain), [0.0] * len(found_by), True
+        looks = list(self._resolve_all(step, looks))
+        ending = 1 - self.unfinished / left
+        if self.luck["model", "tail", ""].random() < ending:
+            fate.add(cloud.fate, 1 / ending)
+            found_by = [
+                old + new / ending for old, new in zip(found_by, tally.found_by, strict=True)
+            ]
+            tally.detections[-1] /= ending
+            cloud.mass.values[:] = self.unfinished = 0.0
+        else:
+            tally.detections[-1] = 0.0
+            cloud.mass.values /= 1 - ending
+            self.unfinished = left
+        cloud.fate, cloud.present, tally.found_by = fate, self.unfinished, found_by
+        return looks
+
+    def _resolve_all(self, step: int, looks: list[Look]) -> Sequence[Look]:
         clouds = self._clouds.values()
         if self._noisy:
             self._count_false_alarms(step, looks)

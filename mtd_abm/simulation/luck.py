@@ -16,8 +16,8 @@ class Luck(Streams):
 class Branch(Luck):
     """One way that the discrete draws can fall. It follows a script, then takes first options."""
 
-    def __init__(self, script: Sequence[int] = ()) -> None:
-        super().__init__(seed=0)
+    def __init__(self, script: Sequence[int], number: int) -> None:
+        super().__init__(seed=0, run=number)
         self._script = script
         self._taken: list[int] = []
         self.chance = 1.0

@@ -103,9 +103,14 @@ class SearchModel(mesa.Model):
 
     @property
     def outcome(self) -> str:
-        """`running`, then `detected`, `arrived`, `timeout`, `false_alarm` or `mixed`."""
+        """`running`, then `detected`, `arrived`, `timeout`, `false_alarm` or `mixed`.
+
+        A pass that carries the targets' distributions has no one outcome, and says `carried`.
+        """
         if self.running:
             return "running"
+        if not isinstance(self.truth, DrawnTruth):
+            return "carried"
         if self.truth.stopped_by_false_alarm:
             return "false_alarm"
         statuses = {target.status for target in self.targets.values()}

@@ -58,6 +58,8 @@ class Record:
 
     def story(self) -> str:
         """The outcome in a sentence."""
+        if self.outcome == "carried":
+            return "the searchers' tracks while nothing is found"
         ports = {tuple(cell): name for name, cell in self.scenario["world"]["ports"].items()}
         clauses = {name: f"{name} was still at large" for name in self.scenario["targets"]}
         for step, kind, cell, target, searchers in self.events:

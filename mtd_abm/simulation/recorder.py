@@ -70,7 +70,7 @@ class Recorder:
             steps=model.now,
             scenario=model.case.to_dict(),
             events=list(model.events),
-            positions={agent.name: list(agent.positions) for agent in agents},
+            positions={agent.name: list(agent.positions) for agent in agents if agent.positions},
             ranges={name: it.role.optics.half_range() for name, it in model.searchers.items()},
             frames=list(self._frames),
             block=self._block,
@@ -94,7 +94,10 @@ def run(
     progress: Callable[[int, int], None] | None = None,
 ) -> Record:
     """Play one episode to its end. `progress` is told the steps done, and the most there can be."""
-    model = SearchModel(scenario, seed, run)
+    return record_to_end(SearchModel(scenario, seed, run), progress)
+
+
+def record_to_end(model: SearchModel, progress: Callable[[int, int], None] | None = None) -> Record:
     recorder = Recorder(model)
     recorder.watch()
     while model.running:

@@ -12,9 +12,18 @@ class Fate:
 
     def __init__(self, chain: Chain) -> None:
         self.destinations = chain.destinations
-        self.detected, self.arrived, self.unresolved = np.zeros((3, len(chain.destinations)))
+        modes = len(chain.destinations)
+        self.detected, self.arrived = np.zeros(modes), np.zeros(modes)
+        self.unresolved = np.zeros(modes)
+        """Still at large when the steps ran out, or when a false alarm ended the search."""
         self.detection_steps = 0.0
         """The sum over steps of the step times the chance of detection in it."""
+
+    def add(self, other: "Fate", weight: float) -> None:
+        self.detected += weight * other.detected
+        self.arrived += weight * other.arrived
+        self.unresolved += weight * other.unresolved
+        self.detection_steps += weight * other.detection_steps
 
 
 @dataclass

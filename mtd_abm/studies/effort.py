@@ -43,6 +43,8 @@ class Effort(Settings):
             return cls(**values)
 
     def first_goal(self, method: Method) -> int:
+        if method == "exact":  # one job follows every branch
+            return 1
         return FEWEST_RUNS if self.within else self.runs or DEFAULT_RUNS[method]
 
     def shortfall(self, figures: Mapping[str, Figure | None]) -> float:

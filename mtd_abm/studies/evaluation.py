@@ -13,13 +13,13 @@ from mtd_abm.studies.measures import measures_of
 from mtd_abm.studies.method import Method, Request, choose_method
 from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
-from mtd_abm.studies.runs import Run, branches, play
+from mtd_abm.studies.runs import Run, branches, numbered
 from mtd_abm.studies.workers import count_workers, in_parallel, pack
 
 Progress = Callable[[int, int], None]
 """Told how much is done, and how much there is to do as far as is known."""
 
-_TRACED_RUNS = {"conditional": 40, "sampled": 2_000}
+_TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
 """The map of escapes is a mean over the first so many runs."""
 _WORTH_WORKERS = 6.0
 """Seconds of work that are worth the time it takes to start other processes."""
@@ -112,7 +112,10 @@ class _Sampler:
             self._seconds_a_run += (took - self._seconds_a_run) / max(numbers.start, 3)
             numbers = numbers[1:]
         if numbers:
-            size, packed = int(_BATCH_SECONDS / self._seconds_a_run) + 1, pack(self.scenario)
+            size, packed = (
+                int(_BATCH_SECONDS / self._seconds_a_run) + 1,
+                pack(self.scenario.blueprint),
+            )
             jobs = (
                 (packed, numbers[k : k + size], *settings) for k in range(0, len(numbers), size)
             )
@@ -125,7 +128,13 @@ def _make_batch(
 ) -> list[tuple[Run, coo_array | None]]:
     batch = []
     for number in numbers:
-        model = play(scenario, method, seed, number, number < traced_runs)
-        escapes = coo_array(model.truth.escapes()) if number < traced_runs else None
-        batch.append((Run.of(model, number), escapes))
+        model = numbered(scenario, method, seed, number)
+        model.run_model()
+        run, escapes = Run.of(model, number), None
+        if number < traced_runs:
+            if method == "conditional":  # a pass of its own, so that mapping changes no figure
+                model = numbered(scenario, method, seed, number, traced=True)
+                model.run_model()
+            escapes = coo_array(model.truth.escapes())
+        batch.append((run, escapes))
     return batch

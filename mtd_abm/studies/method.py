@@ -24,13 +24,11 @@ def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
     settings, cast = scenario.settings, scenario.cast
     policies = [searcher.policy for searcher in settings.searchers.values()]
     sensors = [searcher.sensor for searcher in settings.searchers.values()]
-    physics: list[Part] = [*sensors, *(motion for motion, _ in cast.chains)]
 
-    for part in [*policies, *physics]:
+    for part in cast.parts:
         if not part.declared():
             return Choice("sampled", f"{_the(part)} doesn't say whether it reacts or draws")
-    for part in physics:
-        if not part.fixed():
+        if part.kind != "policy" and not part.fixed():
             return Choice("sampled", f"{_the(part)} reacts or draws at random")
     reactive = any(policy.reacts for policy in policies)
     if len(cast.targets) > 1 and (reactive or settings.stop_on == "alarm"):

@@ -72,6 +72,10 @@ class Pool:
         value, gradient = self.measures[number].linearised(means)
         return value, np.concatenate([[-gradient @ means], gradient])
 
+    def support(self, number: int) -> float:
+        """How many runs bear on a measure: for a time to detection, those with a detection."""
+        return float(self._support[number])
+
     def figures(self) -> dict[str, Figure | None]:
         """None stands for a figure that no run bears on, such as a time with no detection."""
         return {it.name: self._figure(number) for number, it in enumerate(self.measures)}
@@ -82,7 +86,7 @@ class Pool:
         measure, (value, pull), runs = self.measures[number], linear, self.runs
         if self.method == "exact":
             return Figure.exact(value).within(measure.bounds)
-        powers, support = self._powers[number], float(self._support[number])
+        powers, support = self._powers[number], self.support(number)
         pull[0] = -pull[1:] @ powers[0, 0, 1:] / runs
         variance = float(np.einsum("ij,i,j", powers[0], pull, pull)) / runs**2
         noise = 1e-13 * float(np.einsum("ij,i,j", abs(powers[0]), abs(pull), abs(pull))) / runs**2
@@ -111,7 +115,7 @@ class Pool:
             return None
         shares = so_far / so_far[-1]
         variances = (squares - 2 * shares * products + shares**2 * squares[-1]) / so_far[-1] ** 2
-        support = float(self._support[1])
+        support = self.support([it.name for it in self.measures].index("time_to_detect"))
         bands = np.array(
             [self._share(*pair, support) for pair in zip(shares, variances, strict=True)]
         )

@@ -1,17 +1,35 @@
-"""Handing batches of runs to other processes."""
+"""Handing batches of runs to other processes, on this machine or on a Dask cluster."""
 
 import functools
+import itertools
 import pickle
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from typing import Any, Protocol, TypeVar
 
 import cloudpickle
 import joblib
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.scenario import Blueprint
 
 _Result = TypeVar("_Result")
+Job = tuple[Any, ...]
+"""A packed scenario, and the further arguments of the function that is to be called on it."""
+
+_CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
+
+
+class WorkerLostError(OSError):
+    """A worker died in a way that Python couldn't catch."""
+
+
+class Workers(Protocol):
+    def __call__(
+        self, function: Callable[..., _Result], jobs: Iterable[Job]
+    ) -> Iterator[_Result]: ...
 
 
 def count_workers(workers: int | None) -> int:
@@ -20,18 +38,66 @@ def count_workers(workers: int | None) -> int:
     return workers or int(joblib.cpu_count())
 
 
-def pack(scenario: Scenario) -> bytes:
+def pack(blueprint: Blueprint) -> bytes:
     """The scenario with its data files and its plug-in classes, for a worker anywhere."""
-    return bytes(cloudpickle.dumps(scenario))
+    return bytes(cloudpickle.dumps(blueprint))
 
 
 def in_parallel(
-    function: Callable[..., _Result], jobs: Iterable[tuple[Any, ...]], workers: int
+    function: Callable[..., _Result], jobs: Iterable[Job], workers: int, ordered: bool = True
 ) -> Iterator[_Result]:
-    """`function(scenario, ...)` for each job, in order. A job starts with a packed scenario."""
-    parallel = joblib.Parallel(workers, return_as="generator", batch_size=1)
-    results: Iterator[_Result] = parallel(joblib.delayed(_call)(function, *job) for job in jobs)
-    return results
+    """`function(scenario, ...)` for each job. Jobs are drawn only as workers come free."""
+    returned = "generator" if ordered else "generator_unordered"
+    parallel = joblib.Parallel(workers, return_as=returned, batch_size=1)
+    try:
+        yield from parallel(joblib.delayed(_call)(function, *job) for job in jobs)
+    except BrokenExecutor as error:
+        raise WorkerLostError("a worker process was killed, perhaps for want of memory") from error
+
+
+@contextmanager
+def hired(workers: int | None, scheduler: str | None) -> Iterator[Workers]:
+    """Local processes, or the cluster at an address. Results come as they are ready."""
+    if scheduler is None:
+        yield functools.partial(in_parallel, workers=count_workers(workers), ordered=False)
+        return
+    if workers is not None:
+        raise InputError("give a number of workers or a scheduler, not both")
+    try:
+        import distributed
+    except ImportError as error:
+        raise InputError(
+            'a scheduler needs Dask: run pip install ".[cluster]" in the checkout'
+        ) from error
+    try:
+        client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"can't reach a Dask scheduler at {scheduler}: {error}") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        except TimeoutError as error:
+            raise InputError(f"the scheduler at {scheduler} has no workers") from error
+        yield functools.partial(_on_cluster, client)
+
+
+def _on_cluster(
+    client: Any, function: Callable[..., _Result], jobs: Iterable[Job]
+) -> Iterator[_Result]:
+    # Not joblib's back end: that scatters large arguments, and they die with their worker.
+    import distributed
+
+    jobs, pending = iter(jobs), distributed.as_completed(loop=client.loop)
+    while True:
+        room = 2 * max(sum(client.nthreads().values()), 1) - pending.count()
+        for job in itertools.islice(jobs, max(room, 0)):
+            pending.add(client.submit(_call, function, *job, pure=False))
+        if pending.is_empty():
+            return
+        try:
+            yield next(pending).result()
+        except (distributed.KilledWorker, distributed.CancelledError) as error:
+            raise WorkerLostError(f"the cluster gave up on a batch: {error}") from error
 
 
 def _call(function: Callable[..., _Result], packed: bytes, *arguments: Any) -> _Result:
@@ -40,5 +106,5 @@ def _call(function: Callable[..., _Result], packed: bytes, *arguments: Any) -> _
 
 @functools.lru_cache(maxsize=2)
 def _unpack(packed: bytes) -> Scenario:
-    scenario: Scenario = pickle.loads(packed)
-    return scenario
+    blueprint: Blueprint = pickle.loads(packed)
+    return blueprint.build()

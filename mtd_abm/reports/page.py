@@ -1,0 +1,102 @@
+"""The blocks that a report is made of, and how figures are written in it."""
+
+import base64
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import jinja2
+
+from mtd_abm.core.files import bundled
+from mtd_abm.plots import Picture
+from mtd_abm.plots.canvas import PALETTE
+from mtd_abm.studies import Figure
+
+
+@dataclass
+class Heading:
+    kind: ClassVar = "heading"
+    text: str
+    level: int = 2
+
+
+@dataclass
+class Text:
+    kind: ClassVar = "text"
+    text: str
+    warning: bool = False
+
+
+@dataclass
+class Points:
+    kind: ClassVar = "points"
+    points: Sequence[str]
+
+
+@dataclass
+class Table:
+    kind: ClassVar = "table"
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    words: int = 1
+    """How many of the columns, from the left, hold text and not numbers."""
+
+
+@dataclass
+class Image:
+    kind: ClassVar = "image"
+    picture: Picture
+    caption: str
+
+    @property
+    def base64(self) -> str:
+        return base64.b64encode(self.picture.png(dpi=140)).decode()
+
+
+@dataclass
+class Claim:
+    kind: ClassVar = "claim"
+    paper: str
+    ours: str
+    verdict: Literal["agrees", "partly", "disagrees"]
+
+
+Writer = Callable[[Figure | None], str]
+Block = Heading | Text | Points | Table | Image | Claim
+
+
+def render(title: str, lead: str, blocks: Iterable[Block]) -> bytes:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(bundled("visualization")),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    page = templates.get_template("report.html")
+    return page.render(title=title, lead=lead, blocks=blocks, palette=PALETTE).encode()
+
+
+def percent(figure: Figure | None) -> str:
+    return _written(figure, "{:.1f}", 100, "%")
+
+
+def points(figure: Figure | None) -> str:
+    """A difference of chances, in percentage points."""
+    return _written(figure, "{:+z.1f}", 100)
+
+
+def amount(figure: Figure | None, digits: int = 2) -> str:
+    return _written(figure, f"{{:,.{digits}f}}")
+
+
+def change(figure: Figure | None) -> str:
+    return _written(figure, "{:+z,.2f}")
+
+
+def _written(figure: Figure | None, form: str, scale: float = 1, unit: str = "") -> str:
+    """The value, and its interval unless it is exact."""
+    if figure is None:
+        return "none"
+    value, low, high = (form.format(scale * number) for number in figure)
+    return value + unit + ("" if figure.low == figure.high else f" ({low} to {high})")

@@ -1,0 +1,35 @@
+"""Running a study into its folder."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from mtd_abm.reports.study_page import study_page
+from mtd_abm.studies.findings import StudyResult
+from mtd_abm.studies.runner import complete
+from mtd_abm.studies.store import claimed, write_whole
+from mtd_abm.studies.study import Study
+from mtd_abm.studies.workers import hired
+
+
+def study(
+    study: Study | Mapping[str, Any] | str | Path,
+    out: str | Path | None = None,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> StudyResult:
+    """Run a study, given as a file, a bundled name or its keys, or resume it.
+
+    The rows never depend on the workers, the scheduler or any interruption.
+    """
+    if not isinstance(study, Study):
+        study = Study(study) if isinstance(study, Mapping) else Study.load(study)
+    folder = Path("results", study.name) if out is None else Path(out)
+    with hired(workers, scheduler) as crew, claimed(folder, study) as store:
+        standings = complete(study, store, crew, progress or (lambda done, total: None))
+        result = StudyResult.of(study, store, standings)
+        result.save_tables()
+        write_whole(folder / "report.html", study_page(result, store.manifest["environments"]))
+    return result

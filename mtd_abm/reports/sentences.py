@@ -1,0 +1,69 @@
+"""A study's findings in plain sentences."""
+
+from mtd_abm.reports.page import percent
+from mtd_abm.studies import Figure
+from mtd_abm.studies.findings import CaseResult, StudyResult
+
+_MOST = 12
+_NOTICEABLE = {"p_detect": 5e-4, "time_to_detect": 5e-3}
+"""Exact differences below these round to nothing as they are written."""
+
+
+def findings(result: StudyResult) -> list[str]:
+    compared = [it for it in result.cases if it.differences]
+    if not compared:
+        return [_alone(it) for it in result.cases[:_MOST] if it.figures]
+    sentences = []
+    if len(compared) > _MOST:
+        sentences.append(f"These are the {_MOST} largest of {len(compared):,} differences.")
+        compared = sorted(compared, key=_size, reverse=True)[:_MOST]
+    return sentences + [_against(it, result.cases[it.baseline]) for it in compared]
+
+
+def _size(result: CaseResult) -> list[float]:
+    differences = (result.differences.get(name) for name in _NOTICEABLE)
+    return [round(abs(difference.value), 3) if difference else 0 for difference in differences]
+
+
+def _alone(result: CaseResult) -> str:
+    chance, time = result.figures["p_detect"], result.figures["time_to_detect"]
+    when = f", on average at step {time.value:,.1f}" if time else ""
+    return f"In “{result.case.label}” the chance of detection is {percent(chance)}{when}."
+
+
+def _against(result: CaseResult, base: CaseResult) -> str:
+    (now, before), difference = _both(result, base, "p_detect"), result.differences["p_detect"]
+    if min(now, before) > 0.9995:
+        chance = "also all but always ends in detection"
+    elif _is_clear(difference, "p_detect"):
+        verb = "raises" if difference.value > 0 else "lowers"
+        size = _magnitude(difference, 100, "points", 1)
+        chance = f"{verb} the chance of detection from {before:.1%} to {now:.1%}, by {size}"
+    elif difference.low == difference.high:
+        chance = f"leaves the chance of detection at {now:.1%}"
+    else:
+        span = f"{100 * difference.low:+z.1f} to {100 * difference.high:+z.1f} points"
+        chance = f"makes no clear difference to the chance of detection ({span})"
+    sentence = f"Against “{base.case.label}”, “{result.case.label}” {chance}."
+    if not (delay := result.differences.get("time_to_detect")):
+        return sentence
+    if not _is_clear(delay, "time_to_detect"):
+        return f"{sentence} Detections come no clearly sooner or later."
+    direction = "later" if delay.value > 0 else "sooner"
+    return f"{sentence} Detections come {direction}, by {_magnitude(delay, 1, 'steps', 2)}."
+
+
+def _both(result: CaseResult, base: CaseResult, name: str) -> list[float]:
+    return [figure.value for it in (result, base) if (figure := it.figures[name])]
+
+
+def _is_clear(difference: Figure, name: str) -> bool:
+    return difference.low * difference.high > 0 and abs(difference.value) >= _NOTICEABLE[name]
+
+
+def _magnitude(difference: Figure, scale: float, unit: str, digits: int) -> str:
+    low, value, high = (
+        f"{size:,.{digits}f}" for size in sorted(abs(scale * it) for it in difference)
+    )
+    interval = "" if difference.low == difference.high else f" ({low} to {high})"
+    return f"{value} {unit}{interval}"

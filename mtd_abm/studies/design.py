@@ -1,0 +1,75 @@
+"""Design tables: a CSV whose headings are dotted paths and whose rows are cases."""
+
+import re
+from typing import Any, NamedTuple
+
+from mtd_abm.core import limits
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.files import DataFile
+from mtd_abm.core.tables import Row, read_rows, with_decimal_point
+from mtd_abm.scenario.settings import ScenarioSettings
+from mtd_abm.scenario.yaml_file import read_yaml
+
+_THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+
+
+class DesignRow(NamedTuple):
+    name: str
+    line: int
+    values: dict[str, Any]
+
+
+def read_design(file: DataFile) -> list[DesignRow]:
+    """A column called `case` names the rows. A title above the headings is skipped."""
+    rows = read_rows(file)
+    top = next((number for number, row in enumerate(rows) if any(map(_is_path, row.fields))), None)
+    if top is None:
+        raise InputError(f"{file.name} needs a row of headings that are paths, such as world.size")
+    headings, body = _headings(file, rows[top]), rows[top + 1 :]
+    if not 0 < len(body) <= limits.CASES:
+        raise InputError(f"{file.name} should have from 1 to {limits.CASES:,} rows of values")
+    decimal_commas = any(_shows_decimal_comma(field) for row in body for field in row.fields)
+    design = []
+    for number, (line, fields) in enumerate(body, 1):
+        where = f"{file.name}, line {line}"
+        cells = dict(zip(headings, fields, strict=True))
+        name = cells.pop("case", "") or cells.get("") or f"row {number}"
+        cells.pop("", None)
+        values = {
+            path: _value(text, f"{where}: {path}", decimal_commas) for path, text in cells.items()
+        }
+        design.append(DesignRow(name, line, values))
+    return design
+
+
+def _is_path(field: str) -> bool:
+    return field.removeprefix("#").strip().split(".")[0].lower() in ScenarioSettings.model_fields
+
+
+def _headings(file: DataFile, row: Row) -> list[str]:
+    """NumPy puts a # before the headings, and pandas leaves that of its index blank."""
+    headings = [field.removeprefix("#").strip() for field in row.fields]
+    headings = ["case" if heading.lower() == "case" else heading for heading in headings]
+    for column, heading in enumerate(headings):
+        if not heading and column:
+            raise InputError(f"{file.name}, line {row.line}: column {column + 1} has no heading")
+        if heading.lower() in map(str.lower, headings[:column]):
+            raise InputError(f"{file.name}, line {row.line}: the heading '{heading}' is repeated")
+    return headings
+
+
+def _shows_decimal_comma(field: str) -> bool:
+    return with_decimal_point(field) != field and not _THOUSANDS_OR_DECIMAL.fullmatch(field)
+
+
+def _value(text: str, where: str, decimal_commas: bool) -> Any:
+    if not text:
+        raise InputError(f"{where}: the cell is blank; write null to leave a key unset")
+    if not decimal_commas and _THOUSANDS_OR_DECIMAL.fullmatch(text):
+        plain, decimal = text.replace(",", ""), text.replace(",", ".")
+        raise InputError(f"{where}: {text} could be {plain} or {decimal}; write one of those")
+    text = with_decimal_point(text)
+    if _NUMBER.fullmatch(text):  # as YAML would read it, but a hundred times as fast
+        return int(text) if text.lstrip("+-").isdigit() and len(text) < 30 else float(text)
+    return read_yaml(text, where)[0]

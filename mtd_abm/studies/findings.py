@@ -1,0 +1,182 @@
+"""A study's figures and differences, and the tables that hold them."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.studies.axes import shown
+from mtd_abm.studies.differences import paired_differences
+from mtd_abm.studies.intervals import Figure
+from mtd_abm.studies.pool import Curve
+from mtd_abm.studies.runner import Standing
+from mtd_abm.studies.runs import Run
+from mtd_abm.studies.store import Store, write_whole
+from mtd_abm.studies.study import Case, Study
+
+QUANTILES = {
+    "time_p10": 0.1,
+    "time_p25": 0.25,
+    "time_median": 0.5,
+    "time_p75": 0.75,
+    "time_p90": 0.9,
+}
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    case: Case
+    runs: int
+    failed: int
+    first_failures: list[Run]
+    precise_enough: bool
+    figures: Mapping[str, Figure | None]
+    """Empty if failed runs left nothing to go on."""
+    curve: Curve | None
+    baseline: int
+    differences: Mapping[str, Figure]
+
+
+@dataclass(frozen=True, repr=False)
+class StudyResult:
+    study: Study
+    folder: Path
+    cases: list[CaseResult]
+
+    @classmethod
+    def of(cls, study: Study, store: Store, standings: list[Standing]) -> "StudyResult":
+        cases = [
+            _case_result(study, store, standing, standings[baseline])
+            for standing, baseline in zip(standings, study.baselines, strict=True)
+        ]
+        return cls(study, store.folder, cases)
+
+    def __getitem__(self, label: str) -> CaseResult:
+        for result in self.cases:
+            if result.case.label == label:
+                return result
+        raise InputError(unknown("case", label, [result.case.label for result in self.cases]))
+
+    @property
+    def failed(self) -> int:
+        return sum(result.failed for result in self.cases)
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row for each case, as in summary.csv."""
+        return pd.DataFrame(self.summary_rows())
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """A row for each figure of each case, less that of the case it is compared to."""
+        return pd.DataFrame(self.comparison_rows())
+
+    @property
+    def runs(self) -> pd.DataFrame:
+        """Every stored run. Unlike the rest, this takes memory in proportion to their number."""
+        return pd.read_parquet(self.folder / "runs")
+
+    def summary_rows(self) -> list[Row]:
+        names = dict.fromkeys(it.name for result in self.cases for it in result.case.measures)
+        names = dict.fromkeys([*list(names)[:4], *QUANTILES, *names])
+        return [
+            {
+                "case": result.case.name,
+                **{path: _cell(value) for path, value in result.case.varied.items()},
+                "method": result.case.method,
+                "runs": result.runs,
+                "failed": result.failed,
+                **{
+                    key: it for name in names for key, it in _spread(name, result.figures.get(name))
+                },
+                "precise_enough": result.precise_enough,
+                "case_number": result.case.number,
+                "label": result.case.label,
+            }
+            for result in self.cases
+        ]
+
+    def comparison_rows(self) -> Iterator[Row]:
+        for result in self.cases:
+            pair = {
+                "case": result.case.label,
+                "compared_to": self.cases[result.baseline].case.label,
+            }
+            for name, difference in result.differences.items():
+                yield pair | {"figure": name} | dict(_spread("difference", difference))
+
+    def curve_rows(self) -> Iterator[Row]:
+        for result in self.cases:
+            for step, numbers in enumerate(zip(*result.curve or (), strict=True), 1):
+                figure = Figure(*map(float, numbers))
+                yield {"case": result.case.label, "step": step} | dict(_spread("p_detect", figure))
+
+    def save_tables(self) -> None:
+        summary = self.summary_rows()
+        pair, curve = ["case", "compared_to", "figure"], ["case", "step"]
+        for name, headings, rows in (
+            ("curves", curve + list(dict(_spread("p_detect", None))), self.curve_rows()),
+            ("comparisons", pair + list(dict(_spread("difference", None))), self.comparison_rows()),
+            ("summary", list(summary[0]), iter(summary)),
+        ):
+            write_whole(self.folder / f"{name}.csv", _as_csv(headings, rows))
+
+    def __repr__(self) -> str:
+        return f"<StudyResult of {self.study.name}: {len(self.cases)} cases in {self.folder}>"
+
+
+def _case_result(study: Study, store: Store, standing: Standing, base: Standing) -> CaseResult:
+    case, pool, usable = standing.case, standing.pool, _usable(standing)
+    figures = pool.figures() if usable else {}
+    differences = {}
+    if usable:
+        last_step = case.blueprint.settings.steps
+        figures |= {name: pool.quantile(share, last_step) for name, share in QUANTILES.items()}
+    if usable and _usable(base) and base is not standing:
+        runs, base_runs = (store.runs(it.case.number, range(it.read)) for it in (standing, base))
+        differences = paired_differences(pool, runs, base.pool, base_runs)
+    return CaseResult(
+        case,
+        pool.runs,
+        standing.failed,
+        standing.first_failures,
+        usable and study.settings.shortfall(figures) <= 1,
+        figures,
+        pool.curve() if usable else None,
+        base.case.number,
+        differences,
+    )
+
+
+def _usable(standing: Standing) -> bool:
+    """An exact figure without one of its branches would simply be wrong."""
+    return standing.pool.runs > 0 and not (standing.failed and standing.case.method == "exact")
+
+
+def _spread(name: str, figure: Figure | None) -> Iterable[tuple[str, float | None]]:
+    numbers = (None, None, None) if figure is None else map(float, figure)
+    return zip((name, f"{name}_low", f"{name}_high"), numbers, strict=True)
+
+
+def _cell(value: Any) -> Any:
+    return value if isinstance(value, int | float) else shown(value)
+
+
+def _as_csv(headings: list[str], rows: Iterable[Row]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_inert, headings))
+    writer.writerows([_inert(row[heading]) for heading in headings] for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+
+
+def _inert(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula else value

@@ -1,0 +1,52 @@
+"""Playing a stored run again, from its study folder alone."""
+
+import math
+from pathlib import Path
+
+from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.files import Folder
+from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.scenario import Draft
+from mtd_abm.scenario.source import Source
+from mtd_abm.simulation import Record
+from mtd_abm.simulation.recorder import record_to_end
+from mtd_abm.studies.runs import Run, numbered
+from mtd_abm.studies.store import Store
+
+
+def replay(folder: str | Path, case: str | int, run: int) -> Record:
+    """The record of one row of `runs/`. A case is given by its label or its number.
+
+    A run that failed raises its error again. Load the study's plug-ins first.
+    """
+    store = Store(Path(folder))
+    labels = [described["label"] for described in store.manifest["cases"]]
+    number = _case_number(case, labels)
+    stored = next(store.runs(number, range(run, run + 1)), None)
+    if stored is None:
+        raise InputError(f"{folder} has no run {run} of case '{labels[number]}'")
+    described = store.manifest["cases"][number]
+    files = {name: store.input_file(name, digest) for name, digest in described["files"].items()}
+    source = Source(f"{store.folder / 'manifest.json'}, case '{labels[number]}'")
+    scenario = Scenario(Draft(described["scenario"], labels[number], source, Folder(read=files)))
+
+    model = numbered(scenario, described["method"], store.manifest["seed"], run)
+    record = record_to_end(model)
+    columns = Run.of(model, run).columns
+    if stored.error or not all(
+        math.isclose(columns[name], value, rel_tol=1e-6, abs_tol=1e-9)
+        for name, value in stored.columns.items()
+    ):
+        raise InputError(
+            f"run {run} came out differently from its row. A plug-in or a library has changed, "
+            "or a plug-in draws from somewhere other than `rng`; manifest.json lists the versions."
+        )
+    return record
+
+
+def _case_number(case: str | int, labels: list[str]) -> int:
+    if case in labels:
+        return labels.index(str(case))
+    if str(case).isdecimal() and int(case) < len(labels):
+        return int(case)
+    raise InputError(unknown("case", case, labels))

@@ -1,0 +1,112 @@
+"""Making the runs that a study still lacks, and storing them as they come."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from mtd_abm.scenario import Scenario
+from mtd_abm.studies.effort import Effort
+from mtd_abm.studies.method import Method
+from mtd_abm.studies.pool import Pool
+from mtd_abm.studies.runs import Run, branches, numbered
+from mtd_abm.studies.store import WritableStore
+from mtd_abm.studies.study import Case, Study
+from mtd_abm.studies.workers import Job, Workers, pack
+
+_BATCH_SECONDS = 1.0
+"""About the most work that an interruption can lose on each worker, unless one run is longer."""
+_MOST_IN_BATCH = 2_000
+_FAILURES_KEPT = 5
+
+
+@dataclass
+class Standing:
+    """How far one case has got. Its pool is fed from the store, so resuming changes nothing."""
+
+    case: Case
+    pool: Pool
+    goal: int
+    read: int = 0
+    failed: int = 0
+    first_failures: list[Run] = field(default_factory=list)
+    seconds_a_run: float | None = None
+
+    def catch_up(self, store: WritableStore, effort: Effort) -> list[range]:
+        """Pool what is stored, raise the goal if precision asks for it, and say what is missing."""
+        number = self.case.number
+        if self.case.method == "exact" and (batches := store.batches(number)):
+            self.goal = batches[0].stop
+        while self.read < self.goal:
+            if missing := store.missing(number, self.goal):
+                return missing
+            for run in store.runs(number, range(self.read, self.goal)):
+                self._add(run)
+            self.read = self.goal
+            if self.case.method != "exact" and self.pool.runs > self.failed:
+                self.goal = effort.next_goal(self.goal, self.pool.figures())
+        return []
+
+    def _add(self, run: Run) -> None:
+        if run.error is None:
+            self.pool.add(run)
+            return
+        self.failed += 1
+        self.first_failures = [*self.first_failures, run][:_FAILURES_KEPT]
+
+    def batches(self, missing: list[range]) -> Iterator[range]:
+        if self.seconds_a_run is None:  # the first batch stops on time, and shows the pace
+            yield missing[0][:_MOST_IN_BATCH]
+            return
+        size = min(int(_BATCH_SECONDS / 1.5 / self.seconds_a_run) + 1, _MOST_IN_BATCH)
+        for gap in missing:
+            yield from (gap[start : start + size] for start in range(0, len(gap), size))
+
+
+def complete(
+    study: Study, store: WritableStore, workers: Workers, progress: Callable[[int, int], None]
+) -> list[Standing]:
+    """Work in waves. Each makes what is missing; then every case sees whether it needs more."""
+    effort = study.settings
+    standings = [
+        Standing(case, Pool(case.measures, case.method), effort.first_goal(case.method))
+        for case in study.cases
+    ]
+    while work := [(it, gaps) for it in standings if (gaps := it.catch_up(store, effort))]:
+        total = sum(standing.goal for standing in standings)
+        done = total - sum(len(gap) for _, gaps in work for gap in gaps)
+        for number, runs, seconds in workers(_make_batch, _jobs(work, effort.seed)):
+            standing = standings[number]
+            store.add(standing.case, runs)
+            standing.seconds_a_run = max(seconds / len(runs), 1e-6)
+            done += 1 if standing.case.method == "exact" else len(runs)
+            progress(done, total)
+    return standings
+
+
+def _jobs(work: list[tuple[Standing, list[range]]], seed: int) -> Iterator[Job]:
+    for standing, gaps in work:
+        case, batches = standing.case, list(standing.batches(gaps))
+        packed = pack(case.blueprint)
+        yield from ((packed, case.number, case.method, seed, batch) for batch in batches)
+
+
+def _make_batch(
+    scenario: Scenario, case: int, method: Method, seed: int, numbers: range
+) -> tuple[int, list[Run], float]:
+    """Runs from the start of `numbers` until time is up, or all the branches of an exact case."""
+    started, runs = time.perf_counter(), list[Run]()
+    if method == "exact":
+        models = branches(scenario)
+    else:
+        models = (numbered(scenario, method, seed, number) for number in numbers)
+    for number, model in enumerate(models, numbers.start):
+        try:
+            model.run_model()
+            runs.append(Run.of(model, number))
+        except MemoryError:  # the machine's fault, not the run's, so it is tried again on resuming
+            raise
+        except (Exception, SystemExit) as error:
+            runs.append(Run.failed(number, error))
+        if method != "exact" and time.perf_counter() - started > _BATCH_SECONDS:
+            break
+    return case, runs, time.perf_counter() - started
