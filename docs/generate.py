@@ -11,6 +11,7 @@ import mtd_abm as mtd
 from mtd_abm.core.settings import Settings
 from mtd_abm.scenario import settings
 from mtd_abm.scenario.schema import KINDS
+from mtd_abm.studies.settings import StudySettings
 from mtd_abm.world.settings import WorldSettings
 from mtd_abm.world.shapes import Hazard
 
@@ -23,6 +24,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "`searchers.NAME`": settings.SearcherSettings,
     "`commands.NAME`": settings.CommandSettings,
     "`reports.NAME`": settings.ReportSettings,
+    "A study file": StudySettings,
 }
 
 

@@ -42,13 +42,17 @@ def new(
     force: options.Force = False,
 ) -> None:
     """Copy a commented scenario to start from."""
-    from mtd_abm.scenario.scenario import bundled_scenarios, bundled_studies
+    from mtd_abm.scenario.scenario import Draft, bundled_scenarios, bundled_studies
 
     scenarios = bundled_scenarios() | bundled_studies()
     if template not in scenarios:
         raise InputError(unknown("bundled scenario or study", template, scenarios))
     file = file if file.suffix or file.is_dir() else file.with_suffix(".yaml")
-    shutil.copyfile(scenarios[template], output_file(file, force))
+    copies = {scenarios[template]: file}
+    if design := Draft.read(scenarios[template]).data.get("design"):
+        copies[scenarios[template].with_name(design)] = file.with_name(design)
+    for source, copy in [(source, output_file(copy, force)) for source, copy in copies.items()]:
+        shutil.copyfile(source, copy)
     command = "study" if template in bundled_studies() else "evaluate"
     say(f"Wrote {file}. Edit it, then try `mtd-abm {command} {file}`.")
 

@@ -83,11 +83,18 @@ def replay(
 
 
 def reproduce(
-    out: StudyFolder = None, workers: options.Workers = None, scheduler: Scheduler = None
+    out: StudyFolder = None,
+    runs: Annotated[
+        int | None, Option(min=20, metavar="N", help="In place of each study's, for a quick look.")
+    ] = None,
+    workers: options.Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run both papers' experiments, and write a report of each claim beside our result."""
     with _resumable(), working("studies") as progress:
-        page = mtd.reproduce(out, workers=workers, scheduler=scheduler, progress=progress)
+        page = mtd.reproduce(
+            out, runs=runs, workers=workers, scheduler=scheduler, progress=progress
+        )
     say(f"Open {page}")
 
 

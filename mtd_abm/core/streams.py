@@ -16,8 +16,8 @@ from mtd_abm.core.errors import InputError
 
 class Streams:
     def __init__(self, seed: int, run: int = 0) -> None:
-        if seed < 0 or run < 0:
-            raise InputError("a seed or run number should be 0 or more")
+        if not all(isinstance(it, int | np.integer) and it >= 0 for it in (seed, run)):
+            raise InputError("a seed or a run's number should be a whole number, 0 or more")
         self.seed = int(seed)
         self.run = int(run)
         self._open: dict[tuple[str, ...], Generator] = {}

@@ -17,6 +17,8 @@ from mtd_abm.world.grid import World
 
 _TOLERATED_DELAY = 1.005
 """A few rare states make little progress a move. They may lag this much, overall, to save ticks."""
+_LEAST_PROGRESS = 0.3
+"""A move that makes less good counts as this much, so that no route needs hundreds of ticks."""
 
 
 class _Block(NamedTuple):
@@ -78,7 +80,9 @@ def _cut_down(world: World, leg: Leg) -> _Block:
     progress = _total(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
     visits = ever_leaves if leg.traffic is None else _total(sources, leg.traffic, size)
     start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
-    return _Block(cells, phases, start, moves, np.maximum(progress, 1e-9), visits, leg.destination)
+    return _Block(
+        cells, phases, start, moves, np.maximum(progress, _LEAST_PROGRESS), visits, leg.destination
+    )
 
 
 def _total(groups: Ints, values: Floats, size: int) -> Floats:

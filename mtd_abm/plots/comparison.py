@@ -71,22 +71,24 @@ def draw_series(axes: Axes, series: Series, number: int, label: str, **style: An
     axes.vlines(
         xs, [it.low for it in figures], [it.high for it in figures], color=colour, lw=1, alpha=0.7
     )
-    style = {
+    marks: dict[str, Any] = {
         "marker": MARKERS[number % len(MARKERS)],
         "ms": 4.5,
         "lw": 1.5,
         "color": colour,
-    } | style
+    }
     axes.grid(True)
-    return axes.plot(xs, [it.value for it in figures], label=label, **style)[0]
+    return axes.plot(xs, [it.value for it in figures], label=label, **marks | style)[0]
 
 
 @styled()
-def plot_trends(across: str, panels: Mapping[str, Mapping[str, Series]], joined: bool) -> Picture:
+def plot_trends(
+    across: str, panels: Mapping[str, Mapping[str, Series]], joined: bool, same_scale: bool = False
+) -> Picture:
     """A panel for each figure against one varied number, with a line for each group of cases."""
     figure = Picture(figsize=(10, 3.9))
     lines: list[Artist] = []
-    row_of_axes = figure.subplots(1, len(panels), squeeze=False)[0]
+    row_of_axes = figure.subplots(1, len(panels), sharey=same_scale, squeeze=False)[0]
     for axes, (title, groups) in zip(row_of_axes, panels.items(), strict=True):
         lines = [
             draw_series(axes, series, number, name, ls="-" if joined else "")
@@ -107,7 +109,7 @@ def _shortened(label: str) -> str:
 def plot_distributions(times: Mapping[str, Floats]) -> Picture:
     """Samples of detection times: cumulative shares, a box plot, and a histogram of each."""
     figure = Picture(figsize=(10, 6.2))
-    top, bottom = figure.subfigures(2, 1, height_ratios=[3, 2])
+    top, bottom = figure.subfigures(2, 1, squeeze=False, height_ratios=[3, 2])[:, 0]
     (cumulative, boxes), histograms = (
         top.subplots(1, 2),
         bottom.subplots(1, len(times), sharex=True, sharey=True),

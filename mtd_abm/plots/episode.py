@@ -62,6 +62,7 @@ def draw_episode(axes: Axes, record: Record, until: int | None = None) -> list[A
         handles.append(track(axes, points, colour, name, _jumps(record, name)))
         if name in record.ranges:
             sensor_ring(axes, points[-1], record.ranges[name], colour)
+        handles[-1].set(linestyle=_line_style(record, name))
         axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
     handles += _draw_beliefs(axes, record, bisect.bisect_right(record.frames, until) - 1)
     handles += _mark_events(axes, [(it.kind, it.cell) for it in record.events if it.step <= until])
@@ -144,7 +145,9 @@ def draw_line_episode(axes: Axes, record: Record) -> list[Artist]:
                 range(1, len(places)), places[1:], "o", color=colour, ms=5, label=name
             )
         else:
-            handles += axes.plot(places, color=colour, lw=1.6, label=name)
+            handles += axes.plot(
+                places, color=colour, lw=1.6, label=name, ls=_line_style(record, name)
+            )
     for name, cell in record.scenario["world"]["ports"].items():
         axes.axhline(cell[along], color=PALETTE["muted"], lw=0.6, ls=":")
         where = axes.get_yaxis_transform()
@@ -170,6 +173,13 @@ def _mark_events(axes: Axes, events: Sequence[tuple[str, tuple[int, int]]]) -> l
 def _colours(record: Record) -> dict[str, str]:
     targets = dict.fromkeys(record.positions, PALETTE["target"])
     return targets | {name: series_colour(number) for number, name in enumerate(record.ranges)}
+
+
+def _line_style(record: Record, name: str) -> str:
+    """Targets share a colour, so their lines tell them apart."""
+    if name in record.ranges:
+        return "" if _jumps(record, name) else "-"
+    return ["-", "--", ":", "-."][list(record.positions).index(name) % 4]
 
 
 def _jumps(record: Record, name: str) -> bool:

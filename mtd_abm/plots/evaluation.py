@@ -51,7 +51,7 @@ def _draw_escapes(axes: Axes, chart: Chart, result: Evaluation) -> list[Artist]:
         title = "No target gets through undetected"
     else:
         shades = LinearSegmentedColormap.from_list(
-            "escapes", [PALETTE["water"], "#f2b27c", "#a33c00"]
+            "escapes", [PALETTE["water"], "#d9a3c3", PALETTE["escape"]]
         )
         image = axes.imshow(escapes.T, shades, vmin=0, vmax=typical_peak(escapes), origin="lower")
         label = "mean steps spent in the cell, never detected"
@@ -59,8 +59,7 @@ def _draw_escapes(axes: Axes, chart: Chart, result: Evaluation) -> list[Artist]:
     axes.set_title(title)
     plans = sorted(result.plans, key=lambda plan: -plan.chance)[:_MOST_PLANS]
     for number, (name, role) in enumerate(result.scenario.cast.searchers.items()):
-        # Orange is taken by the escapes.
-        colour, jumps = series_colour(number + (number > 0)), role.settings.speed == "any"
+        colour, jumps = series_colour(number), role.settings.speed == "any"
         paths = [plan.tracks[name] for plan in plans]
         label = f"{name}, while nothing is found" if paths else f"{name}'s start"
         if not paths and not jumps:

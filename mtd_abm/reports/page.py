@@ -54,12 +54,15 @@ class Image:
         return base64.b64encode(self.picture.png(dpi=140)).decode()
 
 
+Verdict = Literal["agrees", "partly", "disagrees"]
+
+
 @dataclass
 class Claim:
     kind: ClassVar = "claim"
     paper: str
     ours: str
-    verdict: Literal["agrees", "partly", "disagrees"]
+    verdict: Verdict
 
 
 Writer = Callable[[Figure | None], str]
@@ -75,6 +78,11 @@ def render(title: str, lead: str, blocks: Iterable[Block]) -> bytes:
     )
     page = templates.get_template("report.html")
     return page.render(title=title, lead=lead, blocks=blocks, palette=PALETTE).encode()
+
+
+def verdict(*holds: bool) -> Verdict:
+    """From whether each part of a claim holds."""
+    return "agrees" if all(holds) else "partly" if any(holds) else "disagrees"
 
 
 def percent(figure: Figure | None) -> str:

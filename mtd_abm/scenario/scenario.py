@@ -123,6 +123,10 @@ def load(scenario: str | Path, changes: Changes = ()) -> Scenario:
     return Scenario(Draft.read(find_scenario(scenario)).changed(changes))
 
 
+def loaded(scenario: Scenario | str | Path) -> Scenario:
+    return scenario if isinstance(scenario, Scenario) else load(scenario)
+
+
 def bundled_scenarios() -> dict[str, Path]:
     return _bundled("*.yaml")
 

@@ -1,5 +1,6 @@
 """Telling the user where in their file a problem is."""
 
+import difflib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -51,10 +52,18 @@ class Source:
 
     def _describe(self, error: InputError) -> str:
         prefixes = [error.key[:length] for length in range(len(error.key), 0, -1)]
-        if any(prefix in self.changed for prefix in prefixes):
-            return f"{self.name}, as changed: {error}"
+        if changed := next((prefix for prefix in prefixes if prefix in self.changed), None):
+            return f"{self.name}, as changed: {error}{self._misspelling(changed, error)}"
         line = next((self.lines[prefix] for prefix in prefixes if prefix in self.lines), None)
         return f"{self.name}, line {line}: {error}" if line else f"{self.name}: {error}"
+
+    def _misspelling(self, changed: Key, error: InputError) -> str:
+        """A change to a misspelt name makes a new agent, which then lacks its other keys."""
+        if error.problem != "missing" or changed in self.lines:
+            return ""
+        known = [str(key[-1]) for key in self.lines if key and key[:-1] == changed[:-1]]
+        close = difflib.get_close_matches(str(changed[-1]), known, n=1)
+        return f". '{changed[-1]}' is new; did you mean '{close[0]}'?" if close else ""
 
 
 @contextmanager

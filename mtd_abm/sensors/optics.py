@@ -10,9 +10,13 @@ from mtd_abm.core.errors import PartError
 from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors.base import Sensor
 from mtd_abm.world.grid import World
-from mtd_abm.world.helm import Course
+from mtd_abm.world.helm import Course, Stretch
 from mtd_abm.world.patch import Box, Patch
 from mtd_abm.world.places import Point, cell_at
+
+_SLACK = 1e-9
+_NODES_A_REACH = 12
+"""Points of integration along a course, for each reach of its length."""
 
 
 class Optics(Shared):
@@ -56,46 +60,65 @@ class Optics(Shared):
         return Patch(west, south, read_only(1 - misses))
 
     def _find_centred(self, ticks: int) -> Patch:
-        across, up = (min(int(self._reach + 1e-9), length - 1) for length in self.world.size)
+        across, up = (min(int(self._reach + _SLACK), length - 1) for length in self.world.size)
         box = Box(-across, -up, across + 1, up + 1)
-        return Patch(box.west, box.south, read_only(self._miss((0, 0), box, 1 / ticks)))
+        misses = self._miss(np.hypot(*_offsets(box, (0, 0))), 1 / ticks)
+        return Patch(box.west, box.south, read_only(misses))
 
     def _find_swept(self, course: Course, ticks: int) -> tuple[Patch, ...]:
-        """Integrate along the course by the trapezium rule.
+        return tuple(self._along(course.between(k / ticks, (k + 1) / ticks)) for k in range(ticks))
 
-        Each position where two ticks meet counts in both, so a searcher and a target that pass
-        each other always share a place, however their moves are timed.
-        """
-        spacing = max(1 / 3, self._reach / 20)
-        pace = (course.speed or course.length) if len(course.points) > 1 else 0
-        intervals = max(math.ceil(pace / ticks / spacing), 1)
-        positions = course.positions(np.linspace(0, 1, ticks * intervals + 1)).tolist()
-        durations = np.full(intervals + 1, 1 / (ticks * intervals))
-        durations[[0, -1]] /= 2
-        return tuple(
-            self._along(positions[tick * intervals : (tick + 1) * intervals + 1], durations)
-            for tick in range(ticks)
-        )
-
-    def _along(self, positions: list[Point], durations: Floats) -> Patch:
-        cells = [cell_at(position) for position in positions]
+    def _along(self, stretches: list[Stretch]) -> Patch:
+        cells = [cell_at(end) for stretch in stretches for end in stretch[:2]]
         (west, east), (south, north) = ((min(axis), max(axis)) for axis in zip(*cells, strict=True))
-        whole = Box(west, south, east + 1, north + 1).grown(self.radius, self.world.size)
-        patch = Patch(whole.west, whole.south, np.ones(whole.shape))
-        for position, (x, y), duration in zip(positions, cells, durations, strict=True):
-            box = Box(x, y, x + 1, y + 1).grown(self.radius, self.world.size)
-            # A sensor that reaches less than a cell could otherwise fall between cell centres.
-            eye = (x, y) if self._reach < 1 else position
-            patch.multiply(Patch(box.west, box.south, self._miss(eye, box, duration)))
-        read_only(patch.values)
-        return patch
+        box = Box(west, south, east + 1, north + 1).grown(self.radius, self.world.size)
+        # A sensor that reaches less than a cell could otherwise fall between cell centres.
+        sweep = self._sweep_own_cell if self._reach < 1 else self._sweep
+        misses = math.prod((sweep(box, it) for it in stretches), start=np.ones(box.shape))
+        return Patch(box.west, box.south, read_only(misses))
 
-    def _miss(self, eye: Point, box: Box, duration: float) -> Floats:
-        distance = np.hypot(
-            np.arange(box.west, box.east, dtype=float)[:, None] - eye[0],
-            np.arange(box.south, box.north, dtype=float)[None, :] - eye[1],
-        )
-        share = np.where(distance <= self._reach + 1e-9, self.sensor.falloff(distance), 0.0)
+    def _sweep(self, box: Box, stretch: Stretch) -> Floats:
+        """Find the part of the stretch that is within reach of each cell, and integrate over it."""
+        (dx, dy), (start, end, duration) = _offsets(box, stretch.start), stretch
+        if (length := math.dist(start, end)) < _SLACK:
+            return self._miss(np.hypot(dx, dy), duration)
+        east, north = (end[0] - start[0]) / length, (end[1] - start[1]) / length
+        along, across = dx * east + dy * north, dx * north - dy * east
+        half_chord = np.sqrt(np.maximum((self._reach + _SLACK) ** 2 - across**2, 0))
+        enters, leaves = ((along + side).clip(0, length) for side in (-half_chord, half_chord))
+        nodes = math.ceil(min(length / self._reach, 2) * _NODES_A_REACH)
+        middles = (np.arange(nodes) + 0.5)[:, None, None] / nodes
+        distances = np.hypot(enters + middles * (leaves - enters) - along, across)
+        misses = self._miss(distances, duration * (leaves - enters) / length / nodes)
+        return np.asarray(misses.prod(axis=0))
+
+    def _sweep_own_cell(self, box: Box, stretch: Stretch) -> Floats:
+        """The time spent in each cell, from where the stretch crosses its four sides."""
+        enters, leaves = np.zeros(box.shape), np.ones(box.shape)
+        for axis, offset in enumerate(_offsets(box, stretch.start)):
+            if run := stretch.end[axis] - stretch.start[axis]:
+                sides = (offset - 0.5) / run, (offset + 0.5) / run
+                enters = np.maximum(enters, np.minimum(*sides))
+                leaves = np.minimum(leaves, np.maximum(*sides))
+            else:
+                leaves = leaves * ((offset > -0.5) & (offset <= 0.5))
+        share = np.where(leaves - enters > _SLACK, leaves - enters, 0)
+        # Both ends always count, so a target can't swap places with the searcher between ticks.
+        for x, y in map(cell_at, stretch[:2]):
+            share[x - box.west, y - box.south] += _SLACK
+        return self._miss(np.zeros(box.shape), stretch.duration * share)
+
+    def _miss(self, distance: Floats, duration: float | Floats) -> Floats:
+        share = self.sensor.falloff(np.minimum(distance, self._reach))
+        share = np.where(distance <= self._reach + 2 * _SLACK, share, 0.0)
         if not (share.min() >= 0 and share.max() <= 1):
             raise PartError(f"the falloff of the sensor '{self.sensor.name}' should be from 0 to 1")
         return np.asarray((1 - self.sensor.pd * share) ** (duration / self.sensor.per))
+
+
+def _offsets(box: Box, point: Point) -> tuple[Floats, Floats]:
+    """From the point to the centre of each cell, as a column of x and a row of y."""
+    return (
+        np.arange(box.west, box.east, dtype=float)[:, None] - point[0],
+        np.arange(box.south, box.north, dtype=float)[None, :] - point[1],
+    )

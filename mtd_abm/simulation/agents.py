@@ -14,6 +14,7 @@ from mtd_abm.motion import Chain
 from mtd_abm.policies import Decision, View
 from mtd_abm.scenario.cast import CommandRole, SearcherRole
 from mtd_abm.sensors import Look
+from mtd_abm.simulation.truth import Event
 from mtd_abm.world.helm import Course
 from mtd_abm.world.places import Cell, Point, cell_at
 
@@ -60,6 +61,12 @@ class Target(Placed):
     def move(self) -> None:
         if cell := self.model.truth.move(self.name, self.model.now):
             self._go_to(cell)
+
+    def finish(self, event: Event) -> None:
+        """Stop where it happened, which for a fast target may be part-way through the step."""
+        self.status = event.kind
+        self.positions.pop()
+        self._go_to(event.cell)
 
 
 class Knowing:

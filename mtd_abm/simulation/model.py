@@ -1,6 +1,7 @@
 """The Mesa model: one episode of one scenario."""
 
 import copy
+from pathlib import Path
 from typing import Any
 
 import mesa
@@ -8,7 +9,7 @@ from mesa.experimental.continuous_space import ContinuousSpace
 
 from mtd_abm.comms import Mail
 from mtd_abm.core.errors import InputError, unknown
-from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.simulation.agents import CommandNode, Searcher, Target
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.luck import Luck
@@ -24,8 +25,14 @@ class SearchModel(mesa.Model):
     """
 
     def __init__(
-        self, scenario: Scenario, seed: int = 0, run: int = 0, *, truth: Truth | None = None
+        self,
+        scenario: Scenario | str | Path,
+        seed: int = 0,
+        run: int = 0,
+        *,
+        truth: Truth | None = None,
     ) -> None:
+        scenario = loaded(scenario)
         self.truth = truth or DrawnTruth(scenario, Luck(seed, run))
         self.luck = self.truth.luck
         super().__init__(rng=self.luck["model", "mesa", ""])
@@ -91,7 +98,7 @@ class SearchModel(mesa.Model):
         for event in self.events[self._events_seen :]:
             self._events_seen += 1
             if event.target:
-                self.targets[event.target].status = event.kind
+                self.targets[event.target].finish(event)
         if not self.truth.unfinished or self.now == self.last_step:
             self.running = False
             self.truth.close()

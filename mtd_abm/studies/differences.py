@@ -36,7 +36,7 @@ def paired_differences(
 
     differences = {}
     for k, (name, (figure, base)) in enumerate(pairs.items()):
-        own, others, *powers = sums[:, k].tolist()
+        own, others, second, third, fourth = sums[:, k].tolist()
         support = min(pool.support(ours[k]), other.support(theirs[k]))
         noise = (1e-9 * max(abs(figure.value), abs(base.value), 1e-3)) ** 2
         counted = pool.measures[ours[k]].kind == "chance" and "sampled" in (
@@ -45,11 +45,11 @@ def paired_differences(
         )
         if min(own, others) <= noise or support < 10:
             differences[name] = _unpaired(figure, base)
-        elif counted or powers[0] <= noise:
+        elif counted or second <= noise:
             scale = 1 if pool.measures[ours[k]].kind == "chance" else max(figure.value, base.value)
-            differences[name] = _cushioned(figure.value - base.value, powers[0], scale / support)
+            differences[name] = _cushioned(figure.value - base.value, second, scale / support)
         else:
-            differences[name] = _skewed(figure.value - base.value, *powers, support)
+            differences[name] = _skewed(figure.value - base.value, second, third, fourth, support)
     return differences
 
 

@@ -52,7 +52,7 @@ class Effort(Settings):
         if self.within is None:
             return 0.0
         detection = figures["p_detect"]
-        rare = detection is None or detection.high < self.within * _SMALLEST_SCALE * 10
+        rare = detection is None or detection.high < self.within
         return max(
             (figure.high - figure.low) / (2 * self.within * max(figure.value, _SMALLEST_SCALE))
             for name in _HEADLINES

@@ -3,11 +3,12 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.studies.effort import Effort
 from mtd_abm.studies.measures import measures_of
 from mtd_abm.studies.method import Method, Request, choose_method
@@ -27,7 +28,7 @@ _BATCH_SECONDS = 0.5
 
 
 def evaluate(
-    scenario: Scenario,
+    scenario: Scenario | str | Path,
     *,
     method: Request = "auto",
     runs: int | None = None,
@@ -38,6 +39,7 @@ def evaluate(
     progress: Progress | None = None,
 ) -> Evaluation:
     """Work out the figures of a scenario. They never depend on the number of workers."""
+    scenario = loaded(scenario)
     effort = Effort.checked(method=method, runs=runs, within=within, seed=seed)
     workers, progress = count_workers(workers), progress or (lambda done, total: None)
     choice = choose_method(scenario, effort.method)

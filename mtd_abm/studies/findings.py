@@ -42,6 +42,11 @@ class CaseResult:
     baseline: int
     differences: Mapping[str, Figure]
 
+    def __getitem__(self, name: str) -> Figure:
+        if (figure := self.figures.get(name)) is None:
+            raise InputError(unknown("figure", name, filter(self.figures.get, self.figures)))
+        return figure
+
 
 @dataclass(frozen=True, repr=False)
 class StudyResult:

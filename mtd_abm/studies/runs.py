@@ -2,7 +2,6 @@
 
 import traceback
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +36,7 @@ class Run(NamedTuple):
     @classmethod
     def failed(cls, number: int, error: BaseException) -> "Run":
         where = traceback.extract_tb(error.__traceback__)[-1]
-        said = f"{type(error).__name__}: {error} ({Path(where.filename).name}, line {where.lineno})"
+        said = f"{type(error).__name__}: {error} (in {where.name}, line {where.lineno})"
         printable = said[:2000].encode(errors="replace").decode()
         return cls(number, 1.0, {}, np.zeros(0), "failed", printable)
 

@@ -70,7 +70,8 @@ class World(Shared):
         """The cell of a place, which has to be on the water."""
         if isinstance(place, str):
             if place not in self.ports:
-                raise InputError(unknown("port", place, self.ports))
+                hint = " A cell is [x, y], and a list of cells [[x, y], ...]." * place.isdigit()
+                raise InputError(unknown("port", place, self.ports) + hint)
             return self.ports[place]
         x, y = place
         if not (0 <= x < self.width and 0 <= y < self.height):
@@ -83,8 +84,10 @@ class World(Shared):
     def options(self, places: Places) -> list[Option]:
         """The places that have some weight, with chances that sum to 1, in order of name."""
         if not isinstance(places, Mapping):
-            name = places if isinstance(places, str) else f"[{places[0]}, {places[1]}]"
-            return [Option(name, self.locate(places), 1.0)]
+            cell = self.locate(places)
+            ports = (name for name, at in self.ports.items() if at == cell)
+            name = places if isinstance(places, str) else next(ports, str(list(cell)))
+            return [Option(name, cell, 1.0)]
         weights = sorted(places.items())
         total = sum(weight for _, weight in weights)
         options = []

@@ -18,6 +18,12 @@ from mtd_abm.world.places import Cell, Point, cell_at
 _SLACK = 1e-9
 
 
+class Stretch(NamedTuple):
+    start: Point
+    end: Point
+    duration: float
+
+
 class Course(NamedTuple):
     """One step's motion: straight lines through `points`, then a wait at the last."""
 
@@ -31,12 +37,20 @@ class Course(NamedTuple):
     def length(self) -> float:
         return sum(itertools.starmap(math.dist, itertools.pairwise(self.points)))
 
-    def positions(self, times: Floats) -> Floats:
-        """Where it is at these fractions of the step, a row (x, y) for each."""
-        points = np.array(self.points, dtype=float)
-        along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
-        covered = times * (self.speed or along[-1])
-        return np.column_stack([np.interp(covered, along, axis) for axis in points.T])
+    def between(self, first: float, last: float) -> list[Stretch]:
+        """The straight stretches, and any wait, between two fractions of the step."""
+        pace, stretches, clock = self.speed or self.length, [], 0.0
+        for (x0, y0), (x1, y1) in itertools.pairwise(self.points):
+            takes = math.hypot(x1 - x0, y1 - y0) / pace
+            begins, ends = max(first, clock), min(last, clock + takes)
+            if ends > begins:
+                shares = ((moment - clock) / takes for moment in (begins, ends))
+                start, end = ((x0 + it * (x1 - x0), y0 + it * (y1 - y0)) for it in shares)
+                stretches.append(Stretch(start, end, ends - begins))
+            clock += takes
+        if last > clock:
+            stretches.append(Stretch(self.points[-1], self.points[-1], last - max(first, clock)))
+        return stretches
 
 
 class Reach(NamedTuple):
@@ -141,13 +155,16 @@ class Cruising(Helm):
         self._any_angle = moves == 8
 
     def reach(self, position: Point) -> Reach:
-        """Cells within a step in a straight line, and always the neighbours, however slow it is."""
+        """Its neighbours, and cells in clear view up to a step away, rounded up to a whole cell.
+
+        Without the rounding it would stop short at a cell's centre, and never keep up its speed.
+        """
         world, (x, y) = self.world, cell_at(position)
-        box = Box(x, y, x + 1, y + 1).grown(math.ceil(self.speed), world.size)
+        box = Box(x, y, x + 1, y + 1).grown(math.ceil(self.speed) + 1, world.size)
         cells = np.mgrid[box.west : box.east, box.south : box.north].reshape(2, -1).T
         offsets = cells - position
         distance = np.hypot(*offsets.T) if self._any_angle else np.abs(offsets).sum(axis=1)
-        near = cells[distance <= self.speed + _SLACK]
+        near = cells[distance < self.speed + 1 - _SLACK]
         starts = np.full(near.shape, position, dtype=float)
         near = near[travel.clear_lines(world.water, world.cost, starts, near.astype(float))]
         neighbours = super().reach(position)
@@ -179,9 +196,12 @@ class Cruising(Helm):
     def _next_turn(self, here: Point, goal: Cell, left: float) -> Cell:
         world, length = self.world, math.dist(here, goal)
         if self._any_angle:
-            price = world.line_cost(here, goal)
-            cheapest = price <= length * self._least_cell_cost + _SLACK
-            if cheapest or (length <= left + _SLACK and price < np.inf):
+            # Nothing beats a line through the cheapest water. A short one needs no detour either,
+            # unless something dearer than both of its ends lies between them.
+            fair = self._least_cell_cost
+            if length < left + 1:
+                fair = max(world.cost[cell_at(here)], world.cost[goal])
+            if world.line_cost(here, goal) <= length * fair + _SLACK:
                 return goal
         self.check_route(cell_at(here), goal)
         field, (x, y) = world.travel_cost(goal), map(float, here)

@@ -14,6 +14,9 @@ Point = tuple[float, float]
 
 
 def _pair(value: Any) -> Any:
+    if isinstance(value, list) and any(isinstance(it, str) and it[:1].isalpha() for it in value):
+        weights = ", ".join(f"{name}: 1" for name in value[:3])
+        raise InputError(f"a list here is a cell, [x, y]; weigh several ports as {{{weights}}}")
     if isinstance(value, str | Mapping) or not hasattr(value, "__len__") or len(value) != 2:
         raise InputError("should be two whole numbers, such as [12, 5]")
     return value

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mtd_abm as mtd
 from mtd_abm.motion import Mass, Transit, Walk
 from mtd_abm.world.grid import World
 from tests.helpers import evaluate, is_legal_move, played, random_world, scenario, seeds, transit
@@ -162,3 +163,14 @@ def test_only_the_target_that_minds_an_area_avoids_it():
     tracks = played(scenario((21, 12), targets=boats, steps=60)).tracks
     assert all(y > 6 for x, y in tracks["shy"] if x == 10)
     assert all(y <= 6 for x, y in tracks["bold"] if x == 10)
+
+
+def test_a_short_route_by_a_hazard_needs_few_ticks():
+    lane = {"hazards": [{"circle": [3, 3, 1.5], "cost": 0.3}]}
+    case = scenario((6, 11), transit([3, 4], [3, 5], speed=3), world=lane)
+    assert case.cast.targets["boat"].actual.clock.ticks <= 10
+
+
+def test_a_ports_cell_is_that_port():
+    case = mtd.load("pickets", {"targets.boat.actual.to": [55, 4]})
+    assert case.cast.targets["boat"].actual.destinations == ("south",)

@@ -160,3 +160,19 @@ def test_a_random_searcher_picks_among_all_cells_in_reach():
         )
     }
     assert moves == {(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)}
+
+
+@pytest.mark.parametrize("policy", ["rbe", "greedy"])
+@pytest.mark.parametrize("speed", [0.7, 1.4, 1.9])
+def test_a_searcher_led_by_its_belief_keeps_up_a_fractional_speed(policy, speed):
+    rising = {"type": "walk", "start": [59, 0], "speed": 40, "stay": 0}
+    probe = {"start": [0, 0], "speed": speed, "policy": policy, "believes": {"boat": rising}}
+    probe["sensor"] = {"type": "gaussian", "sigma": 10, "pd": 1e-3}
+    model = played(scenario((60, 1), still([59, 0]), probe, steps=12))
+    assert model["probe"].positions[-1][0] == pytest.approx(12 * speed)
+
+
+@pytest.mark.parametrize("speed", [3.9, 4, 6])
+def test_a_hazard_bends_even_a_route_that_fits_in_one_step(speed):
+    barrier = [{"rect": [2, 0, 2, 3], "cost": 1000}]
+    assert route([[4, 0]], 1, speed=speed, avoids=barrier) != [(4, 0)]

@@ -62,3 +62,21 @@ def test_exposure_is_the_time_within_range_whoever_moves(speed):
 def test_a_searcher_that_jumps_looks_only_where_it_lands():
     probe = {"start": [0, 0], "speed": "any", "policy": [[9, 0], [0, 0]]}
     assert evaluate(scenario((10, 1), still([5, 0]), probe)).p_detect.value == 0
+
+
+@pytest.mark.parametrize("speed", [1, 1.3, 1.7, 2.3])
+def test_a_moving_disc_sweeps_the_same_width_at_any_speed(speed):
+    probe = {
+        "start": [0, 10],
+        "speed": speed,
+        "sensor": {"type": "disc", "range": 2},
+        "policy": [[40, 10]],
+    }
+    result = evaluate(scenario((41, 21), {"type": "walk", "stay": 1}, probe, steps=45))
+    assert result.p_detect.value == pytest.approx(5 / 21)
+
+
+def test_a_cell_sensor_on_a_diagonal_sees_no_cell_whose_corner_it_only_touches():
+    probe = {"start": [0, 0], "speed": 1.3, "policy": [[4, 4]]}
+    result = evaluate(scenario((5, 6), {"type": "walk", "stay": 1}, probe))
+    assert result.p_detect.value == pytest.approx(5 / 30)

@@ -146,3 +146,13 @@ def test_a_million_cells_run_and_are_recorded_in_blocks():
     assert record.outcome == "detected"
     assert record.beliefs[0].grids.shape[1:] == (250, 250)
     assert record.beliefs[0].grids[5].sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_fast_targets_track_ends_where_it_was_detected():
+    model = played(scenario((9, 1), transit([0, 0], [8, 0], speed=3), {"start": [4, 0]}))
+    assert model.tracks["boat"] == [(0, 0), (3, 0), (4, 0)]
+
+
+def test_a_name_stands_for_its_scenario():
+    assert mtd.run("line").tracks == played(mtd.load("line")).tracks
+    assert evaluate("tip-off").p_detect.value == pytest.approx(0.35)

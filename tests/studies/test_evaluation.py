@@ -90,9 +90,10 @@ def test_sampling_agrees_with_exact_on_three_ports():
 
 
 def test_verified_false_alarms_mislead_nobody():
-    result = evaluate(mtd.load("line", {"searchers.probe.sensor.pfa": 0.1}), runs=40)
+    result = evaluate(mtd.load("line", {"searchers.probe.sensor.pfa": 0.1}), runs=200)
+    value, low, high = result.time_to_detect
     assert result.method == "conditional"
-    assert result.time_to_detect.low < 15.672295 < result.time_to_detect.high
+    assert abs(value - 15.672295) < high - low < 0.1
 
 
 def test_several_targets_give_the_mean_any_and_all():
