@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from mtd_abm.studies import Figure as Figure
     from mtd_abm.studies import evaluate as evaluate
     from mtd_abm.studies.findings import StudyResult as StudyResult
+    from mtd_abm.studies.plans import Recommendation as Recommendation
+    from mtd_abm.studies.plans import plan as plan
     from mtd_abm.studies.replay import replay as replay
     from mtd_abm.studies.study import Study as Study
     from mtd_abm.world.grid import World as World
@@ -58,6 +60,7 @@ _EXPORTS = {
     "simulation": ["CommandNode", "Record", "SearchModel", "Searcher", "Target", "run"],
     "studies": ["Evaluation", "Figure", "evaluate"],
     "studies.findings": ["StudyResult"],
+    "studies.plans": ["Recommendation", "plan"],
     "studies.replay": ["replay"],
     "studies.study": ["Study"],
     "world.grid": ["World"],

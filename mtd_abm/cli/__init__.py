@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from mtd_abm.cli import authoring, simulate, studies
+from mtd_abm.cli import authoring, plan, simulate, studies
 from mtd_abm.core.errors import InputError, PartError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 )
 app.command("run")(simulate.run)
 app.command("evaluate")(simulate.evaluate)
+app.command("plan")(plan.plan)
 app.command("study")(studies.study)
 app.command("replay")(studies.replay)
 app.command("reproduce")(studies.reproduce)

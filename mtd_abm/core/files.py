@@ -2,6 +2,8 @@
 
 import functools
 import hashlib
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -52,24 +54,52 @@ class DataFile:
             raise InputError(f"{self.name} is not UTF-8 text; save it as UTF-8") from error
 
 
+class Relative(str):
+    """Text from outside a scenario's own file. If it names a file, it is looked for there first."""
+
+    folder: Path
+
+    @classmethod
+    def throughout(cls, value: Any, folder: Path) -> Any:
+        if isinstance(value, dict):
+            return {key: cls.throughout(item, folder) for key, item in value.items()}
+        if isinstance(value, str | Path):
+            value = cls(value)
+            value.folder = folder
+        return value
+
+
 @dataclass
 class Folder:
     """Where a scenario's relative paths lead, and the files that it has opened there."""
 
     path: Path = field(default_factory=Path.cwd)
-    read: dict[str, DataFile] = field(default_factory=dict)
+    read: dict[Path, DataFile] = field(default_factory=dict)
     """Shared with the scenarios derived from this one, so that a file is read only once."""
     opened: dict[str, DataFile] = field(default_factory=dict)
 
+    @classmethod
+    def holding(cls, files: Iterable[DataFile]) -> "Folder":
+        return cls(Path(), {_within(Path(), file.name): file for file in files})
+
     def open(self, name: str) -> DataFile:
-        if name not in self.read:
-            # A path typed on Windows should work everywhere.
-            self.read[name] = DataFile(name, read_bytes(self.path / name.replace("\\", "/")))
-        self.opened[name] = self.read[name]
-        return self.opened[name]
+        folders = [name.folder, self.path] if isinstance(name, Relative) else [self.path]
+        paths = [_within(folder, name) for folder in folders]
+        path = next((it for it in paths if it in self.read or os.path.exists(it)), paths[0])  # noqa: PTH110
+        if path not in self.read:
+            self.read[path] = DataFile(str(name), read_bytes(path))
+        file = self.read[path]
+        if self.opened.setdefault(file.name, file) != file:
+            raise InputError(f"two different files are called {name}; rename one")
+        return file
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Folder, (self.path, dict(self.opened), dict(self.opened))
+        used = {path: file for path, file in self.read.items() if file in self.opened.values()}
+        return Folder, (self.path, used, dict(self.opened))
+
+
+def _within(folder: Path, name: str) -> Path:
+    return folder / name.replace("\\", "/")  # a path typed on Windows should work everywhere
 
 
 def _open(value: Any, info: ValidationInfo) -> DataFile:
@@ -78,7 +108,7 @@ def _open(value: Any, info: ValidationInfo) -> DataFile:
     if not isinstance(value, str | Path) or "\n" in str(value):
         raise InputError("should be the name of a file")
     folder: Folder = info.context or Folder()
-    return folder.open(str(value))
+    return folder.open(value if isinstance(value, str) else str(value))
 
 
 File = Annotated[

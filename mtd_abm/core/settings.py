@@ -40,6 +40,15 @@ Listed = Annotated[
 ]
 
 
+def known_version(newest: int) -> BeforeValidator:
+    def check(version: Any) -> Any:
+        if isinstance(version, int) and version > newest:
+            raise InputError(f"version {version} needs a newer mtd_abm; this one reads {newest}")
+        return version
+
+    return BeforeValidator(check)
+
+
 class Settings(BaseModel):
     """Parameters declared once: a type, a default and a docstring for each."""
 

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
@@ -37,3 +38,17 @@ def read_rows(file: DataFile) -> list[Row]:
 
 def with_decimal_point(field: str) -> str:
     return field.replace(",", ".") if _COMMA_NUMBER.fullmatch(field) else field
+
+
+def as_csv(headings: list[str], rows: Iterable[Mapping[str, Any]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_inert, headings))
+    writer.writerows([_inert(row[heading]) for heading in headings] for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+
+
+def _inert(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula else value

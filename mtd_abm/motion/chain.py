@@ -127,6 +127,18 @@ class Chain(Shared):
             before[self.arrivals] = gone
         return before
 
+    def transitions(self, states: Ints, step: int, tick: int) -> csr_array:
+        """For each of these states, the chances of the next. The row is empty if it is gone."""
+        phases, departing = self._phases[states], self._departing(step, tick)
+        moving = np.where(phases == WAITING, departing, (phases != ARRIVED) | (tick > 0))
+        rows = self._transitions[states]
+        rows.data *= np.repeat(moving, np.diff(rows.indptr))
+        if (waiting := np.flatnonzero(phases == WAITING)).size:
+            stays = np.full(len(waiting), 1 - departing)
+            rows = rows + csr_array((stays, (waiting, states[waiting])), rows.shape)
+        rows.eliminate_zeros()
+        return rows
+
     def sample_start(self, uniform: float) -> int:
         return self._start.first + pick(self._start.values, uniform)
 

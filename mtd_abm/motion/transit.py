@@ -52,6 +52,15 @@ class Transit(Motion, name="transit", reacts=False, random=False):
                     destination=destination.name,
                 )
 
+    def open_legs(self, world: World) -> Iterator[Leg]:
+        """Any way by water, with waits, from any origin to any destination but that origin."""
+        headings = {(int(dx), int(dy)): 0.1 for dx, dy in world.directions(self.moves)}
+        destinations = {world.index(option.cell) for option in world.options(self.to)}
+        for origin in world.options(self.origin):
+            ends = sorted(destinations - {world.index(origin.cell)} or destinations)
+            leg = Leg.from_headings(world, headings, origin.cell)
+            yield dataclasses.replace(leg, ends=np.array(ends))
+
 
 @functools.lru_cache(maxsize=12)
 def _routes(world: World, origin: Cell, destination: Cell, moves: Moves) -> Leg:

@@ -4,25 +4,29 @@ from mtd_abm.plots.canvas import Picture
 from mtd_abm.plots.episode import plot_episode
 from mtd_abm.plots.evaluation import plot_evaluation
 from mtd_abm.plots.overview import plot_scenario
+from mtd_abm.plots.recommendation import plot_recommendation
 from mtd_abm.scenario import Scenario
 from mtd_abm.simulation import Record, SearchModel
 from mtd_abm.simulation.recorder import Recorder
 from mtd_abm.studies import Evaluation
+from mtd_abm.studies.plans import Recommendation
 
 __all__ = ["Picture", "plot"]
 
 
-def plot(subject: Scenario | SearchModel | Record | Evaluation) -> Picture:
+def plot(subject: Scenario | SearchModel | Record | Evaluation | Recommendation) -> Picture:
     """A matplotlib figure. It shows itself in a notebook; elsewhere, call its `savefig`."""
     match subject:
         case Scenario():
             return plot_scenario(subject)
         case Evaluation():
             return plot_evaluation(subject)
+        case Recommendation():
+            return plot_recommendation(subject)
         case Record():
             return plot_episode(subject)
         case SearchModel():
             recorder = Recorder(subject)
             recorder.watch()
             return plot_episode(recorder.record())
-    raise TypeError(f"can plot a scenario, model, record or evaluation, not {type(subject)}")
+    raise TypeError(f"can plot a scenario, model, record, evaluation or plan, not {type(subject)}")

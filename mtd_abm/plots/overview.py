@@ -27,7 +27,7 @@ def plot_scenario(scenario: Scenario) -> Picture:
     handles: list[Artist] = []
 
     for role in scenario.cast.targets.values():
-        cloud(axes, _traffic(role.pattern, scenario.settings.steps), PALETTE["target"], opacity=0.5)
+        cloud(axes, traffic(role.pattern, scenario.settings.steps), PALETTE["target"], opacity=0.5)
     handles.append(Swatch(color=PALETTE["target"], alpha=0.3, label="pattern of life"))
     for number, (name, searcher) in enumerate(scenario.cast.searchers.items()):
         colour, policy = series_colour(number), searcher.settings.policy
@@ -45,7 +45,7 @@ def plot_scenario(scenario: Scenario) -> Picture:
     return figure
 
 
-def _traffic(chain: Chain, steps: int) -> Floats:
+def traffic(chain: Chain, steps: int) -> Floats:
     time = Patch(0, 0, np.zeros(chain.world.size))
     affordable = int(_MOST_WORK / len(chain) / chain.clock.ticks) + 1
     for mass in chain.unobserved(chain.start(), 1, min(steps, affordable)):

@@ -1,6 +1,8 @@
 """How a searcher decides where to go."""
 
 from mtd_abm.policies.base import Decision, Policy
+from mtd_abm.policies.follow import Follow
+from mtd_abm.policies.planner import Planner
 from mtd_abm.policies.probing import BeliefProportional, EpsilonGreedy, Greedy, Random
 from mtd_abm.policies.rbe import Rbe
 from mtd_abm.policies.routes import Hold, Waypoints
@@ -10,8 +12,10 @@ __all__ = [
     "BeliefProportional",
     "Decision",
     "EpsilonGreedy",
+    "Follow",
     "Greedy",
     "Hold",
+    "Planner",
     "Policy",
     "Random",
     "Rbe",

@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, NoReturn, cast
 
 from numpy.random import Generator
 
 from mtd_abm.core.arrays import Floats, compiled
+from mtd_abm.core.errors import PartError
 from mtd_abm.core.parts import Part
 from mtd_abm.policies.view import View
 from mtd_abm.world.helm import Helm, Reach
@@ -21,6 +22,19 @@ class Decision(NamedTuple):
     reason: str = ""
     weighed: tuple[Reach, Floats] | None = None
     """The cells that were considered, and the score of each."""
+    direct: bool = False
+    """Whether to take a clear straight line even through a hazard."""
+
+
+class _NoChance:
+    def __getattr__(self, name: str) -> NoReturn:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        raise PartError("a policy that says random=False drew from rng")
+
+
+NO_CHANCE = cast(Generator, _NoChance())
+"""Given in place of a stream to a policy that says it needs none, to hold it to its word."""
 
 
 class Policy(Part):
@@ -32,7 +46,11 @@ class Policy(Part):
     def decide(self, view: View, rng: Generator) -> Decision:
         """Choose this step's path. Take all chance from `rng`, so that a seed fixes the result."""
 
-    def check(self, helm: Helm, starts: Sequence[Cell]) -> None:
+    def branches(self) -> int:
+        """In how many ways its uses of `view.draw` can fall. Exact evaluation follows each."""
+        return 1
+
+    def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
         """Raise InputError, before anything runs, if the parameters don't fit the map."""
 
 

@@ -29,7 +29,7 @@ class Waypoints(Policy, name="waypoints", reacts=False, random=False):
     loop: bool = False
     """Whether to go on to the first point after the last."""
 
-    def check(self, helm: Helm, starts: Sequence[Cell]) -> None:
+    def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
         for number, point in enumerate(self.points):
             with under("points", number):
                 cell = helm.world.locate(point)

@@ -1,20 +1,23 @@
 """What a policy is shown: its searcher's own state and knowledge, and never the model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mtd_abm.belief import Belief, Evidence, EvidenceLog
 from mtd_abm.core.arrays import Floats
-from mtd_abm.core.errors import PartError
+from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors import Look, Optics
 from mtd_abm.world.grid import World
-from mtd_abm.world.helm import Helm, Reach
+from mtd_abm.world.helm import Course, Helm, Reach
 from mtd_abm.world.patch import Box, Patch
 from mtd_abm.world.places import Cell, Point, cell_at
+
+if TYPE_CHECKING:
+    from mtd_abm.policies.base import Decision, Policy
 
 Knowledge = tuple[Mapping[str, Belief], EvidenceLog]
 _WHOLE_STEP = Clock()
@@ -23,19 +26,24 @@ _WHOLE_STEP = Clock()
 @dataclass(slots=True)
 class View:
     name: str
+    policy: "Policy"
     step: int
     """The step being decided, from 1."""
     last_step: int
     position: Point
     helm: Helm
     optics: Optics
-    passed: int
+    draw: Callable[[Floats, str], int]
+    """Picks one of these chances. Everyone who gives the same key in an episode gets the same."""
+    passed: int = 0
     """How many waypoints of its previous decision the searcher reached."""
-    memory: dict[str, Any]
+    memory: dict[str, Any] = field(default_factory=dict)
     """The policy's own notes. They last for one episode, and each searcher has its own."""
-    assigned: Sequence[Look]
+    _knowledge: Knowledge | None = None
+    assigned: Sequence[Look] = ()
     """Under joint tasking, the looks already given to team-mates for this step."""
-    _knowledge: Knowledge | None
+    team: Sequence["View"] = ()
+    """Under joint tasking, the views of all that the node tasks, for a policy that reacts."""
 
     @property
     def world(self) -> World:
@@ -76,6 +84,17 @@ class View:
     def chances(self, reach: Reach) -> Floats:
         """The chance of a target in each of these cells, less what team-mates would find."""
         return self.expected(reach.box).values.take(reach.within_box)
+
+    def course_of(self, decision: "Decision") -> Course:
+        """Where the searcher would go in this step."""
+        try:
+            waypoints = [self.helm.world.locate(place) for place in decision.path]
+            return self.helm.sail(self.position, waypoints, decision.direct)
+        except (InputError, TypeError, ValueError, IndexError, AttributeError) as error:
+            raise PartError(
+                f"the policy '{self.policy.name}' should give {self.name} a Decision whose path is "
+                f"a list of cells or ports that it can get to: {error}"
+            ) from error
 
     def _known(self) -> Knowledge:
         if self._knowledge is None:

@@ -64,7 +64,7 @@ class Cast:
         self.searchers: dict[str, SearcherRole] = {}
         for name, searcher in settings.searchers.items():
             with under("searchers", name):
-                self.searchers[name] = self._searcher(searcher)
+                self.searchers[name] = self._searcher(name, searcher)
 
         self.commands: dict[str, CommandRole] = {}
         for name, node in settings.commands.items():
@@ -87,6 +87,9 @@ class Cast:
         sensors, policies = [it.sensor for it in searchers], [it.policy for it in searchers]
         return [*(motion for motion, _ in self.chains), *sensors, *policies]
 
+    def motion_of(self, chain: Chain) -> Motion:
+        return next(motion for motion, built in self.chains if built is chain)
+
     def _chain(self, motion: Motion) -> Chain:
         for known, chain in self.chains:
             if known is motion or (type(known) is type(motion) and _same_values(known, motion)):
@@ -104,7 +107,7 @@ class Cast:
                 assumed[name] = self._chain(laid_over(pattern, overlay, self._folder))
         return assumed
 
-    def _searcher(self, searcher: SearcherSettings) -> SearcherRole:
+    def _searcher(self, name: str, searcher: SearcherSettings) -> SearcherRole:
         with under("avoids"):
             world = self._world.with_hazards(searcher.avoids)
         start = searcher.start
@@ -116,7 +119,7 @@ class Cast:
             starts = world.options(start)
         helm = Helm.make(world, searcher.speed, searcher.moves)
         with under("policy"):
-            searcher.policy.check(helm, [option.cell for option in starts])
+            searcher.policy.check(name, helm, [option.cell for option in starts])
         optics = Optics(searcher.sensor, world)
         return SearcherRole(searcher, helm, optics, starts, self._assumed(searcher.believes))
 

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Shared
 from mtd_abm.core.errors import InputError, under, unknown
-from mtd_abm.core.files import DataFile, Folder, bundled, read_bytes
+from mtd_abm.core.files import DataFile, Folder, Relative, bundled, read_bytes
 from mtd_abm.scenario.cast import Cast
 from mtd_abm.scenario.changes import with_change
 from mtd_abm.scenario.settings import ScenarioSettings
@@ -40,11 +40,14 @@ class Draft:
         data, lines = read_yaml(read_bytes(path, limits.YAML_BYTES), str(path))
         return cls(data, path.stem, Source(str(path), lines), Folder(path.parent.absolute()))
 
-    def changed(self, changes: Changes) -> "Draft":
+    def changed(self, changes: Changes, written_in: Path | None = None) -> "Draft":
+        """Files that the changes name are relative to `written_in`, or the working folder."""
         data, source = self.data, self.source
         for path, value in changes.items() if isinstance(changes, Mapping) else changes:
             with source.locating():
-                data, key = with_change(data, path, copy.deepcopy(value))
+                data, key = with_change(
+                    data, path, Relative.throughout(copy.deepcopy(value), written_in or Path.cwd())
+                )
             source = dataclasses.replace(source, changed=(*source.changed, key))
         folder = Folder(self.folder.path, self.folder.read)
         return Draft(data, self.name, source, folder)

@@ -14,9 +14,18 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from mtd_abm.core.errors import InputError
 from mtd_abm.core.parts import Part, spelled_out
-from mtd_abm.core.settings import Listed, Name, Named, Probability, Settings, Speed, Step, Steps
+from mtd_abm.core.settings import (
+    Listed,
+    Name,
+    Named,
+    Probability,
+    Settings,
+    Speed,
+    Step,
+    Steps,
+    known_version,
+)
 from mtd_abm.motion import Motion
 from mtd_abm.policies import Policy, Waypoints
 from mtd_abm.sensors import Sensor
@@ -28,15 +37,6 @@ from mtd_abm.world.shapes import Hazard
 FORMAT_VERSION = 1
 PART_MARK = "x-part"
 """Stands in the JSON Schema where the registered parts of one kind belong."""
-
-
-def known_version(newest: int) -> BeforeValidator:
-    def check(version: Any) -> Any:
-        if isinstance(version, int) and version > newest:
-            raise InputError(f"version {version} needs a newer mtd_abm; this one reads {newest}")
-        return version
-
-    return BeforeValidator(check)
 
 
 def _policy(value: Any, info: ValidationInfo) -> Policy:

@@ -1,17 +1,18 @@
 """Targets, searchers and command nodes, as Mesa agents."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import mesa
 import numpy as np
 from mesa.experimental.continuous_space import ContinuousSpaceAgent
-from numpy.random import Generator
 
 from mtd_abm.belief import Belief, EvidenceLog
-from mtd_abm.core.errors import InputError, PartError, unknown
+from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.motion import Chain
 from mtd_abm.policies import Decision, View
+from mtd_abm.policies.base import NO_CHANCE
 from mtd_abm.scenario.cast import CommandRole, SearcherRole
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.truth import Event
@@ -97,18 +98,6 @@ class Knowing:
         return {target: self._beliefs[target, chain] for target, chain in assumed.items()}
 
 
-class _NoChance:
-    """Given in place of a stream to a policy that says it needs none, to hold it to its word."""
-
-    def __init__(self, searcher: str) -> None:
-        self._searcher = searcher
-
-    def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        raise PartError(f"{self._searcher}'s policy says random=False, but drew from rng")
-
-
 class Searcher(Placed, Knowing):
     def __init__(self, model: "SearchModel", name: str, role: SearcherRole) -> None:
         super().__init__(model, name)
@@ -121,44 +110,37 @@ class Searcher(Placed, Knowing):
         self._go_to(role.starts[model.luck.choose(chances, name, "start")].cell)
         self._look = Look(0, name, Course((self.cell,)), role.optics)
         self._memory: dict[str, Any] = {}
+        self._draw = model.luck.shared
         draws = self.policy.random is not False
-        self._rng = model.luck[name, "policy"] if draws else cast(Generator, _NoChance(name))
+        self._rng = model.luck[name, "policy"] if draws else NO_CHANCE
 
-    def decide(
-        self, beliefs: Mapping[str, Belief], log: EvidenceLog, assigned: Sequence[Look] = ()
-    ) -> Look:
-        """Set this step's course, from the searcher's own knowledge or its command node's."""
-        now, helm, optics = self.model.now, self.role.helm, self.role.optics
-        position = self.positions[-1]
-        view = View(
+    def view(self, beliefs: Mapping[str, Belief], log: EvidenceLog) -> View:
+        """What its policy is shown, with the searcher's own knowledge or its command node's."""
+        model, role = self.model, self.role
+        return View(
             self.name,
-            now,
-            self.model.last_step,
-            position,
-            helm,
-            optics,
+            self.policy,
+            model.now,
+            model.last_step,
+            self.positions[-1],
+            role.helm,
+            role.optics,
+            self._draw,
             self._look.course.passed,
             self._memory,
-            assigned,
             None if self.policy.reacts is False else (beliefs, log),
         )
-        self.decision = decision = self.policy.decide(view, self._rng)
-        if not isinstance(decision, Decision):
-            raise PartError(f"the policy '{self.policy.name}' should return a Decision")
-        try:
-            course = helm.sail(position, [helm.world.locate(place) for place in decision.path])
-        except (InputError, TypeError, ValueError, IndexError) as error:
-            raise PartError(
-                f"the policy '{self.policy.name}' gave {self.name} a path that can't be followed "
-                f"(it should be a list of cells or ports): {error}"
-            ) from error
-        self._look = Look(now, self.name, course, optics)
+
+    def decide(self, view: View) -> Look:
+        """Set this step's course."""
+        self.decision = self.policy.decide(view, self._rng)
+        self._look = Look(view.step, self.name, view.course_of(self.decision), view.optics)
         return self._look
 
     def move(self) -> Look:
         """Follow this step's order, or with none its own judgement, looking on the way."""
         if self._look.step < self.model.now:
-            self.decide(self.beliefs, self.log)
+            self.decide(self.view(self.beliefs, self.log))
         self._go_to(self._look.course.points[-1])
         return self._look
 
@@ -181,9 +163,13 @@ class CommandNode(mesa.Agent, Knowing):
 
     def task(self) -> None:
         """Choose each member's move in turn, knowing the looks given to those before it."""
+        views = [member.view(beliefs, self.log) for member, beliefs in self._pictures]
+        # A planner rehearses a fixed team-mate's route, and needs its notes as they are now.
+        team = [replace(it, memory=dict(it.memory)) if it.policy.fixed() else it for it in views]
         assigned: tuple[Look, ...] = ()
-        for member, beliefs in self._pictures:
-            assigned += (member.decide(beliefs, self.log, assigned),)
+        for (member, _), view in zip(self._pictures, views, strict=True):
+            view.assigned, view.team = assigned, () if view.policy.reacts is False else team
+            assigned += (member.decide(view),)
 
     def __repr__(self) -> str:
         return f"<CommandNode {self.name}>"

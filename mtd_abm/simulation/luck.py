@@ -9,6 +9,16 @@ from mtd_abm.core.streams import Streams, pick
 
 
 class Luck(Streams):
+    def __init__(self, seed: int, run: int = 0) -> None:
+        super().__init__(seed, run)
+        self._shared: dict[str, int] = {}
+
+    def shared(self, chances: Floats, key: str) -> int:
+        """One draw for an episode, however many ask for it."""
+        if key not in self._shared:
+            self._shared[key] = self.choose(chances, "shared", key, "")
+        return self._shared[key]
+
     def choose(self, chances: Floats, *key: str) -> int:
         return 0 if len(chances) == 1 else pick(chances, self[key].random())
 

@@ -1,7 +1,5 @@
 """A study's figures and differences, and the tables that hold them."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.tables import as_csv
 from mtd_abm.studies.axes import shown
 from mtd_abm.studies.differences import paired_differences
 from mtd_abm.studies.intervals import Figure
@@ -130,7 +129,7 @@ class StudyResult:
             ("comparisons", pair + list(dict(_spread("difference", None))), self.comparison_rows()),
             ("summary", list(summary[0]), iter(summary)),
         ):
-            write_whole(self.folder / f"{name}.csv", _as_csv(headings, rows))
+            write_whole(self.folder / f"{name}.csv", as_csv(headings, rows))
 
     def __repr__(self) -> str:
         return f"<StudyResult of {self.study.name}: {len(self.cases)} cases in {self.folder}>"
@@ -171,17 +170,3 @@ def _spread(name: str, figure: Figure | None) -> Iterable[tuple[str, float | Non
 
 def _cell(value: Any) -> Any:
     return value if isinstance(value, int | float) else shown(value)
-
-
-def _as_csv(headings: list[str], rows: Iterable[Row]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_inert, headings))
-    writer.writerows([_inert(row[heading]) for heading in headings] for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
-
-
-def _inert(value: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula else value

@@ -41,10 +41,11 @@ def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
         return Choice("conditional", "false alarms steer the searchers")
     branches = math.prod(len(role.starts) for role in cast.searchers.values())
     branches *= math.prod(len(possible_claims(scenario, name)) for name in settings.reports)
+    branches *= math.prod({repr(policy): policy.branches() for policy in policies}.values())
     if branches > _MOST_BRANCHES:
-        return Choice("conditional", "starts and reports can fall in too many ways to list")
+        return Choice("conditional", "starts, reports and plans can fall in too many ways to list")
     if branches > 1:
-        return Choice("exact", "every way that the starts and reports can fall was followed")
+        return Choice("exact", "every way that the starts, reports and plans can fall was followed")
     return Choice("exact", "nothing random steers the searchers")
 
 

@@ -28,7 +28,9 @@ def replay(folder: str | Path, case: str | int, run: int) -> Record:
     described = store.manifest["cases"][number]
     files = {name: store.input_file(name, digest) for name, digest in described["files"].items()}
     source = Source(f"{store.folder / 'manifest.json'}, case '{labels[number]}'")
-    scenario = Scenario(Draft(described["scenario"], labels[number], source, Folder(read=files)))
+    scenario = Scenario(
+        Draft(described["scenario"], labels[number], source, Folder.holding(files.values()))
+    )
 
     model = numbered(scenario, described["method"], store.manifest["seed"], run)
     record = record_to_end(model)

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from mtd_abm.core.files import File
-from mtd_abm.core.settings import Named
-from mtd_abm.scenario.settings import known_version
+from mtd_abm.core.settings import Named, known_version
 from mtd_abm.studies.effort import Effort
 
 FORMAT_VERSION = 1

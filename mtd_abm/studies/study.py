@@ -54,7 +54,7 @@ class Study:
             with under("scenario"):
                 base = self._base()
             with under("set"):
-                base = base.changed(self.settings.shared)
+                base = base.changed(self.settings.shared, draft.folder.path)
             axes = find_axes(self.settings, base.data)
             if (count := math.prod(map(len, axes.values()))) > limits.CASES:
                 raise InputError(f"{count:,} cases are more than the limit of {limits.CASES:,}")
@@ -105,7 +105,7 @@ class Study:
         label = label_of(point)
         changes = [change for choice in point for change in choice.changes.items()]
         try:
-            scenario = Scenario(base.changed(changes))
+            scenario = Scenario(base.changed(changes, self._draft.folder.path))
         except InputError as error:
             raise InputError(f"in case '{label}': {error}", *_blame(point, str(error))) from None
         named = [choice for choice in point if choice.key[0] != "sweep"]

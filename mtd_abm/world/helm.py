@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -78,7 +78,7 @@ class Helm(Shared):
     cells_a_step = 1.0
 
     def __init__(self, world: World, moves: Moves = 8) -> None:
-        self.world = world
+        self.world, self.moves = world, moves
         self.directions = world.directions(moves)
         self._neighbourhood = functools.lru_cache(10_000)(self._find_neighbourhood)
 
@@ -88,6 +88,10 @@ class Helm(Shared):
             return Helm(world, moves)
         return Jumping(world) if speed == "any" else Cruising(world, speed, moves)
 
+    def on(self, world: World) -> "Helm":
+        """The same way of moving, on another map."""
+        return Helm(world, self.moves)
+
     def reach(self, position: Point) -> Reach:
         """The cells that it can make for in one step, its own included."""
         return self._neighbourhood(cell_at(position))
@@ -96,12 +100,24 @@ class Helm(Shared):
         """How many steps it needs to get to each cell; infinite where it can't."""
         return travel.count_moves(self.world.water, self.directions, *cell_at(position))
 
+    def follow(self, position: Point, goals: Iterable[Cell]) -> Iterator[Course]:
+        """The course of each step, making directly for that step's goal."""
+        for goal in goals:
+            yield (course := self.sail(position, [goal], direct=True))
+            position = course.points[-1]
+
+    def can_get(self, start: Cell, goal: Cell) -> bool:
+        return self.world.connected(start, goal)
+
     def check_route(self, start: Cell, goal: Cell) -> None:
-        if not self.world.connected(start, goal):
+        if not self.can_get(start, goal):
             raise InputError(f"no route by water leads from {list(start)} to {list(goal)}")
 
-    def sail(self, position: Point, waypoints: Sequence[Cell]) -> Course:
-        """Go through the waypoints in order, as far as one step allows."""
+    def sail(self, position: Point, waypoints: Sequence[Cell], direct: bool = False) -> Course:
+        """Go through the waypoints in order, as far as one step allows.
+
+        A `direct` course takes any straight line that is clear of land, through hazards too.
+        """
         here = cell_at(position)
         passed = next((k for k, goal in enumerate(waypoints) if goal != here), len(waypoints))
         if passed == len(waypoints):
@@ -133,16 +149,19 @@ class Jumping(Helm):
         super().__init__(world)
         self._everywhere = Reach.of(*np.nonzero(world.water))
 
+    def on(self, world: World) -> Helm:
+        return Jumping(world)
+
     def reach(self, position: Point) -> Reach:
         return self._everywhere
 
     def steps_to(self, position: Point) -> Floats:
         return np.where(self.world.water, 1.0, np.inf)
 
-    def check_route(self, start: Cell, goal: Cell) -> None:
-        """It needs none."""
+    def can_get(self, start: Cell, goal: Cell) -> bool:
+        return True
 
-    def sail(self, position: Point, waypoints: Sequence[Cell]) -> Course:
+    def sail(self, position: Point, waypoints: Sequence[Cell], direct: bool = False) -> Course:
         return Course((waypoints[0],), None, 1) if waypoints else Course((position,))
 
 
@@ -152,7 +171,10 @@ class Cruising(Helm):
     def __init__(self, world: World, speed: float, moves: Moves) -> None:
         super().__init__(world, moves)
         self.speed = self.cells_a_step = speed
-        self._any_angle = moves == 8
+        self.any_angle = moves == 8
+
+    def on(self, world: World) -> Helm:
+        return Cruising(world, self.speed, self.moves)
 
     def reach(self, position: Point) -> Reach:
         """Its neighbours, and cells in clear view up to a step away, rounded up to a whole cell.
@@ -163,7 +185,7 @@ class Cruising(Helm):
         box = Box(x, y, x + 1, y + 1).grown(math.ceil(self.speed) + 1, world.size)
         cells = np.mgrid[box.west : box.east, box.south : box.north].reshape(2, -1).T
         offsets = cells - position
-        distance = np.hypot(*offsets.T) if self._any_angle else np.abs(offsets).sum(axis=1)
+        distance = np.hypot(*offsets.T) if self.any_angle else np.abs(offsets).sum(axis=1)
         near = cells[distance < self.speed + 1 - _SLACK]
         starts = np.full(near.shape, position, dtype=float)
         near = near[travel.clear_lines(world.water, world.cost, starts, near.astype(float))]
@@ -172,18 +194,19 @@ class Cruising(Helm):
         return Reach.of(*np.divmod(indices, world.height))
 
     def steps_to(self, position: Point) -> Floats:
-        if not self._any_angle:
+        if not self.any_angle:
             return super().steps_to(position) / self.speed
         water = self.world.water
         return travel.least_cost(water, np.ones(water.shape), cell_at(position)) / self.speed
 
-    def sail(self, position: Point, waypoints: Sequence[Cell]) -> Course:
+    def sail(self, position: Point, waypoints: Sequence[Cell], direct: bool = False) -> Course:
         points, left = [position], self.speed
         for passed, goal in enumerate(waypoints):
             while (here := points[-1]) != goal:
                 if left <= _SLACK:
                     return Course(tuple(points), self.speed, passed)
-                turn = self._next_turn(here, goal, left)
+                straight = direct and self._may_sail(here, goal)
+                turn = goal if straight else self._next_turn(here, goal, left)
                 leg = math.dist(here, turn)
                 if leg > left + _SLACK:
                     (x, y), share = here, left / leg
@@ -193,9 +216,13 @@ class Cruising(Helm):
                 left -= leg
         return Course(tuple(points), self.speed, len(waypoints))
 
+    def _may_sail(self, here: Point, goal: Cell) -> bool:
+        allowed = self.any_angle or here[0] == goal[0] or here[1] == goal[1]
+        return allowed and self.world.clear(here, goal)
+
     def _next_turn(self, here: Point, goal: Cell, left: float) -> Cell:
         world, length = self.world, math.dist(here, goal)
-        if self._any_angle:
+        if self.any_angle:
             # Nothing beats a line through the cheapest water. A short one needs no detour either,
             # unless something dearer than both of its ends lies between them.
             fair = self._least_cell_cost
@@ -206,7 +233,7 @@ class Cruising(Helm):
         self.check_route(cell_at(here), goal)
         field, (x, y) = world.travel_cost(goal), map(float, here)
         return travel.next_turn(
-            world.water, world.cost, self.directions, field, x, y, self._any_angle
+            world.water, world.cost, self.directions, field, x, y, self.any_angle
         )
 
     @functools.cached_property

@@ -1,0 +1,141 @@
+"""`plan`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+import mtd_abm as mtd
+from mtd_abm.cli import options
+from mtd_abm.cli.output import output_folder
+from mtd_abm.cli.terminal import say, table, working
+
+if TYPE_CHECKING:
+    from mtd_abm.planning.adversary import Route
+
+_TRACK_ROWS = 12
+
+
+def plan(
+    name: options.ScenarioName,
+    belief: Annotated[
+        str | None,
+        Option(metavar="AGENT", help="Plan on this agent's assumptions, not the pattern of life."),
+    ] = None,
+    objective: Annotated[
+        Literal["detection", "time"],
+        Option(help="The highest chance of detection, or the least expected time."),
+    ] = "detection",
+    effort: Annotated[
+        int, Option(min=1, max=1000, metavar="N", help="Fresh starts of the search.")
+    ] = 2,
+    patrol: Annotated[
+        bool, Option("--patrol", help="Also find a random mix of plans that can't be learned.")
+    ] = False,
+    rounds: Annotated[
+        int | None,
+        Option(min=1, max=10_000, metavar="N", help="The most rounds to spend on the patrol."),
+    ] = None,
+    out: options.Out = None,
+    changes: options.Changes = None,
+    plugins: options.Plugins = None,
+    as_json: options.AsJson = False,
+    force: options.Force = False,
+) -> None:
+    """Recommend tracks, bound the best possible, and find the route that would beat them."""
+    files = ["plan.png", "tracks.csv", "plan.json", *["patrol.json"] * patrol]
+    with working("planning") as progress:
+        scenario = options.load_scenario(name, changes, plugins)
+        if out:
+            output_folder(out, "", files, force)
+        result = mtd.plan(
+            scenario,
+            belief=belief,
+            objective=objective,
+            effort=effort,
+            patrol=patrol,
+            rounds=rounds,
+            progress=progress,
+        )
+    folder = output_folder(out, f"{scenario.name}-plan", files, force)
+    saved = _save(result, [folder / file for file in files])
+    if as_json:
+        print(json.dumps(result.to_dict() | {"saved": saved}))
+        return
+    _describe(result)
+    say(f"\nSaved {', '.join(saved)}")
+
+
+def _save(result: "mtd.Recommendation", paths: list[Path]) -> list[str]:
+    from mtd_abm.core.tables import as_csv
+
+    picture, tracks, *orders = paths
+    rows = (
+        {"searcher": name, "step": step, "x": round(x, 6), "y": round(y, 6)}
+        for name, points in result.positions.items()
+        for step, (x, y) in enumerate(points)
+    )
+    tracks.write_bytes(as_csv(["searcher", "step", "x", "y"], rows))
+    orders = orders if result.members else []
+    for path, is_patrol in zip(orders, (False, True), strict=False):
+        result.save(path, is_patrol, overwrite=True)
+    mtd.plot(result).savefig(picture)
+    return [str(path) for path in (picture, tracks, *orders)]
+
+
+def _describe(result: "mtd.Recommendation") -> None:
+    basis = f"what {result.belief} assumes" if result.belief else "the pattern of life"
+    planned = ", ".join(f"{it.name} from {list(it.start)}" for it in result.members)
+    planned = planned or "nobody, since every searcher's policy is fixed"
+    say(f"{result.scenario.name}: planned for {planned}. Chances rest on {basis}.")
+    rows = [["these tracks", f"{result.p_detect:.1%}"]]
+    if result.rbe and result.bound is not None:
+        interval = f" ({result.rbe.low:.1%} to {result.rbe.high:.1%})" * (
+            result.rbe.low < result.rbe.high
+        )
+        rows += [
+            ["rbe", f"{result.rbe.value:.1%}{interval}"],
+            ["any fixed plan, at most", f"{result.bound:.1%}"],
+        ]
+    if abs(result.p_detect_in_truth - result.p_detect) > 1e-9:
+        rows.append(["these tracks, against the actual motion", f"{result.p_detect_in_truth:.1%}"])
+    rows += [
+        [f"these tracks, if {name} knows them", f"{it.p_detect:.1%}"]
+        for name, it in result.worst_cases.items()
+    ]
+    if patrol := result.patrol:
+        rows.append([f"a patrol of {len(patrol.plans)} plans, at least", f"{patrol.guarantee:.1%}"])
+        rows.append(["any patrol, at most", f"{patrol.ceiling:.1%}"])
+    table(["", "chance of detection"], rows)
+    say(
+        f"\nThe expected time is {result.expected_time:,.2f} steps, with an escape charged the "
+        "whole horizon."
+    )
+    if result.bound_is_loose:
+        say("The bound is loose: it can't show how near these tracks are to the best.")
+    for name, (_, route) in result.worst_cases.items():
+        say(f"Knowing the tracks, {name} {_in_words(result.scenario, route)}.")
+    if patrol:
+        say(f"After {patrol.rounds} rounds, the patrol's gap is {100 * patrol.gap:.1f} points.")
+    if result.members:
+        last = max(map(len, result.plan))
+        steps = dict.fromkeys([*range(0, last, -(-last // _TRACK_ROWS)), last])
+        cells = [
+            [
+                str(step),
+                *(f"[{it[step][0]:.4g}, {it[step][1]:.4g}]" for it in result.positions.values()),
+            ]
+            for step in steps
+        ]
+        table(["step", *result.positions], cells)
+
+
+def _in_words(scenario: "mtd.Scenario", route: "Route") -> str:
+    ports = {cell: name for name, cell in scenario.world.ports.items()}
+    start, end = (ports.get(cell, list(cell)) for cell in (route.cells[0], route.cells[-1]))
+    if route.departure is None:
+        return f"stays at {start}"
+    return (
+        f"leaves {start} in step {route.departure}, and is at {end} in step {len(route.track) - 1}"
+    )

@@ -1,0 +1,157 @@
+"""A target that knows the searchers' plans, and chooses its start, departure and route to suit."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.motion import Motion
+from mtd_abm.motion.chain import Clock
+from mtd_abm.planning.labels import sweep_labels
+from mtd_abm.planning.timeline import Future, Layer, Timeline, check_size
+from mtd_abm.world.grid import World
+from mtd_abm.world.places import Cell
+
+_LABEL_WORK = 1e8
+"""Nodes times labels times plans in one sweep. It sets how many labels a node may keep."""
+_MOST_LABELS = 200
+
+
+class Route(NamedTuple):
+    cells: tuple[Cell, ...]
+    """Its start, and then its cell in each tick."""
+    ticks: int
+    """Ticks in a step."""
+
+    @property
+    def track(self) -> list[Cell]:
+        """Its cell at steps 0, 1, ..."""
+        return list(self.cells[:: self.ticks])
+
+    @property
+    def departure(self) -> int | None:
+        """The step of its first move, if it makes one."""
+        moved = (number for number, cell in enumerate(self.cells[1:]) if cell != self.cells[0])
+        return next((number // self.ticks + 1 for number in moved), None)
+
+
+class Adversary:
+    """Every route that a motion leaves open, as a timeline whose chances mean nothing."""
+
+    def __init__(self, motion: Motion, world: World, steps: int) -> None:
+        self._starts, future = _open_routes(motion, world, steps)
+        self.clock = future.clock
+        self.line = line = Timeline([future], world, "detection", steps)
+        offsets, successors, chances = line.edges
+        incoming = sparse.csr_array((chances, successors, offsets), (line.size, line.size)).tocsc()
+        self._predecessors = incoming.indptr.astype(np.int32), incoming.indices.astype(np.int32)
+
+    def cells_of(self, nodes: Ints) -> list[Cell]:
+        return list(zip(*(axis[nodes].tolist() for axis in self.line.places[2:]), strict=True))
+
+    def route(self, nodes: Ints) -> Route:
+        start = self.line.world.cell(self._starts[nodes[0]])
+        return Route((start, *self.cells_of(nodes)), self.clock.ticks)
+
+    def replies(self, misses: Sequence[Floats], chances: Floats, count: int = 1) -> list[Ints]:
+        """The nodes of the safest routes found, the best first. Against one plan it is the best."""
+        most = self._labels(len(misses), share=0.1)
+        labels, numbers, parents = self._sweep(misses, chances, most, merge=False)
+        scores = (labels @ chances).round(12)
+        routes = []
+        for end in np.unique(-scores, return_index=True)[1][:count]:
+            way = [int(numbers[end])]
+            while parents[way[-1]] >= 0:
+                way.append(int(parents[way[-1]]))
+            routes.append(np.array(way[::-1]) // most)
+        return routes
+
+    def ceilings(self, misses: Sequence[Floats], chances: Floats) -> Floats:
+        """Rows of chances of escape, one for each plan, such that some row covers any route.
+
+        `chances` only guide what is merged.
+        """
+        labels, *_ = self._sweep(misses, chances, self._labels(len(misses), 1), merge=True)
+        return np.unique(labels, axis=0)
+
+    def timeline_of(self, routes: Sequence[Ints], chances: Floats, horizon: int) -> Timeline:
+        """The future of a target that draws one of these routes."""
+        _, _, xs, ys = self.line.places
+        cells = [
+            xs[nodes].astype(np.int64) * self.line.world.height + ys[nodes] for nodes in routes
+        ]
+        layers, previous = [], list[int]()
+        for tick in range(max(map(len, routes))):
+            going = sorted(
+                (k for k, it in enumerate(cells) if tick < len(it)), key=lambda k: cells[k][tick]
+            )
+            inflow = np.equal.outer(previous, going) * 1.0 if tick else chances[None, going]
+            arrived = np.array([len(cells[k]) == tick + 1 for k in going])
+            layers.append(
+                Layer(np.array([cells[k][tick] for k in going]), sparse.csr_array(inflow), arrived)
+            )
+            previous = going
+        return Timeline([Future(self.clock, layers)], self.line.world, "detection", horizon)
+
+    def _labels(self, plans: int, share: float) -> int:
+        affordable = int(share * _LABEL_WORK / self.line.size / plans)
+        return 1 if plans == 1 else min(max(affordable, 2), _MOST_LABELS)
+
+    def _sweep(
+        self, misses: Sequence[Floats], chances: Floats, most: int, merge: bool
+    ) -> tuple[Floats, Ints, np.ndarray]:
+        # Unequal and never zero, so that only equal labels have equal scores.
+        weights = chances + 1e-4 * np.sqrt(np.arange(len(chances)) + math.pi) / len(chances)
+        final = self.line.escapes > 0
+        table = np.ascontiguousarray(np.transpose(misses))
+        return sweep_labels(
+            self.line.places, self._predecessors, final, table, weights, most, merge
+        )
+
+
+def _open_routes(motion: Motion, world: World, steps: int) -> tuple[Ints, Future]:
+    """The layers of all routes, and for each node of the first a cell that it can start from."""
+    chain, speed = motion.choices(world), motion.speed or 1.0
+    ticks, start = math.ceil(speed), chain.start()
+    states = origins = start.first + np.flatnonzero(start.values)
+    arrives = np.isin(np.arange(len(chain)), chain.arrivals)
+    layers, size = list[Layer](), 0
+    for number in range(steps * ticks):
+        step, tick = divmod(number, ticks)
+        if math.ceil((number + 1) * speed / ticks - 1e-9) > math.ceil(
+            number * speed / ticks - 1e-9
+        ):
+            moves = chain.transitions(states, step + 1, tick)
+        else:  # too slow to move in this tick
+            staying = np.flatnonzero(~arrives[states] | (tick > 0))
+            moves = sparse.csr_array(
+                (np.ones(len(staying)), (staying, states[staying])), (len(states), len(chain))
+            )
+        if not (states := np.unique(moves.indices)).size:
+            break
+        layers.append(
+            Layer(chain.cells[states].astype(np.int64), moves[:, states], arrives[states])
+        )
+        check_size(size := size + moves.nnz)
+    if any(layer.arrived.any() for layer in layers):
+        layers = _arriving(layers, ticks)
+    first = layers[0].inflow.tocsc()
+    layers[0] = layers[0]._replace(inflow=sparse.csr_array(np.ones((1, first.shape[1]))))
+    starts = chain.cells[origins[first.indices[first.indptr[:-1]]]].astype(np.int64)
+    return starts, Future(Clock(ticks, motion.speed is not None), layers)
+
+
+def _arriving(layers: list[Layer], ticks: int) -> list[Layer]:
+    """Just the routes that arrive in time. A target can't win by never setting out."""
+    kept: list[Layer] = []
+    for number, layer in reversed(list(enumerate(layers))):
+        useful = layer.arrived & ((number + 1) % ticks == 0)
+        if kept:
+            useful = useful | (np.diff(kept[-1].inflow.indptr) > 0)
+            kept[-1] = kept[-1]._replace(inflow=kept[-1].inflow[np.flatnonzero(useful)])
+        if (nodes := np.flatnonzero(useful)).size:
+            kept.append(Layer(layer.cells[nodes], layer.inflow[:, nodes], layer.arrived[nodes]))
+    return kept[::-1]

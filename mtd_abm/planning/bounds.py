@@ -1,0 +1,176 @@
+"""A proved upper bound on the chance of detection that any fixed plan could reach.
+
+Along one route of the target, a plan misses with the product of its looks' misses. For any b from
+0 to 1, that product is at least
+
+    b (1 - sum of the looks' chances g),   and at least   b (1 - ln b - sum of h),  h = -ln(1 - g).
+
+Let b be the product of any numbers chosen for the nodes on the route. Then both sides are averaged
+over routes by one sweep, and the sums are maximised over plans by a longest path. The first form
+holds for perfect sensors too; the second is the Frank-Wolfe gap. Any choice of numbers gives a true
+bound, so looking for a good one can only tighten it.
+"""
+
+import heapq
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtd_abm.core.arrays import Bools, Floats, Ints
+from mtd_abm.planning import sweeps, trellis
+from mtd_abm.planning.lattice import offsets_within
+from mtd_abm.planning.mover import Mover
+from mtd_abm.planning.timeline import Timeline
+from mtd_abm.world.helm import Cruising
+from mtd_abm.world.places import Cell
+
+_HALF_DIAGONAL = 0.7072
+_TUNING_WORK, _BRANCHING_WORK, _MOST_BRANCHES = 1e8, 5e7, 3_000
+
+_Paths = tuple[tuple[Cell, ...], ...]
+
+
+class _Relaxed(NamedTuple):
+    """A searcher that can do all that the real one can, and perhaps more."""
+
+    start: Cell
+    offsets: Ints
+    legal: Bools
+    glimpses: Floats
+    exact: bool
+
+    def richest(
+        self, line: Timeline, stakes: Floats, worth: Floats, path: Sequence[Cell]
+    ) -> tuple[float, Ints]:
+        """The most that its looks after this start of a path could be worth, and their cells."""
+        steps = np.arange(len(path) - 1, line.steps + 1)
+        return sweeps.richest_path(
+            line.places, stakes, worth, steps, self.offsets, self.legal, path[-1]
+        )
+
+    def paint(self, line: Timeline, path: Ints, patches: Floats, misses: Floats) -> None:
+        anywhere = self.offsets[:0], self.legal, patches[None, None]
+        trellis.paint_path(line.places, anywhere, np.arange(len(path)), path, misses)
+
+    def next_cells(self, cell: Cell) -> list[Cell]:
+        cells = (
+            cell + self.offsets[self.legal[:, cell[0], cell[1]]]
+            if len(self.offsets)
+            else np.argwhere(self.legal[0])
+        )
+        return [(x, y) for x, y in cells.tolist()]
+
+
+def upper_bound(
+    line: Timeline, movers: Sequence[Mover], background: Floats, achieved: float
+) -> float:
+    """`achieved` is the chance of some real plan. Branches that can't beat it are dropped."""
+    team = [_relaxed(line, mover) for mover in movers]
+    work = len(line.edges[1]) + line.steps * line.world.water.size * len(team) + 3_000
+    rounds = int(np.clip(_TUNING_WORK / work, 20, 150))
+    escapes = _tuned(line, team, background, rounds, hazards=False)
+    if all(searcher.glimpses.max() < 1 for searcher in team):
+        escapes = max(escapes, _tuned(line, team, background, rounds, hazards=True))
+    if all(searcher.exact for searcher in team) and 1 - escapes > achieved + 1e-9:
+        branches = min(int(_BRANCHING_WORK / work), _MOST_BRANCHES)
+        escapes = max(escapes, _branched(line, team, background, 1 - achieved, branches))
+    return max(1 - escapes, achieved)
+
+
+def _tuned(
+    line: Timeline, team: list[_Relaxed], background: Floats, rounds: int, hazards: bool
+) -> float:
+    """A lower bound on the chance of escape, with b from the mean of the richest paths so far."""
+    worths = [-np.log1p(-it.glimpses) if hazards else it.glimpses for it in team]
+    effort, best = np.zeros(line.size), 0.0
+    for number in range(rounds):
+        least, stakes = line.stakes(background * np.exp(-effort), line.escapes)
+        least += float(stakes @ effort) * hazards
+        spent = np.ones(line.size)
+        for searcher, worth in zip(team, worths, strict=True):
+            gain, path = searcher.richest(line, stakes, worth, [searcher.start])
+            searcher.paint(line, path, np.exp(-worth), spent)
+            least -= gain
+        best = max(best, least)
+        effort += (-np.log(np.maximum(spent, 1e-300)) - effort) * 2 / (number + 4)
+    return best
+
+
+def _branched(
+    line: Timeline, team: list[_Relaxed], background: Floats, known: float, branches: int
+) -> float:
+    """The same, taking the first moves of every plan exactly, and always the most hopeful first."""
+
+    def least_escape(paths: _Paths) -> float:
+        misses = background.copy()
+        for searcher, path in zip(team, paths, strict=True):
+            searcher.paint(line, np.array(path), 1 - searcher.glimpses, misses)
+        least, stakes = line.stakes(misses, line.escapes)
+        rest = (
+            it.richest(line, stakes, it.glimpses, path)[0]
+            for it, path in zip(team, paths, strict=True)
+        )
+        return least - sum(rest)
+
+    root: _Paths = tuple((searcher.start,) for searcher in team)
+    frontier, order = [(least_escape(root), 0, root)], itertools.count(1)
+    while frontier:
+        bound, _, paths = frontier[0]
+        number = min(range(len(team)), key=lambda it: len(paths[it]))
+        cells = team[number].next_cells(paths[number][-1])
+        if len(paths[number]) > line.steps or (branches := branches - len(cells)) < 0:
+            return min(bound, known)
+        heapq.heappop(frontier)
+        for cell in cells:
+            child = (*paths[:number], (*paths[number], cell), *paths[number + 1 :])
+            if (least := max(least_escape(child), bound)) < known:
+                heapq.heappush(frontier, (least, next(order), child))
+    return known
+
+
+def _relaxed(line: Timeline, mover: Mover) -> _Relaxed:
+    lattice, helm, water = mover.lattice, mover.helm, line.world.water
+    sweeps_as_it_goes = isinstance(helm, Cruising) or any(
+        clock.continuous for clock, _ in line.slots
+    )
+    if mover.jumps or not sweeps_as_it_goes:
+        return _Relaxed(mover.start, lattice.offsets, lattice.legal, 1 - lattice.misses[0, 0], True)
+    if not isinstance(helm, Cruising):
+        return _Relaxed(
+            mover.start,
+            lattice.offsets,
+            lattice.legal,
+            _envelope(line, mover, math.sqrt(2), 0),
+            False,
+        )
+    # It may be anywhere in its cell, and may bend round land within a step.
+    offsets = offsets_within(helm.speed + 2 * _HALF_DIAGONAL, line.world.size)
+    glimpses = _envelope(line, mover, helm.speed, _HALF_DIAGONAL)
+    if len(offsets) > 100:
+        return _Relaxed(mover.start, offsets[:0], water[None].copy(), glimpses, False)
+    legal = np.array([water & np.roll(water, -offset, (0, 1)) for offset in offsets])
+    return _Relaxed(mover.start, offsets, legal, glimpses, False)
+
+
+def _envelope(line: Timeline, mover: Mover, pace: float, off_centre: float) -> Floats:
+    """For each slot, the most that any course which ends in the middle cell could detect."""
+    sensor = mover.optics.sensor
+    reach = min(sensor.reach(), math.hypot(*line.world.size))
+    own_cell = _HALF_DIAGONAL * (reach < 1)
+    across, up = (
+        min(math.ceil(reach + own_cell + pace + off_centre), it - 1) for it in line.world.size
+    )
+    distances = np.hypot(*np.ogrid[-across : across + 1, -up : up + 1])
+    samples = np.linspace(0, reach, 2001)
+    best_beyond = np.maximum.accumulate(sensor.falloff(samples)[::-1])[::-1]
+    glimpses = []
+    for clock, tick in line.slots:
+        nearest = distances - own_cell - off_centre - pace * (1 - tick / clock.ticks)
+        share = best_beyond[(np.searchsorted(samples, nearest) - 1).clip(0)] * (
+            nearest <= reach + 1e-6
+        )
+        glimpses.append(1 - (1 - sensor.pd * share) ** (1.000001 / clock.ticks / sensor.per))
+    return np.array(glimpses)

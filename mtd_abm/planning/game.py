@@ -1,0 +1,184 @@
+"""A patrol that can't be learned: the searchers' best mix of plans, by double oracle."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linprog
+
+from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.planning.adversary import Adversary, Route
+from mtd_abm.planning.bounds import upper_bound
+from mtd_abm.planning.team import Goals, Member, find_goals, looks_along
+from mtd_abm.planning.timeline import Timeline
+from mtd_abm.sensors import Look
+
+Plan = tuple[Goals, ...]
+"""The goals of each member."""
+
+_BETTER = 1e-7
+_ROUTES_A_ROUND = 3
+_MOST_GUARDED = 8
+_ROUNDS_WORK, _DEFAULT_ROUNDS = 1e6, (30, 200)
+
+
+class Patrol(NamedTuple):
+    plans: list[tuple[float, Plan]]
+    """The searchers' mix: each plan and its chance."""
+    routes: list[tuple[float, Route]]
+    """The target's mix."""
+    guarantee: float
+    """Proved: no route is detected with a smaller chance, even one chosen knowing the mix."""
+    ceiling: float
+    """Proved: no mix of plans can guarantee more."""
+    rounds: int
+
+    @property
+    def gap(self) -> float:
+        return self.ceiling - self.guarantee
+
+
+class _Evasion(NamedTuple):
+    """A mix of routes, and the chance of detection by the best plan known against it."""
+
+    detection: float
+    routes: list[Ints]
+    chances: Floats
+
+
+def solve_matrix(detection: Floats) -> tuple[float, Floats, Floats]:
+    """The value, and the best mixes of plans (columns) and of routes (rows)."""
+    routes, plans = detection.shape
+    result = linprog(
+        np.append(np.zeros(plans), -1),
+        A_ub=np.column_stack([-detection, np.ones(routes)]),
+        b_ub=np.zeros(routes),
+        A_eq=[np.append(np.ones(plans), 0)],
+        b_eq=[1],
+        bounds=[(0, None)] * plans + [(None, None)],
+    )
+    over_plans, over_routes = (
+        np.where(it > 1e-9, it, 0) for it in (result.x[:-1], -result.ineqlin.marginals)
+    )
+    return float(-result.fun), over_plans / over_plans.sum(), over_routes / over_routes.sum()
+
+
+@dataclass
+class Game:
+    adversary: Adversary
+    members: Sequence[Member]
+    background: Sequence[Look]
+    steps: range
+
+    def misses(self, plan: Plan) -> Floats:
+        looks = [
+            look
+            for member, goals in zip(self.members, plan, strict=True)
+            for look in looks_along(member, member.start, goals, self.steps)
+        ]
+        return self.adversary.line.misses([*self.background, *looks], 1)
+
+    def worst_case(self, plan: Plan) -> tuple[float, Route]:
+        """The route of a target that knows this plan, and its chance of being detected."""
+        misses = self.misses(plan)
+        (nodes,) = self.adversary.replies([misses], np.ones(1))
+        return 1 - float(misses[nodes].prod()), self.adversary.route(nodes)
+
+    def patrol(
+        self, first: Plan, rounds: int | None, progress: Callable[[int, int], None]
+    ) -> Patrol:
+        """Each round solves the game among the plans and routes so far, then adds both replies."""
+        rounds = rounds or int(np.clip(_ROUNDS_WORK / self.adversary.line.size, *_DEFAULT_ROUNDS))
+        plans = {plan: self.misses(plan) for plan in (first, *self._guarding())}
+        routes = self.adversary.replies([plans[first]], np.ones(1))
+        hardest, played = _Evasion(np.inf, routes, np.ones(1)), 0
+        while played < rounds:
+            progress(played := played + 1, rounds)
+            value, over_plans, over_routes = solve_matrix(_detection(routes, plans.values()))
+            safer = self._safer_routes(plans, over_plans, value)
+            taken = np.flatnonzero(over_routes)
+            evasion = _Evasion(value, [routes[k] for k in taken], over_routes[taken])
+            plan, misses, reply = self._best_plan(evasion, value, thorough=not safer)
+            if max(reply, value) < hardest.detection:
+                hardest = evasion._replace(detection=max(reply, value))
+            if reply > value + _BETTER:
+                plans[plan] = misses
+            elif not safer:
+                break
+            routes = routes + safer
+        guarantee, mix = self._proved_mix(plans, routes)
+        line = self._timeline_of(hardest)
+        movers = [member.mover(line) for member in self.members]
+        ceiling = upper_bound(line, movers, line.misses(self.background, 1), hardest.detection)
+        evasions = zip(
+            hardest.chances.tolist(), map(self.adversary.route, hardest.routes), strict=True
+        )
+        return Patrol(
+            sorted((it for it in zip(mix.tolist(), plans, strict=True) if it[0]), reverse=True),
+            sorted(evasions, reverse=True),
+            guarantee,
+            max(ceiling, guarantee),
+            played,
+        )
+
+    def _safer_routes(self, plans: dict[Plan, Floats], mix: Floats, value: float) -> list[Ints]:
+        used, chances = list(itertools.compress(plans.values(), mix)), mix[mix > 0]
+        replies = self.adversary.replies(used, chances, _ROUTES_A_ROUND)
+        return list(
+            itertools.compress(replies, _detection(replies, used) @ chances < value - _BETTER)
+        )
+
+    def _best_plan(
+        self, evasion: _Evasion, value: float, thorough: bool
+    ) -> tuple[Plan, Floats, float]:
+        """A quick reply will do while it gains. Before giving up, the search tries harder."""
+        line = self._timeline_of(evasion)
+        for effort in (0, 2):
+            plan = tuple(find_goals(line, self.members, line.misses(self.background, 1), effort))
+            misses = self.misses(plan)
+            reply = float(evasion.chances @ _detection(evasion.routes, [misses])[:, 0])
+            if reply > value + _BETTER or not thorough:
+                break
+        return plan, misses, reply
+
+    def _timeline_of(self, evasion: _Evasion) -> Timeline:
+        return self.adversary.timeline_of(evasion.routes, evasion.chances, len(self.steps))
+
+    def _proved_mix(self, plans: dict[Plan, Floats], routes: list[Ints]) -> tuple[float, Floats]:
+        """Choose the mix anew against rows that cover every route, and not just those found."""
+        guarantee, mix = -1.0, solve_matrix(_detection(routes, plans.values()))[1]
+        # The plans in the mix alone can afford more labels; all of them leave more to choose from.
+        for among in (mix > 0, mix >= 0):
+            misses = list(itertools.compress(plans.values(), among))
+            rows = self.adversary.ceilings(misses, mix[among])
+            chances = solve_matrix(1 - rows)[1]
+            if (proved := float(1 - (rows @ chances).max())) > guarantee + _BETTER:
+                guarantee, best = max(proved, 0.0), np.zeros(len(plans))
+                best[among] = chances
+        return guarantee, best
+
+    def _guarding(self) -> Iterator[Plan]:
+        """Plans that wait where routes begin or end, which no reply to a few routes would find."""
+        line = self.adversary.line
+        ends = set(self.adversary.cells_of(np.flatnonzero(line.escapes)))
+        starts = {
+            self.adversary.route(np.array([node])).cells[0]
+            for node in range(min(line.segments[1], 200))
+        }
+        for posts in (sorted(ends), sorted(starts)):
+            for first in range(len(posts) * (len(posts) <= _MOST_GUARDED)):
+                for stride in (0, 1, -1):
+                    wanted = (
+                        posts[(first + stride * k) % len(posts)] for k in range(len(self.members))
+                    )
+                    yield tuple(
+                        (post if it.helm.can_get(it.start, post) else it.start,) * len(self.steps)
+                        for it, post in zip(self.members, wanted, strict=True)
+                    )
+
+
+def _detection(routes: Sequence[Ints], misses: Iterable[Floats]) -> Floats:
+    """Indexed [route, plan]."""
+    return np.transpose([[1 - plan[nodes].prod() for nodes in routes] for plan in misses])

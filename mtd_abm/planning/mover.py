@@ -1,0 +1,138 @@
+"""One searcher on one timeline."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.planning import sweeps, trellis
+from mtd_abm.planning.lattice import lattice_of, offsets_within
+from mtd_abm.planning.timeline import Timeline, check_size
+from mtd_abm.sensors import Optics
+from mtd_abm.world.helm import Helm
+from mtd_abm.world.places import Cell
+
+
+class Mover:
+    """A path is an array with the searcher's start, and then its cell at the end of each stage."""
+
+    def __init__(
+        self, timeline: Timeline, helm: Helm, optics: Optics, start: Cell, busy_for: int = 0
+    ) -> None:
+        """It is at `start`, and free to go, after the first `busy_for` steps of the timeline."""
+        self.timeline, self.helm, self.optics, self.start = timeline, helm, optics, start
+        self.lattice = lattice = lattice_of(helm, optics, tuple(timeline.slots))
+        starts = np.arange(busy_for, timeline.steps, lattice.period)
+        self.bounds: Ints = np.append(starts, timeline.steps)
+        """The step at which each stage begins, and the last one ends."""
+        self.stages = len(starts)
+        self.jumps = len(lattice.offsets) == 0
+        self._moves = lattice.offsets, lattice.legal, lattice.misses
+        self._around = offsets_within(12, timeline.world.size)
+        check_size(self.stages * timeline.world.water.size * (not self.jumps))
+
+    def staying(self) -> Ints:
+        return np.tile(np.array(self.start, np.int64), (self.stages + 1, 1))
+
+    def goals(self, path: Ints) -> list[Cell]:
+        """The cell to make for in each step from when it is free."""
+        return [(x, y) for x, y in np.repeat(path[1:], np.diff(self.bounds), axis=0).tolist()]
+
+    def path_of(self, goals: Sequence[Cell]) -> Ints:
+        """The reverse of `goals`, as far as its moves allow. After that it stays."""
+        path = self.staying()
+        for stage, step in enumerate(self.bounds[:-1] - self.bounds[0]):
+            wanted = np.array(goals[step], np.int64) if step < len(goals) else path[stage]
+            if trellis.move_between(self._moves, path[stage], wanted) < 0:
+                break
+            path[stage + 1 :] = wanted
+        return path
+
+    def misses(self, path: Ints) -> Floats:
+        misses = np.ones(self.timeline.size)
+        trellis.paint_path(self.timeline.places, self._moves, self.bounds, path, misses)
+        return misses
+
+    def richest_path(self, stakes: Floats) -> Ints:
+        """The best path if no two of its looks overlapped: a guess at where the action is."""
+        lattice = self.lattice
+        return sweeps.richest_path(
+            self.timeline.places,
+            stakes,
+            lattice.glimpses,
+            self.bounds,
+            lattice.offsets,
+            lattice.legal,
+            self.start,
+        )[1]
+
+    def reroute(
+        self, guide: Ints, stages: range, width: int, others: Floats, expected: Floats
+    ) -> Ints:
+        """The guide, with these stages replaced by the best path found near it.
+
+        `others` are the other searchers' misses, and `expected` a guess at this one's own.
+        """
+        line, bounds = self.timeline, self.bounds[stages.start : stages.stop + 1]
+        first, guess = line.first_node(bounds[0]), others * expected
+        reaching = line.start.copy()
+        sweeps.forward(line.edges, line.charges, guess, reaching, first)
+        to_come = sweeps.backward(line.edges, line.charges, guess, first)
+
+        centres = guide[stages.start : stages.stop + 1]
+        if self.jumps:
+            corridor, widths = self._richest_cells(centres, bounds, width, others)
+        else:
+            corridor, widths = self._cells_around(centres, width)
+        widths[0] = 1
+        if stages.stop < self.stages and not self.jumps:
+            widths[-1] = 1
+        _, stretch = trellis.reroute(
+            line.places,
+            line.edges,
+            line.charges,
+            self._moves,
+            bounds,
+            corridor,
+            widths,
+            others,
+            guess,
+            to_come,
+            reaching,
+        )
+        path = guide.copy()
+        path[stages.start : stages.stop + 1] = stretch
+        return path
+
+    def _cells_around(self, centres: Ints, width: int) -> tuple[Ints, Ints]:
+        """For each centre, the nearest cells of water, itself first."""
+        world = self.timeline.world
+        cells = centres[:, None, :] + self._around[: 4 * width]
+        inside = np.clip(cells, 0, np.subtract(world.size, 1))
+        wet = (cells == inside).all(axis=2) & world.water[inside[..., 0], inside[..., 1]]
+        order = np.argsort(~wet, axis=1, kind="stable")[:, :width]
+        return np.take_along_axis(cells, order[..., None], 1), np.minimum(wet.sum(axis=1), width)
+
+    def _richest_cells(
+        self, centres: Ints, bounds: Ints, width: int, others: Floats
+    ) -> tuple[Ints, Ints]:
+        """For a searcher that jumps: each centre, and the cells with most to gain at that stage."""
+        line, water = self.timeline, self.timeline.world.water
+        wet = np.flatnonzero(water)
+        chosen = np.tile(wet[:width], (len(centres), 1))
+        if len(wet) > width:
+            stakes, gains = line.stakes(others, line.charges)[1], np.empty(water.shape)
+            for stage in range(1, len(centres)):
+                sweeps.gain_map(
+                    line.places,
+                    stakes,
+                    self.lattice.glimpses,
+                    bounds[stage - 1],
+                    bounds[stage],
+                    gains,
+                )
+                chosen[stage] = wet[np.argsort(-gains.ravel()[wet], kind="stable")[:width]]
+        cells = np.stack(np.divmod(chosen, water.shape[1]), axis=2)
+        return np.concatenate([centres[:, None], cells], axis=1), np.full(
+            len(centres), cells.shape[1] + 1
+        )

@@ -1,0 +1,70 @@
+"""Plans as the rest of the program sees them: a cell to make for in each step."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.motion import Chain, Mass
+from mtd_abm.planning.mover import Mover
+from mtd_abm.planning.search import Search
+from mtd_abm.planning.timeline import Timeline
+from mtd_abm.sensors import Look, Optics
+from mtd_abm.world.helm import Helm
+from mtd_abm.world.places import Cell, Point
+
+Goals = tuple[Cell, ...]
+"""For each step, the cell that a searcher makes directly for. After the last, it stays."""
+
+
+class Member(NamedTuple):
+    name: str
+    helm: Helm
+    optics: Optics
+    start: Cell
+    busy_for: int = 0
+    """The steps that it still needs to get to `start`."""
+
+    def mover(self, line: Timeline) -> Mover:
+        return Mover(line, self.helm, self.optics, self.start, self.busy_for)
+
+
+def looks_along(member: Member, position: Point, goals: Goals, steps: range) -> Iterator[Look]:
+    padded = [*goals, *[goals[-1] if goals else member.start] * (len(steps) - len(goals))]
+    for step, course in zip(steps, member.helm.follow(position, padded), strict=False):
+        yield Look(step, member.name, course, member.optics)
+
+
+def find_goals(
+    line: Timeline,
+    members: Sequence[Member],
+    background: Floats,
+    effort: int,
+    known: Iterable[Sequence[Goals]] = (),
+) -> list[Goals]:
+    """Each member's goals from when it is free. The plan is no worse than any that is `known`.
+
+    An effort of 0 makes a single start, however small the problem.
+    """
+    movers = [member.mover(line) for member in members]
+    seeds = [[it.path_of(goals) for it, goals in zip(movers, plan, strict=True)] for plan in known]
+    search = Search(line, movers, background)
+    paths = search.best_plan(search.starts_for(effort) if effort else 1, seeds)
+    return [tuple(mover.goals(path)) for mover, path in zip(movers, paths, strict=True)]
+
+
+def hazards(chain: Chain, mass: Mass, looks: Iterable[Look], steps: range) -> Floats:
+    """The chance that these looks detect in each step, given that none has before."""
+    by_step: dict[int, list[Look]] = {}
+    for look in looks:
+        by_step.setdefault(look.step, []).append(look)
+    chances, lost = np.zeros(len(steps)), np.zeros(len(mass.gone))
+    for number, step in enumerate(steps):
+        misses = [look.misses(chain.clock) for look in by_step.get(step, ())]
+        for tick in range(chain.clock.ticks):
+            mass = chain.forward(mass, step, tick)
+            chances[number] += sum(chain.weigh(mass, miss[tick], lost) for miss in misses)
+        if not mass.normalise() or not len(mass.values):
+            break
+    return chances.clip(0, 1)

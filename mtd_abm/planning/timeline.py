@@ -1,0 +1,164 @@
+"""The targets' futures, unrolled into one graph with a node for each state at each tick.
+
+Planning sweeps this graph hundreds of times, and needs to know nothing of motions to do so.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from mtd_abm.core import limits
+from mtd_abm.core.arrays import Bools, Floats, Ints
+from mtd_abm.core.errors import InputError
+from mtd_abm.motion import Chain, Mass
+from mtd_abm.motion.chain import Clock
+from mtd_abm.planning import sweeps
+from mtd_abm.sensors import Look
+from mtd_abm.world.grid import World
+
+Objective = Literal["detection", "time"]
+
+_NEGLIGIBLE = 1e-8
+"""States this much less likely than the likeliest are left out. Bounds count them as detected."""
+_TIE_BREAK = 1e-6
+"""How much the objective that wasn't chosen still counts."""
+
+
+class Layer(NamedTuple):
+    """One target at one tick."""
+
+    cells: Ints
+    """In rising order."""
+    inflow: csr_array
+    """From each node of the layer before; for the first layer, one row of starting chances."""
+    arrived: Bools
+
+
+class Future(NamedTuple):
+    clock: Clock
+    layers: list[Layer]
+
+
+def unrolled(chain: Chain, mass: Mass, first_step: int, steps: int) -> Future:
+    """Where a belief can go in these steps, until nothing of it is left."""
+    states, layers, size = np.arange(mass.states.start, mass.states.stop), list[Layer](), 0
+    values = mass.values
+    arrives = np.isin(np.arange(len(chain)), chain.arrivals)
+    for number in range(steps * chain.clock.ticks):
+        step, tick = divmod(number, chain.clock.ticks)
+        moves = chain.transitions(states, first_step + step, tick)
+        if not layers:
+            moves, values = csr_array(values[None, :]) @ moves, np.ones(1)
+        values = values @ moves
+        if tick == 0 and values.sum() < _NEGLIGIBLE**2:
+            break
+        states = np.flatnonzero(values > _NEGLIGIBLE * values.max())
+        values = values[states]
+        layers.append(
+            Layer(chain.cells[states].astype(np.int64), moves[:, states], arrives[states])
+        )
+        check_size(size := size + layers[-1].inflow.nnz)
+    return Future(chain.clock, layers)
+
+
+def check_size(size: float) -> None:
+    if size > limits.PLANNING_SIZE:
+        raise InputError(
+            f"too large to plan: more than the limit of {limits.PLANNING_SIZE:,} moves over all "
+            "the steps. Use fewer steps or a coarser grid, or the policy rbe"
+        )
+
+
+class Timeline:
+    """Nodes are in order of step, then of slot (a target and a tick), then of cell."""
+
+    def __init__(
+        self, futures: Sequence[Future], world: World, objective: Objective, horizon: int
+    ) -> None:
+        self.world = world
+        self.slots = [(it.clock, tick) for it in futures for tick in range(it.clock.ticks)]
+        self.steps = max(len(it.layers) // it.clock.ticks for it in futures)
+        placed = list(_in_order(futures, self.steps))
+        sizes = [
+            len(futures[f].layers[k].cells) if k < len(futures[f].layers) else 0 for f, k in placed
+        ]
+        self.segments: Ints = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
+        firsts = dict(zip(placed, self.segments.tolist(), strict=False))
+        count = self.size = int(self.segments[-1])
+
+        cells, self.start = np.zeros(count, np.int64), np.zeros(count)
+        self._closing, self._final = np.zeros(count, bool), np.zeros(count, bool)
+        degrees = np.zeros(count + 1, np.int64)
+        successors, chances = [np.zeros(0, np.int32)], [np.zeros(0)]
+        for (f, k), first in firsts.items():
+            clock, layers = futures[f]
+            if k >= len(layers):
+                continue
+            layer, nodes = layers[k], slice(first, first + len(layers[k].cells))
+            cells[nodes] = layer.cells
+            self._closing[nodes] = closes = (k + 1) % clock.ticks == 0
+            self._final[nodes] = closes & (layer.arrived | (k + 1 == len(layers)))
+            if k == 0:
+                self.start[nodes] = layer.inflow.toarray()[0] / len(futures)
+            if k + 1 < len(layers):
+                onward = layers[k + 1].inflow
+                degrees[1:][nodes] = np.diff(onward.indptr)
+                successors.append((onward.indices + firsts[f, k + 1]).astype(np.int32))
+                chances.append(onward.data)
+        x, y = (axis.astype(np.int32) for axis in np.divmod(cells, world.height))
+        self.places: sweeps.Places = self.segments, len(self.slots), x, y
+        self.edges: sweeps.Edges = (
+            degrees.cumsum(),
+            np.concatenate(successors),
+            np.concatenate(chances),
+        )
+        self.charges = self._charges(objective, horizon)
+        """The loss for each unit of chance that is still undetected after a node."""
+        self.escapes = self._final.astype(float)
+        """The charges for the chance of detection alone."""
+
+    def _charges(self, objective: Objective, horizon: int) -> Floats:
+        each_step, at_end = (1, _TIE_BREAK) if objective == "time" else (_TIE_BREAK, 1)
+        steps = np.repeat(np.arange(1, self.steps + 1), np.diff(self.segments[:: len(self.slots)]))
+        waiting = self._closing * (steps < horizon) + self._final * np.maximum(
+            horizon - 1 - steps, 0
+        )
+        return np.asarray(each_step * waiting / horizon + at_end * self._final)
+
+    def first_node(self, step: int) -> int:
+        """Steps count from 0 here, and one past the last gives the number of nodes."""
+        return int(self.segments[min(step, self.steps) * len(self.slots)])
+
+    def misses(self, looks: Iterable[Look], first_step: int) -> Floats:
+        """For each node, the chance that all of these looks miss a target there."""
+        misses = np.ones(self.size)
+        for look in looks:
+            if (step := look.step - first_step) < self.steps:
+                for slot, (clock, tick) in enumerate(self.slots):
+                    sweeps.paint(self.places, step, slot, *look.misses(clock)[tick], misses)
+        return misses
+
+    def loss(self, misses: Floats, charges: Floats) -> float:
+        return sweeps.forward(self.edges, charges, misses, self.start.copy(), self.size)
+
+    def reaching(self, misses: Floats) -> Floats:
+        """The chance of getting to each node unseen."""
+        reaching = self.start.copy()
+        sweeps.forward(self.edges, self.charges, misses, reaching, self.size)
+        return reaching
+
+    def stakes(self, misses: Floats, charges: Floats) -> tuple[float, Floats]:
+        """The loss, and for each node how much of it passes through there."""
+        reaching = self.start.copy()
+        loss = sweeps.forward(self.edges, charges, misses, reaching, self.size)
+        return loss, reaching * misses * sweeps.backward(self.edges, charges, misses, 0)
+
+
+def _in_order(futures: Sequence[Future], steps: int) -> Iterator[tuple[int, int]]:
+    """Each slot of each step, as the number of a future and of a layer in it."""
+    for step in range(steps):
+        for number, (clock, _) in enumerate(futures):
+            for tick in range(clock.ticks):
+                yield number, step * clock.ticks + tick

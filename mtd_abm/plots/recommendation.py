@@ -1,0 +1,122 @@
+"""A recommended plan, the route that beats it, and the patrol that can't be learned."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch as Swatch
+
+from mtd_abm.planning.team import looks_along
+from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
+from mtd_abm.plots.chart import HALO, Chart, cloud, sensor_ring, track
+from mtd_abm.plots.overview import traffic
+from mtd_abm.studies.plans import Recommendation
+from mtd_abm.world.places import Point
+
+_STEP_MARKS = 5
+_MOST_DRAWN = 30
+
+
+@styled()
+def plot_recommendation(result: Recommendation) -> Picture:
+    world = result.scenario.world
+    chart, panels = Chart(world.water, world.cost, world.ports), 1 + bool(result.patrol)
+    width = 6.2 if result.patrol else 9.4
+    figure = Picture(figsize=(width * panels + 0.8, chart.height_for(width, least=3.5) + 1.9))
+    limit = "" if result.bound is None else f" No fixed plan can exceed {result.bound:.1%}."
+    rbe = f" rbe would get {result.rbe.value:.1%}." if result.rbe else ""
+    figure.head(
+        f"These tracks have a {result.p_detect:.1%} chance of detection",
+        f"{result.scenario.name}.{limit}{rbe} Numbers along the tracks are steps.",
+    )
+    axes = figure.subplots(1, panels, squeeze=False)[0]
+    handles = _draw_plan(axes[0], chart, result)
+    if result.patrol:
+        axes[0].set_title("The best fixed plan, and the route that beats it")
+        axes[1].set_title(f"The patrol: at least {result.patrol.guarantee:.1%} against any route")
+        _draw_patrol(axes[1], chart, result)
+    figure.key(handles)
+    return figure
+
+
+def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]:
+    scenario, handles = result.scenario, list[Artist]()
+    so_far = result.detections.cumsum()
+    # What the searchers do once nothing is left to find would only clutter the picture.
+    last = int(np.searchsorted(so_far, 0.999 * so_far[-1])) + 1 if so_far[-1] else len(so_far)
+    for number, (name, points) in enumerate(result.positions.items()):
+        colour, role = series_colour(number), scenario.cast.searchers[name]
+        points = _shown(chart, points[: last + 1])
+        handles.append(track(axes, points, colour, name, role.settings.speed == "any"))
+        if not chart.is_line:
+            sensor_ring(axes, points[-1], role.optics.half_range(), colour)
+            marks = {
+                points[step]: step for step in np.linspace(last, 0, _STEP_MARKS, False, dtype=int)
+            }
+            for point, step in marks.items() if len(marks) > 1 else ():
+                axes.plot(*point, "o", ms=4, color=colour, zorder=6)
+                axes.annotate(
+                    str(step),
+                    point,
+                    (4, -11),
+                    textcoords="offset points",
+                    size=8.5,
+                    color=colour,
+                    path_effects=HALO,
+                    zorder=7,
+                )
+    for name, (chance, route) in result.worst_cases.items():
+        label = f"{name}, knowing the plan: {chance:.1%}"
+        handles.append(track(axes, _shown(chart, list(route.track)), PALETTE["escape"], label))
+        handles[-1].set(linestyle="--")
+    if not chart.is_line:
+        for chain in result.chains.values():
+            cloud(axes, traffic(chain, scenario.settings.steps), PALETTE["target"], opacity=0.3)
+        handles.append(Swatch(color=PALETTE["target"], alpha=0.2, label="believed routes"))
+    return handles + _finish(axes, chart, last)
+
+
+def _draw_patrol(axes: Axes, chart: Chart, result: Recommendation) -> None:
+    assert result.patrol
+    steps, names = range(1, result.scenario.settings.steps + 1), list(result.positions)
+    for chance, plan in result.patrol.plans[:_MOST_DRAWN]:
+        for member, goals in zip(result.members, plan, strict=True):
+            looks = looks_along(member, member.start, goals, steps)
+            points = _shown(chart, [member.start, *(look.course.points[-1] for look in looks)])
+            colour = series_colour(names.index(member.name))
+            jumps = result.scenario.settings.searchers[member.name].speed == "any"
+            style = "o" if jumps else "-"
+            axes.plot(
+                *np.transpose(points[jumps:]),
+                style,
+                color=colour,
+                alpha=0.7,
+                lw=0.6 + 7 * chance,
+                zorder=4,
+            )
+    for chance, route in result.patrol.routes[:_MOST_DRAWN]:
+        points = _shown(chart, list(route.track))
+        axes.plot(
+            *np.transpose(points),
+            color=PALETTE["escape"],
+            alpha=0.35,
+            lw=0.5 + 7 * chance,
+            zorder=3,
+        )
+    _finish(axes, chart, len(steps))
+
+
+def _shown(chart: Chart, points: list[Point]) -> list[Point]:
+    """A world one cell wide is drawn as place against time."""
+    return [(step, max(point)) for step, point in enumerate(points)] if chart.is_line else points
+
+
+def _finish(axes: Axes, chart: Chart, last_step: int) -> list[Artist]:
+    if not chart.is_line:
+        return chart.draw(axes)
+    axes.set(
+        xlabel="step",
+        ylabel="cell",
+        xlim=(-0.5, last_step + 0.5),
+        ylim=(-0.5, chart.water.size - 0.5),
+    )
+    return []

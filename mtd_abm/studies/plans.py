@@ -1,0 +1,229 @@
+"""Recommending tracks for a scenario, and saying how good they are."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.motion import Chain
+from mtd_abm.planning.adversary import Adversary, Route
+from mtd_abm.planning.bounds import upper_bound
+from mtd_abm.planning.game import Game, Patrol, Plan
+from mtd_abm.planning.orders import Orders, WeightedPlan
+from mtd_abm.planning.team import Member, find_goals, hazards, looks_along
+from mtd_abm.planning.timeline import Objective, Timeline, unrolled
+from mtd_abm.policies import Planner, Rbe, View
+from mtd_abm.policies.planner import DEFAULT_EFFORT, rehearsed
+from mtd_abm.scenario.scenario import Scenario, loaded
+from mtd_abm.scenario.source import validating
+from mtd_abm.sensors import Look
+from mtd_abm.studies.evaluation import evaluate
+from mtd_abm.studies.intervals import Figure
+from mtd_abm.world.places import Cell, Point
+
+_TIGHT = 0.9
+"""A plan that reaches this share of the bound is surely near the best. Below it, we can't tell."""
+
+
+class WorstCase(NamedTuple):
+    p_detect: float
+    route: Route
+
+
+@dataclass(frozen=True, repr=False)
+class Recommendation:
+    scenario: Scenario
+    belief: str | None
+    """The agent whose assumptions it rests on; None for the targets' patterns of life."""
+    chains: dict[str, Chain]
+    members: list[Member]
+    """The searchers that were planned. The others keep to their fixed policies."""
+    plan: Plan
+    positions: dict[str, list[Point]]
+    """Where every searcher is at steps 0, 1, ..."""
+    detections: Floats
+    """The chance of detection in each step from 1, under the belief."""
+    p_detect_in_truth: float
+    bound: float | None
+    """No fixed plan has a higher chance under the belief."""
+    rbe: Figure | None
+    """What `rbe` would get with the same belief and starts, jointly tasked."""
+    worst_cases: dict[str, WorstCase]
+    patrol: Patrol | None
+
+    @property
+    def p_detect(self) -> float:
+        return float(self.detections.sum())
+
+    @property
+    def expected_time(self) -> float:
+        """The mean step of detection, with an escape charged the whole horizon."""
+        horizon = len(self.detections)
+        return horizon - float(self.detections @ np.arange(horizon)[::-1])
+
+    @property
+    def bound_is_loose(self) -> bool:
+        return self.bound is not None and self.p_detect < _TIGHT * self.bound
+
+    def orders(self, patrol: bool = False) -> Orders:
+        """The plan, or the patrol's mix, as the policy `follow` reads it."""
+        if patrol and self.patrol is None:
+            raise InputError("no patrol was asked for")
+        names = [member.name for member in self.members]
+        plans = self.patrol.plans if patrol and self.patrol else [(1.0, self.plan)]
+        return Orders(
+            starts={member.name: member.start for member in self.members},
+            plans=tuple(
+                WeightedPlan(chance=it, goals=dict(zip(names, plan, strict=True)))
+                for it, plan in plans
+            ),
+        )
+
+    def save(self, path: str | Path, patrol: bool = False, overwrite: bool = False) -> None:
+        text = json.dumps(self.orders(patrol).model_dump()) + "\n"
+        with Path(path).open("w" if overwrite else "x", encoding="utf-8") as file:
+            file.write(text)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `mtd-abm plan --json` prints."""
+        plain = (
+            "belief",
+            "p_detect",
+            "expected_time",
+            "p_detect_in_truth",
+            "bound",
+            "bound_is_loose",
+        )
+        result = {"scenario": self.scenario.name, **{key: getattr(self, key) for key in plain}}
+        result["rbe"] = self.rbe and self.rbe._asdict()
+        result["tracks"] = self.positions
+        result["worst_case"] = {
+            target: {"p_detect": chance, "departure": route.departure, "track": route.track}
+            for target, (chance, route) in self.worst_cases.items()
+        }
+        if patrol := self.patrol:
+            result["patrol"] = {
+                **{key: getattr(patrol, key) for key in ("guarantee", "ceiling", "gap", "rounds")},
+                "plans": self.orders(patrol=True).model_dump()["plans"],
+                "routes": [{"chance": it, "track": route.track} for it, route in patrol.routes],
+            }
+        return result
+
+    def __repr__(self) -> str:
+        return f"<Recommendation for {self.scenario.name}: p_detect {self.p_detect:.3f}>"
+
+
+def plan(
+    scenario: Scenario | str | Path,
+    *,
+    belief: str | None = None,
+    objective: Objective = "detection",
+    effort: int = DEFAULT_EFFORT,
+    patrol: bool = False,
+    rounds: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Recommendation:
+    """Plan jointly for every searcher whose policy isn't fixed, each from its likeliest start."""
+    scenario = loaded(scenario)
+    with validating():
+        Planner(objective=objective, effort=effort)
+    cast, steps = scenario.cast, range(1, scenario.settings.steps + 1)
+    chains = _believed(scenario, belief)
+    starts = {
+        name: max(role.starts, key=lambda it: it.chance).cell
+        for name, role in cast.searchers.items()
+    }
+    members, background = _team(scenario, starts)
+    if patrol and (len(chains) > 1 or not members):
+        raise InputError("a patrol needs one target, and a searcher whose policy is not fixed")
+
+    goals: Plan = ()
+    if members:
+        futures = [unrolled(chain, chain.start(), 1, len(steps)) for chain in chains.values()]
+        line = Timeline(futures, scenario.world, objective, len(steps))
+        goals = tuple(find_goals(line, members, line.misses(background, 1), effort))
+    looks = list(background)
+    for member, its_goals in zip(members, goals, strict=True):
+        looks += looks_along(member, member.start, its_goals, steps)
+    detections, bound = _detections(chains.values(), looks, steps), None
+    if members:
+        movers = [member.mover(line) for member in members]
+        bound = upper_bound(line, movers, line.misses(background, 1), float(detections.sum()))
+
+    games = {
+        name: Game(
+            Adversary(cast.motion_of(chain), scenario.world, len(steps)), members, background, steps
+        )
+        for name, chain in chains.items()
+    }
+    report = progress or (lambda done, total: None)
+    return Recommendation(
+        scenario,
+        belief,
+        chains,
+        members,
+        goals,
+        {
+            name: [start, *(it.course.points[-1] for it in looks if it.source == name)]
+            for name, start in starts.items()
+        },
+        detections,
+        float(_detections((role.actual for role in cast.targets.values()), looks, steps).sum()),
+        bound,
+        _what_rbe_gets(scenario, chains, starts, members) if members else None,
+        {name: WorstCase(*game.worst_case(goals)) for name, game in games.items()},
+        next(iter(games.values())).patrol(goals, rounds, report) if patrol else None,
+    )
+
+
+def _believed(scenario: Scenario, agent: str | None) -> dict[str, Chain]:
+    cast = scenario.cast
+    if agent is None:
+        return {name: role.pattern for name, role in cast.targets.items()}
+    if not (role := cast.searchers.get(agent) or cast.commands.get(agent)):
+        raise InputError(
+            unknown("searcher or command node", agent, [*cast.searchers, *cast.commands])
+        )
+    return role.assumed
+
+
+def _team(scenario: Scenario, starts: dict[str, Cell]) -> tuple[list[Member], list[Look]]:
+    """The searchers to plan for, and the looks of those whose policies are fixed."""
+    members, background = [], list[Look]()
+    for name, role in scenario.cast.searchers.items():
+        policy = role.settings.policy
+        if policy.fixed() and policy.branches() == 1:
+            last_step = scenario.settings.steps
+            view = View(
+                name, policy, 1, last_step, starts[name], role.helm, role.optics, lambda *_: 0
+            )
+            background += rehearsed(view)
+        else:
+            members.append(Member(name, role.helm, role.optics, starts[name]))
+    return members, background
+
+
+def _detections(chains: Iterable[Chain], looks: list[Look], steps: range) -> Floats:
+    chances = np.array([hazards(chain, chain.start(), looks, steps) for chain in chains])
+    unseen = np.cumprod(np.insert(1 - chances[:, :-1], 0, 1, axis=1), axis=1)
+    return np.asarray((chances * unseen).mean(axis=0))
+
+
+def _what_rbe_gets(
+    scenario: Scenario, chains: dict[str, Chain], starts: dict[str, Cell], members: list[Member]
+) -> Figure:
+    targets = {name: {"pattern": scenario.cast.motion_of(chain)} for name, chain in chains.items()}
+    searchers = {}
+    for name, settings in scenario.settings.searchers.items():
+        searchers[name] = settings.given() | {"start": starts[name], "believes": {}}
+        if any(it.name == name for it in members) and not isinstance(settings.policy, Rbe):
+            searchers[name]["policy"] = "rbe"
+    node = {"(command)": {"members": list(searchers), "tasking": "joint"}}
+    changes = {"targets": targets, "searchers": searchers, "commands": node, "reports": {}}
+    rival = scenario.replace(changes | {"stop_on": "detection"})
+    return evaluate(rival, runs=200, workers=1, map_escapes=False).p_detect
