@@ -39,8 +39,12 @@ def _keep(
             excess = 0.0
             for plan in range(len(weights)):
                 excess += weights[plan] * max(label[plan] - kept[other, plan], 0.0)
+                if excess >= least:
+                    break
             if excess < least:
                 nearest, least = other, excess
+                if least == 0:
+                    break
         if least == 0:
             continue
         if count < len(kept):

@@ -26,7 +26,9 @@ def walking(seed):
 
 
 def detection_of(case, goals, routes):
-    cells = [case.world.index(cell) for cell in goals]
+    role = case.cast.searchers["one"]
+    courses = role.helm.follow(role.starts[0].cell, goals)
+    cells = [case.world.index(course.points[-1]) for course in courses]
     return 1 - miss_table(case, "one")[cells, routes].prod(axis=1)
 
 
