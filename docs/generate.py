@@ -58,4 +58,5 @@ if __name__ == "__main__":
     (DOCS / "reference.md").write_text(reference(), encoding="utf-8")
     scenario = mtd.load("three-ports")
     mtd.plot(mtd.evaluate(scenario)).savefig(DOCS / "images/evaluation.png", dpi=100)
+    mtd.plot(mtd.plan(scenario)).savefig(DOCS / "images/plan.png", dpi=90)
     mtd.plot(mtd.run(mtd.load("starter"))).savefig(DOCS / "images/episode.png", dpi=90)

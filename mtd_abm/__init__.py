@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from mtd_abm.policies import Decision as Decision
     from mtd_abm.policies import Policy as Policy
     from mtd_abm.policies import View as View
-    from mtd_abm.reports import reproduce as reproduce
-    from mtd_abm.reports import study as study
+    from mtd_abm.reports.papers import reproduce as reproduce
+    from mtd_abm.reports.running import study as study
     from mtd_abm.scenario import Scenario as Scenario
     from mtd_abm.scenario import load as load
     from mtd_abm.sensors import Sensor as Sensor
@@ -54,7 +54,8 @@ _EXPORTS = {
     "motion": ["Leg", "Motion"],
     "plots": ["plot"],
     "policies": ["Decision", "Policy", "View"],
-    "reports": ["reproduce", "study"],
+    "reports.papers": ["reproduce"],
+    "reports.running": ["study"],
     "scenario": ["Scenario", "load"],
     "sensors": ["Sensor"],
     "simulation": ["CommandNode", "Record", "SearchModel", "Searcher", "Target", "run"],

@@ -1,6 +1,7 @@
 """A belief: Bayes' rule over exactly the evidence that its owner holds."""
 
 import functools
+from collections import deque
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.motion import Chain, Mass, Walk
 from mtd_abm.sensors import Look
 from mtd_abm.world.grid import World
-from mtd_abm.world.patch import Box, Patch
+from mtd_abm.world.patch import Patch
 from mtd_abm.world.places import Cell
 
 
@@ -37,8 +38,9 @@ class Belief:
         self.subject = subject
         self._assumed, self._pattern = assumed, pattern
         self._log = log
-        self._keep = checkpoints
-        self._checkpoints: dict[int, Estimate] = {}
+        self._checkpoints: deque[Estimate] = deque(maxlen=checkpoints)
+        self._oldest = 0
+        """The step of the first checkpoint. The others follow it, a step apart."""
         self._pieces_seen = 0
 
     @property
@@ -68,16 +70,14 @@ class Belief:
         chain = self.at(self._log.now).chain
         return {self._pattern: "pattern", self._assumed: "assumption"}.get(chain, "broad")
 
-    def add_forecast(self, total: Patch, box: Box, look_ahead: int) -> None:
-        """Add, over a box, the time that the target should spend in each cell.
+    def add_forecast(self, total: Patch, look_ahead: int) -> None:
+        """Add the time that the target should spend in each cell of a patch.
 
         This covers the present step and `look_ahead` more, on the evidence of earlier steps.
         """
         now = self._log.now
-        chain, mass, *_ = self.at(now - 1)
-        mass = chain.within_range(mass, box, look_ahead + 1)
-        for later in chain.unobserved(mass, now, look_ahead + 1):
-            chain.add_by_cell(later, total, 1 / chain.clock.ticks)
+        before = self.at(now - 1)
+        before.chain.add_forecast(before.mass, total, now, look_ahead + 1)
 
     def predicted(self) -> Estimate:
         """The belief that this step's decision rests on: everything but this step's looks."""
@@ -85,27 +85,30 @@ class Belief:
         if now == 0:
             return self.at(0)
         before = self.at(now - 1)
-        *_, mass = before.chain.unobserved(before.mass, now, 1)
-        return before._replace(mass=mass)
+        return before._replace(mass=before.chain.after_step(before.mass, now))
 
     def at(self, step: int) -> Estimate:
         """The belief about the end of a step, given the evidence held from up to then."""
-        checkpoints, received = self._checkpoints, self._log.received
-        if self._pieces_seen < len(received):
-            earliest = min(piece.step for _, piece in received[self._pieces_seen :])
-            self._pieces_seen = len(received)
-            for outdated in [known for known in checkpoints if known >= earliest]:
-                del checkpoints[outdated]
-        if step in checkpoints:
-            return checkpoints[step]
-        latest = max((known for known in checkpoints if known < step), default=-1)
-        estimate = checkpoints.get(latest) or Estimate(self._assumed, self._assumed.start())
-        for later in range(latest + 1, step + 1):
-            estimate = self._update(estimate, later) or self._recover(estimate, later)
-            checkpoints[later] = estimate
-            if len(checkpoints) > self._keep:
-                del checkpoints[min(checkpoints)]
-        return estimate
+        self._drop_outdated()
+        checkpoints = self._checkpoints
+        if step < self._oldest:  # further back than is kept: start over
+            checkpoints.clear()
+        if not checkpoints:
+            self._oldest = 0
+        for later in range(self._oldest + len(checkpoints), step + 1):
+            before = (
+                checkpoints[-1] if checkpoints else Estimate(self._assumed, self._assumed.start())
+            )
+            checkpoints.append(self._update(before, later) or self._recover(before, later))
+            self._oldest = later + 1 - len(checkpoints)
+        return checkpoints[step - self._oldest]
+
+    def _drop_outdated(self) -> None:
+        received, checkpoints = self._log.received, self._checkpoints
+        for _, piece in received[self._pieces_seen :]:
+            while checkpoints and self._oldest + len(checkpoints) > piece.step:
+                checkpoints.pop()
+        self._pieces_seen = len(received)
 
     def _update(self, before: Estimate, step: int) -> Estimate | None:
         """Predict one step and weigh its evidence. None if that leaves nothing possible."""

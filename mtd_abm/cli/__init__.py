@@ -9,6 +9,7 @@ import typer
 
 from mtd_abm.cli import authoring, plan, simulate, studies
 from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.process import collect_less_often
 
 app = typer.Typer(
     help="Simulate the search for a moving target. With no command, run a demonstration.",
@@ -44,6 +45,7 @@ def _top(
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 2 for bad input, and with 1 for a failure along the way."""
+    collect_less_often()
     try:
         app(arguments, prog_name="mtd-abm")
     except (InputError, PartError, OSError) as error:

@@ -10,7 +10,7 @@ import json
 import numpy as np
 from numpy.random import Generator
 
-from mtd_abm.core.arrays import Floats
+from mtd_abm.core.arrays import Floats, compiled
 from mtd_abm.core.errors import InputError
 
 
@@ -29,8 +29,13 @@ class Streams:
         return self._open[key]
 
 
+@compiled
 def pick(weights: Floats, uniform: float) -> int:
     """The index that a uniform draw from [0, 1) selects. Never one whose weight is zero."""
-    totals = weights.cumsum()
-    index = totals.searchsorted(uniform * totals[-1], side="right")
-    return int(index if index < len(totals) else totals.argmax())
+    left, chosen = uniform * weights.sum(), 0
+    for index in range(len(weights)):
+        if weights[index] > 0:
+            left, chosen = left - weights[index], index
+            if left < 0:
+                break
+    return chosen

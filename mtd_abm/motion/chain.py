@@ -31,7 +31,7 @@ class Mass:
         return slice(self.first, self.first + len(self.values))
 
     def present(self) -> float:
-        return float(np.add.reduce(self.values))
+        return kernels.summed(self.values)
 
     def copy(self) -> "Mass":
         return Mass(self.first, self.values.copy(), self.gone.copy())
@@ -91,6 +91,7 @@ class Chain(Shared):
             transitions.indices.astype(np.int32, copy=False),
             transitions.data,
         )
+        self._dynamics = *self._rows, self._phases, self.modes, _spans(transitions), *departure
         first_states = np.searchsorted(states.cells, np.arange(world.water.size + 1))
         self._layout = first_states.astype(np.int32), self.cells, self.modes, world.height
         first, last = np.flatnonzero(states.start)[[0, -1]]
@@ -105,18 +106,9 @@ class Chain(Shared):
 
     def forward(self, mass: Mass, step: int, tick: int = 0) -> Mass:
         """The distribution one tick later."""
-        return Mass(
-            *kernels.forward(
-                self._rows,
-                self._phases,
-                self.modes,
-                mass.first,
-                mass.values,
-                mass.gone,
-                tick == 0,
-                self._departing(step, tick),
-            )
-        )
+        gone = mass.gone.copy()
+        first, values = kernels.forward(self._dynamics, mass.first, mass.values, gone, step, tick)
+        return Mass(first, values, gone)
 
     def backward(self, value: Floats, step: int, tick: int = 0, gone: float = 0.0) -> Floats:
         """From a value for each state after the tick, and one for being gone, the value before."""
@@ -157,6 +149,12 @@ class Chain(Shared):
     def cell_of(self, state: int) -> Cell:
         return divmod(self.cells.item(state), self.world.height)
 
+    def after_step(self, mass: Mass, step: int) -> Mass:
+        """The distribution at the end of this step, if nobody looks."""
+        for tick in range(self.clock.ticks):
+            mass = self.forward(mass, step, tick)
+        return mass
+
     def unobserved(self, mass: Mass, first_step: int, steps: int) -> Iterator[Mass]:
         """The distribution after each tick of these steps, if nobody looks."""
         for step in range(first_step, first_step + steps):
@@ -189,22 +187,27 @@ class Chain(Shared):
         self.add_by_cell(mass, total)
         return total.values
 
-    def extent(self, mass: Mass) -> Box:
-        """A box that holds all of a distribution which isn't empty."""
-        (west, _), (east, _) = self.cell_of(mass.first), self.cell_of(mass.states.stop - 1)
-        return Box(west, 0, east + 1, self.world.height)
+    def columns(self, mass: Mass) -> tuple[int, int]:
+        """A range of x that holds all of a distribution which isn't empty."""
+        return self.cell_of(mass.first)[0], self.cell_of(mass.first + len(mass.values) - 1)[0] + 1
 
-    def within_range(self, mass: Mass, box: Box, steps: int) -> Mass:
-        """Just the part of the distribution that could enter the box in so many steps."""
-        near = box.grown(steps * self.clock.ticks * self._longest_move, self.world.size)
-        if near.shape == self.world.size:
-            return mass
-        return Mass(*kernels.crop(self._layout, mass.first, mass.values, *near), mass.gone)
+    def add_forecast(self, mass: Mass, total: Patch, first_step: int, steps: int) -> None:
+        """Add the time that the target will spend in each cell of a patch, if nobody looks."""
+        kernels.add_forecast(
+            self._dynamics,
+            self._layout,
+            mass.first,
+            mass.values,
+            mass.gone.copy(),
+            first_step,
+            steps,
+            self.clock.ticks,
+            self._longest_move,
+            *total,
+        )
 
     def _departing(self, step: int, tick: int) -> float:
-        """The chance that a target which is still waiting leaves now."""
-        earliest, latest = self._departure
-        return 0.0 if tick or step < earliest else 1 / max(latest - step + 1, 1)
+        return kernels.departing(self._departure, step, tick)
 
     @functools.cached_property
     def _waiting(self) -> Ints:
@@ -217,3 +220,11 @@ class Chain(Shared):
             int(np.abs(np.repeat(axis, np.diff(offsets)) - axis[successors]).max())
             for axis in np.divmod(self.cells, np.int32(self.world.height))
         )
+
+
+def _spans(transitions: csr_array) -> kernels.Indices:
+    own, offsets = np.arange(transitions.shape[0]), transitions.indptr
+    lowest = np.minimum(own, transitions.indices[offsets[:-1]])
+    highest = np.maximum(own, transitions.indices[offsets[1:] - 1])
+    spans = np.minimum.accumulate(lowest[::-1])[::-1], np.maximum.accumulate(highest)
+    return np.array(spans, np.int32)

@@ -12,47 +12,53 @@ from mtd_abm.core.arrays import Floats, Ints, compiled
 Indices = NDArray[np.int32]
 Rows = tuple[Indices, Indices, Floats]
 """A matrix of transitions as compressed rows: offsets, sorted next states, and their chances."""
+Dynamics = tuple[Indices, Indices, Floats, NDArray[np.int8], Indices, Indices, int, int]
+"""The rows; each state's phase and mode; the lowest state that it or a later one leads to, and the
+highest that it or an earlier one does; and the earliest and latest departure."""
 Layout = tuple[Indices, Indices, Indices, int]
 """The first state of each cell, the cell and the mode of each state, and the map's height."""
 
 UNDER_WAY, WAITING, ARRIVED = 0, 1, 2
 
-_NEGLIGIBLE = 1e-250
-"""Smaller chances are dropped before they become subnormal numbers, which are very slow."""
+_NEGLIGIBLE = 1e-20
+"""Smaller chances are dropped. Otherwise a distribution's tails would be most of the work."""
+
+
+@compiled
+def departing(window: tuple[int, int], step: int, tick: int) -> float:
+    """The chance that a target which is still waiting leaves now."""
+    return 0.0 if tick or step < window[0] else 1 / max(window[1] - step + 1, 1)
 
 
 @compiled
 def forward(
-    rows: Rows,
-    phases: NDArray[np.int8],
-    modes: Indices,
-    first: int,
-    values: Floats,
-    gone: Floats,
-    opens_step: bool,
-    departing: float,
-) -> tuple[int, Floats, Floats]:
-    offsets, successors, chances = rows
-    low, high = len(phases), -1
-    for k in range(len(values)):
-        if values[k] > _NEGLIGIBLE:
-            state = first + k
-            low = min(low, state, successors[offsets[state]])
-            high = max(high, state, successors[offsets[state + 1] - 1])
-    moved, gone = np.zeros(max(high + 1 - low, 0)), gone.copy()
-    for k in range(len(values)):
-        mass, state = values[k], first + k
+    dynamics: Dynamics, first: int, values: Floats, gone: Floats, step: int, tick: int
+) -> tuple[int, Floats]:
+    """The distribution a tick later. What leaves the world is added to `gone`, in place."""
+    offsets, successors, chances, phases, modes, spans, earliest, latest = dynamics
+    begin, end = 0, len(values)
+    while begin < end and values[begin] <= _NEGLIGIBLE:
+        begin += 1
+    while begin < end and values[end - 1] <= _NEGLIGIBLE:
+        end -= 1
+    if begin == end:
+        return first, np.zeros(0)
+    leaving, low = departing((earliest, latest), step, tick), int(spans[0, first + begin])
+    moved = np.zeros(spans[1, first + end - 1] + 1 - low)
+    for k in range(begin, end):
+        # An unsigned index needs no check for wrapping round.
+        mass, state = values[np.uint64(k)], np.uint64(first + k)
         if mass <= _NEGLIGIBLE:
             continue
         if phases[state] == WAITING:
-            moved[state - low] += mass * (1 - departing)
-            mass *= departing
-        elif phases[state] == ARRIVED and opens_step:
+            moved[first + k - low] += mass * (1 - leaving)
+            mass *= leaving
+        elif phases[state] == ARRIVED and tick == 0:
             gone[modes[state]] += mass
             continue
-        for entry in range(offsets[state], offsets[state + 1]):
-            moved[successors[entry] - low] += mass * chances[entry]
-    return low, moved, gone
+        for entry in range(np.uint64(offsets[state]), np.uint64(offsets[np.uint64(first + k + 1)])):
+            moved[np.uint64(successors[entry] - low)] += mass * chances[entry]
+    return low, moved
 
 
 @compiled
@@ -118,6 +124,38 @@ def crop(
 
 
 @compiled
+def add_forecast(
+    dynamics: Dynamics,
+    layout: Layout,
+    first: int,
+    values: Floats,
+    gone: Floats,
+    first_step: int,
+    steps: int,
+    ticks: int,
+    longest_move: int,
+    west: int,
+    south: int,
+    total: Floats,
+) -> None:
+    """Add the time spent in each cell of a patch, following only the mass that can get there."""
+    width = (len(layout[0]) - 1) // layout[3]
+    for number in range(steps * ticks):
+        if number % 3 == 0:
+            far = (steps * ticks - number) * longest_move
+            east, north = min(west + total.shape[0] + far, width), south + total.shape[1] + far
+            first, values = crop(
+                layout, first, values, max(west - far, 0), south - far, east, north
+            )
+        if len(values) == 0:
+            return
+        first, values = forward(
+            dynamics, first, values, gone, first_step + number // ticks, number % ticks
+        )
+        add_by_cell(layout, first, values, west, south, total, 1 / ticks)
+
+
+@compiled
 def take(states: Ints, modes: Indices, first: int, values: Floats, taken: Floats) -> float:
     """Empty these states in place. Adds their mass to `taken`, by mode, and returns it."""
     total = 0.0
@@ -130,10 +168,16 @@ def take(states: Ints, modes: Indices, first: int, values: Floats, taken: Floats
 
 
 @compiled
+def summed(values: Floats) -> float:
+    """For short arrays this is several times as quick to call as NumPy's sum."""
+    return float(values.sum())
+
+
+@compiled
 def normalise(values: Floats, gone: Floats) -> float:
     """Scale both in place to a sum of 1, and return the sum before. 0 if there is nothing left."""
     total = values.sum() + gone.sum()
-    if total <= _NEGLIGIBLE:
+    if total == 0:
         return 0.0
     values *= 1 / total
     gone *= 1 / total

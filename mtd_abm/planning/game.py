@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
 
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.planning.adversary import Adversary, Route
@@ -50,6 +49,8 @@ class _Evasion(NamedTuple):
 
 def solve_matrix(detection: Floats) -> tuple[float, Floats, Floats]:
     """The value, and the best mixes of plans (columns) and of routes (rows)."""
+    from scipy.optimize import linprog  # slow to import, and rarely needed
+
     routes, plans = detection.shape
     result = linprog(
         np.append(np.zeros(plans), -1),

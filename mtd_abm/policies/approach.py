@@ -1,11 +1,13 @@
 """What a searcher does when nothing near it is worth a look: go and meet the believed target."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from mtd_abm.belief.filter import Estimate
+from mtd_abm.core.arrays import Bools, Floats, compiled
+from mtd_abm.motion import Chain, Mass
 from mtd_abm.policies.base import Decision
 from mtd_abm.policies.view import View
 from mtd_abm.world.patch import Box, Patch
@@ -19,19 +21,22 @@ _AS_HIGH = 0.999
 """Of peaks that are this close in height, such as mirror images, the nearest is taken."""
 
 
-class Meeting(NamedTuple):
+@dataclass
+class Meeting:
     cell: Cell
     step: int
     shift: float
-    last_used: int
+    last_used: int = 0
 
 
 def approach(view: View) -> Decision:
     """Head by water for the belief's predicted peak, at the first step when it can be reached."""
     estimates = [belief.at(view.step - 1) for belief in view.beliefs.values()]
-    if sum(estimate.mass.present() for estimate in estimates) < ALL_BUT_GONE:
+    present = shift = 0.0
+    for estimate in estimates:
+        present, shift = present + estimate.mass.present(), shift + estimate.shift
+    if present < ALL_BUT_GONE:
         return Decision(reason="the target has all but surely gone")
-    shift = sum(estimate.shift for estimate in estimates)
     meeting: Meeting | None = view.memory.get("meeting")
     if (
         meeting is None
@@ -39,8 +44,8 @@ def approach(view: View) -> Decision:
         or meeting.last_used < view.step - 1
         or abs(shift - meeting.shift) > _STALE_SHIFT
     ):
-        meeting = Meeting(*_find_meeting(view, estimates), shift, view.step)
-    view.memory["meeting"] = meeting._replace(last_used=view.step)
+        meeting = view.memory["meeting"] = Meeting(*_find_meeting(view, estimates), shift)
+    meeting.last_used = view.step
     return Decision([meeting.cell], "heading for the predicted peak")
 
 
@@ -53,42 +58,57 @@ def is_approaching(view: View) -> bool:
 def _find_meeting(view: View, estimates: list[Estimate]) -> tuple[Cell, int]:
     """The first peak that can be reached in time, or else the one that is missed by least."""
     steps_to = view.helm.steps_to(view.position)
-    reachable = np.isfinite(steps_to)
-    closest, least_late = (view.cell, view.step), np.inf
-    for step, (west, _, field) in _forecasts(view, estimates):
-        columns = slice(west, west + len(field))
-        ours = field * reachable[columns]
-        if (highest := ours.max()) == 0:
-            x, y = divmod(int(field.argmax()), field.shape[1])
-            return _nearest_water(reachable, (west + x, y)), view.last_step
-        peaks = np.flatnonzero(ours >= highest * _AS_HIGH)
-        needed = steps_to[columns].take(peaks)
-        x, y = divmod(int(peaks[needed.argmin()]), field.shape[1])
-        late = needed.min() - (step - view.step + 1)
-        if late <= 0:
-            return (west + x, y), step
-        if late < least_late:
-            closest, least_late = ((west + x, y), view.step + int(needed.min())), late
+    to_column, closest, least_late = steps_to.min(axis=1), (view.cell, view.step), np.inf
+    # Most steps are far too early for a meeting. They are looked at only if there is none.
+    for in_a_hurry in (True, False):
+        for step, box, futures in _forecasts(view, estimates):
+            available, columns = step - view.step + 1, slice(box.west, box.east)
+            if in_a_hurry and to_column[columns].min() > available:
+                continue
+            field = Patch(box.west, 0, np.zeros(box.shape))
+            for chain, mass in futures:
+                chain.add_by_cell(mass, field)
+            x, y = _nearest_peak(field.values, steps_to[columns])
+            peak = box.west + x, y
+            if np.isinf(needed := steps_to[peak]):
+                return _nearest_water(np.isfinite(steps_to), peak), view.last_step
+            if needed <= available:
+                return peak, step
+            if not in_a_hurry and needed - available < least_late:
+                closest, least_late = (peak, view.step + int(needed)), needed - available
     return closest
 
 
-def _forecasts(view: View, estimates: list[Estimate]) -> Iterator[tuple[int, Patch]]:
-    """The summed beliefs at the end of each step from this one on, while any target is left."""
+@compiled
+def _nearest_peak(field: Floats, steps_to: Floats) -> Cell:
+    """The nearest of the highest cells that can be reached; if none has any belief, the highest."""
+    highest, nearest = 0.0, (0, 0)
+    for x, y in np.ndindex(field.shape):
+        if field[x, y] > highest and steps_to[x, y] < np.inf:
+            highest, nearest = float(field[x, y]), (x, y)
+    if highest == 0:
+        return int(field.argmax()) // field.shape[1], int(field.argmax()) % field.shape[1]
+    for x, y in np.ndindex(field.shape):
+        if field[x, y] >= highest * _AS_HIGH and steps_to[x, y] < steps_to[nearest]:
+            nearest = x, y
+    return nearest
+
+
+def _forecasts(
+    view: View, estimates: list[Estimate]
+) -> Iterator[tuple[int, Box, list[tuple[Chain, Mass]]]]:
+    """The beliefs at the end of each step to come, and a box around them, while any lasts."""
     futures = [(estimate.chain, estimate.mass) for estimate in estimates]
     for step in range(view.step, view.last_step + 1):
-        futures = [(chain, [*chain.unobserved(mass, step, 1)][-1]) for chain, mass in futures]
+        futures = [(chain, chain.after_step(mass, step)) for chain, mass in futures]
         futures = [(chain, mass) for chain, mass in futures if mass.present() >= ALL_BUT_GONE]
         if not futures:
             return
-        extents = [chain.extent(mass) for chain, mass in futures]
-        west, east = min(box.west for box in extents), max(box.east for box in extents)
-        field = Patch(west, 0, np.zeros(Box(west, 0, east, view.world.height).shape))
-        for chain, mass in futures:
-            chain.add_by_cell(mass, field)
-        yield step, field
+        wests, easts = zip(*(chain.columns(mass) for chain, mass in futures), strict=True)
+        yield step, Box(min(wests), 0, max(easts), view.world.height), futures
 
 
-def _nearest_water(reachable: np.ndarray, cell: Cell) -> Cell:
+def _nearest_water(reachable: Bools, cell: Cell) -> Cell:
     """For a target in other waters: the shore from which a sensor has the best chance."""
     x, y = np.nonzero(reachable)
     nearest = np.hypot(x - cell[0], y - cell[1]).argmin()

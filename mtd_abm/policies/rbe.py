@@ -33,27 +33,29 @@ class Rbe(Policy, name="rbe", reacts=True, random=False):
         reach, glimpse = view.reach, view.optics.glimpse()
         field = view.expected(reach.box.grown(view.optics.radius, view.world.size), self.look_ahead)
         gains = _sensed(*field, *glimpse, reach.x, reach.y)
-        highest = gains[best(gains)]
+        choice = best(gains)
+        highest = gains.item(choice)
         if highest < _NO_GRADIENT:
             return approach(view)
         if highest < _WORTH_STOPPING * view.memory.get("left behind", 0) and is_approaching(view):
             return approach(view)
         view.memory["left behind"] = 0
 
-        costs = view.world.cost[reach.x, reach.y]
-        scores = (1 - self.alpha) * gains - self.alpha * (costs - costs.min())
-        choice = reach.cell(best(scores))
-        if _nosing_into_coast(view, choice, field, glimpse):
+        scores = gains
+        if self.alpha:
+            costs = view.world.cost[reach.x, reach.y]
+            scores = (1 - self.alpha) * gains - self.alpha * (costs - costs.min())
+            choice = best(scores)
+        cell = reach.cell(choice)
+        if view.world.shore.item(cell) and _nosing_into_coast(view, cell, field, glimpse):
             view.memory["left behind"] = highest
             return approach(view)
-        return Decision([choice], "the best gain for the cost", (reach, scores))
+        return Decision([cell], "the best gain for the cost", (reach, scores))
 
 
 def _nosing_into_coast(view: View, choice: Cell, field: Patch, glimpse: Patch) -> bool:
     """Whether what draws the searcher lies behind the shore in front of it, and is hard to see."""
     world, (x, y) = view.world, choice
-    if world.water[max(x - 1, 0) : x + 2, max(y - 1, 0) : y + 2].all():
-        return False
     sight = Patch(glimpse.west + x, glimpse.south + y, glimpse.values)
     pull = field.cut_to(sight).values * sight.values
     column, row = divmod(int(pull.argmax()), pull.shape[1])

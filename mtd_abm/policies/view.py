@@ -76,7 +76,7 @@ class View:
         """
         total = Patch(box.west, box.south, np.zeros(box.shape))
         for belief in self.beliefs.values():
-            belief.add_forecast(total, box, look_ahead)
+            belief.add_forecast(total, look_ahead)
         for look in self.assigned:
             total.multiply(look.misses(_WHOLE_STEP)[0])
         return total

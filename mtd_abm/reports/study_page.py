@@ -25,7 +25,7 @@ from mtd_abm.studies import Figure
 from mtd_abm.studies.axes import shown
 from mtd_abm.studies.findings import QUANTILES, CaseResult, StudyResult
 
-_MOST_ROWS, _MOST_DOTS, _MOST_LINES, _MOST_COLUMNS, _MOST_TRENDS = 200, 40, 8, 8, 6
+_MOST_ROWS, _MOST_DOTS, _MOST_LINES, _MOST_COLUMNS, _MOST_TRENDS = 200, 24, 8, 8, 6
 _HEADLINES = {"p_detect": "Chance of detection", "time_to_detect": "Time to detection, in steps"}
 _CHANGES = {
     "p_detect": "Chance of detection, in points",

@@ -33,17 +33,16 @@ class Optics(Shared):
         # Truth and every belief ask about the same look. A sensor that may vary is asked afresh.
         remember = functools.lru_cache(8 if sensor.fixed() else 0)
         self._centred = remember(self._find_centred)
+        self._placed = functools.lru_cache(1024 if sensor.fixed() else 0)(self._find_placed)
         self._glimpse = remember(self._find_glimpse)
         self._swept = remember(self._find_swept)
 
     def misses(self, course: Course, clock: Clock) -> tuple[Patch, ...]:
         """For each tick of the clock, the chance of missing a target that stays in each cell."""
         x, y = course.points[-1]
-        moving = len(course.points) > 1 and (clock.continuous or course.speed is not None)
-        if moving or x % 1 or y % 1:
+        if x % 1 or y % 1 or (len(course.points) > 1 and (clock.continuous or course.speed)):
             return self._swept(course, clock.ticks)
-        west, south, values = self._centred(clock.ticks)
-        return (Patch(west + int(x), south + int(y), values),) * clock.ticks
+        return self._placed(x, y, clock.ticks)
 
     def glimpse(self) -> Patch:
         """The chance of detection over a whole step spent at cell (0, 0)."""
@@ -54,6 +53,10 @@ class Optics(Shared):
         distances = np.linspace(0, self._reach, 1001)
         shares = self.sensor.falloff(distances)
         return max(float(distances[shares >= shares.max() / 2].max()), 0.5)
+
+    def _find_placed(self, x: float, y: float, ticks: int) -> tuple[Patch, ...]:
+        west, south, values = self._centred(ticks)
+        return (Patch(west + int(x), south + int(y), values),) * ticks
 
     def _find_glimpse(self) -> Patch:
         west, south, misses = self._centred(1)

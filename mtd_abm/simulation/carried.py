@@ -22,7 +22,7 @@ from mtd_abm.world.patch import Box, Patch
 
 SPENT = 1e-12
 """A pass ends once the chance that the episode is still going on is less than this."""
-_TAIL = 0.01
+_TAIL = 0.03
 """Below this, a conditional pass stops following every way the rest could end, and draws one."""
 
 
@@ -58,7 +58,7 @@ class _Cloud:
         (x, y), mass = look.cell, self.mass
         box = Box(x, y, x + 1, y + 1)
         if step is not None:
-            *_, mass = self.chain.unobserved(self.chain.within_range(mass, box, 1), step, 1)
+            mass = self.chain.after_step(mass, step)
         return self.chain.by_cell(mass, box).item()
 
     def weigh(self, factors: Floats, patch: Patch | None = None) -> None:
@@ -69,7 +69,8 @@ class _Cloud:
         self.trail.add_factors(factors, patch)
 
     def settle(self) -> None:
-        self.chain.take_arrivals(self.mass, self.fate.arrived)
+        if len(self.chain.arrivals):
+            self.chain.take_arrivals(self.mass, self.fate.arrived)
         self.present = self.mass.present()
         self.trail.end_step()
 

@@ -137,6 +137,11 @@ class SearchModel(mesa.Model):
             raise InputError(unknown("agent", name, agents))
         return agents[name]
 
+    def dispose(self) -> None:
+        """Free its memory now. Agents and their model refer to each other, which delays that."""
+        for holder in (*self.targets.values(), *self._listeners.values(), self.space, self):
+            vars(holder).clear()
+
     def fork(self) -> "SearchModel":
         """A copy with the same past and the same luck to come, which goes on by itself."""
         twin = copy.deepcopy(self)

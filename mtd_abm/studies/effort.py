@@ -51,13 +51,13 @@ class Effort(Settings):
         """The widest headline interval, as a multiple of the width that `within` allows."""
         if self.within is None:
             return 0.0
-        detection = figures["p_detect"]
-        rare = detection is None or detection.high < self.within
-        return max(
+        rare = (detection := figures.get("p_detect")) and detection.high < self.within
+        widths = [
             (figure.high - figure.low) / (2 * self.within * max(figure.value, _SMALLEST_SCALE))
             for name in _HEADLINES
             if (figure := figures.get(name)) and not (rare and name == "time_to_detect")
-        )
+        ]
+        return max(widths, default=0.0)
 
     def next_goal(self, runs: int, figures: Mapping[str, Figure | None]) -> int:
         """How many runs to have at the next check; `runs` itself if those are enough.
@@ -66,6 +66,12 @@ class Effort(Settings):
         """
         if (shortfall := self.shortfall(figures)) <= 1:
             return runs
-        # Aim a little short of the projection, which is noisy, and creep up on the rest.
-        growth = min(max(shortfall, 0.9 * shortfall**2, 1.05), 8)
+        # A width falls with the root of the runs, or, where all runs agree, with the runs
+        # themselves. The first projection is noisy, so aim short of it and creep up on the rest.
+        varying = {
+            name: it
+            for name, it in figures.items()
+            if it and it.low + 1e-9 < it.value < it.high - 1e-9
+        }
+        growth = min(max(1.02 * shortfall, 0.9 * self.shortfall(varying) ** 2), 8)
         return min(10 * math.ceil(runs * growth / 10), MOST_RUNS)

@@ -15,15 +15,13 @@ from mtd_abm.studies.method import Method, Request, choose_method
 from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
 from mtd_abm.studies.runs import Run, branches, numbered
-from mtd_abm.studies.workers import count_workers, in_parallel, pack
+from mtd_abm.studies.workers import WORTH_WORKERS, count_workers, in_parallel, pack
 
 Progress = Callable[[int, int], None]
 """Told how much is done, and how much there is to do as far as is known."""
 
 _TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
 """The map of escapes is a mean over the first so many runs."""
-_WORTH_WORKERS = 6.0
-"""Seconds of work that are worth the time it takes to start other processes."""
 _BATCH_SECONDS = 0.5
 
 
@@ -104,9 +102,7 @@ class _Sampler:
 
     def make(self, numbers: range) -> Iterator[tuple[Run, coo_array | None]]:
         settings = self.method, self.seed, _TRACED_RUNS[self.method] * self.map_escapes
-        while numbers and (
-            self.workers == 1 or self._seconds_a_run * len(numbers) < _WORTH_WORKERS
-        ):
+        while numbers and (self.workers == 1 or self._seconds_a_run * len(numbers) < WORTH_WORKERS):
             started = time.perf_counter()
             yield from _make_batch(self.scenario, numbers[:1], *settings)
             # Run 0 pays for loading compiled code. A running mean keeps one long run from counting.
@@ -139,4 +135,5 @@ def _make_batch(
                 model.run_model()
             escapes = coo_array(model.truth.escapes())
         batch.append((run, escapes))
+        model.dispose()
     return batch

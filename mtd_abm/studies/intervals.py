@@ -52,12 +52,11 @@ def skewed_mean(value: float, error: float, skew: float, runs: float) -> Figure:
     )
 
 
-def unvarying(value: float, runs: float, bounds: tuple[float, float]) -> Figure:
-    """When all runs agree, a small share of those to come could still be quite different.
+def unvarying(value: float, runs: float, unseen: float, bounds: tuple[float, float]) -> Figure:
+    """When all runs agree, an `unseen` share of those to come could still be quite different.
 
     They are taken to lie anywhere within the bounds, up to twice the value (or 1 more); with
     under ten runs, up to many times that.
     """
-    unseen = Z**2 / (runs + Z**2)
     low, high = bounds[0], min(bounds[1], value + max(value, 1) * max(100 / runs**2, 1))
     return Figure(value, value - unseen * (value - low), value + unseen * (high - value))

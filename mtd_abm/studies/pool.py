@@ -91,12 +91,18 @@ class Pool:
         variance = float(np.einsum("ij,i,j", powers[0], pull, pull)) / runs**2
         noise = 1e-13 * float(np.einsum("ij,i,j", abs(powers[0]), abs(pull), abs(pull))) / runs**2
         if support < 2 or variance <= max(noise, (_ROUNDING * max(abs(value), 1e-3)) ** 2 / runs):
-            return unvarying(value, support, measure.bounds).within(measure.bounds)
+            return self._unvarying(value, support, measure.bounds)
         if measure.kind == "chance" and self.method == "sampled":
             return wilson(value, value * (1 - value) / variance)
         skew = float(np.einsum("ijk,i,j,k", powers, pull, pull, pull)) / runs**3 / variance**1.5
         error = math.sqrt(variance * support / (support - 1))
         return skewed_mean(value, error, skew, support).within(measure.bounds)
+
+    def _unvarying(self, value: float, runs: float, bounds: tuple[float, float]) -> Figure:
+        # Episodes use Wilson's limit, to join up with the interval after one event. Passes that
+        # all agree have no such neighbour, and use the exact one-sided limit.
+        unseen = wilson(0, runs).high if self.method == "sampled" else 1 - 0.05 ** (1 / runs)
+        return unvarying(value, runs, unseen, bounds).within(bounds)
 
     def curve(self) -> Curve:
         value, squares, _ = self._curve.cumsum(axis=1) / self._weight
@@ -129,5 +135,5 @@ class Pool:
         if self.method == "exact":
             return Figure.exact(share)
         if variance <= 1e-14 * share or not 0 < share < 1 - 1e-12:
-            return unvarying(share, support, (0, 1))
+            return self._unvarying(share, support, (0, 1))
         return wilson(share, share * (1 - share) / variance)

@@ -74,7 +74,9 @@ def complete(
     while work := [(it, gaps) for it in standings if (gaps := it.catch_up(store, effort))]:
         total = sum(standing.goal for standing in standings)
         done = total - sum(len(gap) for _, gaps in work for gap in gaps)
-        for number, runs, seconds in workers(_make_batch, _jobs(work, effort.seed)):
+        batches = [(standing.case, list(standing.batches(gaps))) for standing, gaps in work]
+        count = sum(len(ranges) for _, ranges in batches)
+        for number, runs, seconds in workers(_make_batch, _jobs(batches, effort.seed), count):
             standing = standings[number]
             store.add(standing.case, runs)
             standing.seconds_a_run = max(seconds / len(runs), 1e-6)
@@ -83,11 +85,10 @@ def complete(
     return standings
 
 
-def _jobs(work: list[tuple[Standing, list[range]]], seed: int) -> Iterator[Job]:
-    for standing, gaps in work:
-        case, batches = standing.case, list(standing.batches(gaps))
+def _jobs(batches: list[tuple[Case, list[range]]], seed: int) -> Iterator[Job]:
+    for case, ranges in batches:
         packed = pack(case.blueprint)
-        yield from ((packed, case.number, case.method, seed, batch) for batch in batches)
+        yield from ((packed, case.number, case.method, seed, numbers) for numbers in ranges)
 
 
 def _make_batch(
@@ -107,6 +108,7 @@ def _make_batch(
             raise
         except (Exception, SystemExit) as error:
             runs.append(Run.failed(number, error))
+        model.dispose()
         if method != "exact" and time.perf_counter() - started > _BATCH_SECONDS:
             break
     return case, runs, time.perf_counter() - started

@@ -3,15 +3,18 @@
 import functools
 import itertools
 import pickle
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import cloudpickle
 import joblib
 
 from mtd_abm.core.errors import InputError
+from mtd_abm.core.process import collect_less_often
 from mtd_abm.scenario import Scenario
 from mtd_abm.scenario.scenario import Blueprint
 
@@ -19,6 +22,8 @@ _Result = TypeVar("_Result")
 Job = tuple[Any, ...]
 """A packed scenario, and the further arguments of the function that is to be called on it."""
 
+WORTH_WORKERS = 6.0
+"""Seconds of work that are worth the time it takes to start other processes."""
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
 
 
@@ -28,7 +33,7 @@ class WorkerLostError(OSError):
 
 class Workers(Protocol):
     def __call__(
-        self, function: Callable[..., _Result], jobs: Iterable[Job]
+        self, function: Callable[..., _Result], jobs: Iterable[Job], count: int
     ) -> Iterator[_Result]: ...
 
 
@@ -48,18 +53,39 @@ def in_parallel(
 ) -> Iterator[_Result]:
     """`function(scenario, ...)` for each job. Jobs are drawn only as workers come free."""
     returned = "generator" if ordered else "generator_unordered"
-    parallel = joblib.Parallel(workers, return_as=returned, batch_size=1)
+    parallel = joblib.Parallel(
+        workers, return_as=returned, batch_size=1, initializer=collect_less_often
+    )
     try:
         yield from parallel(joblib.delayed(_call)(function, *job) for job in jobs)
     except BrokenExecutor as error:
         raise WorkerLostError("a worker process was killed, perhaps for want of memory") from error
 
 
+@dataclass
+class _Local:
+    """Unless a number was asked for, works in this process until more of them would pay."""
+
+    processes: int
+    started: bool
+
+    def __call__(
+        self, function: Callable[..., _Result], jobs: Iterable[Job], count: int
+    ) -> Iterator[_Result]:
+        jobs, began, done = iter(jobs), time.perf_counter(), 0
+        while not self.started and (job := next(jobs, None)):
+            yield _call(function, *job)
+            done += 1
+            self.started = (time.perf_counter() - began) * (count - done) / done > WORTH_WORKERS
+        if done < count:
+            yield from in_parallel(function, jobs, self.processes, ordered=False)
+
+
 @contextmanager
 def hired(workers: int | None, scheduler: str | None) -> Iterator[Workers]:
     """Local processes, or the cluster at an address. Results come as they are ready."""
     if scheduler is None:
-        yield functools.partial(in_parallel, workers=count_workers(workers), ordered=False)
+        yield _Local(count_workers(workers), started=workers is not None)
         return
     if workers is not None:
         raise InputError("give a number of workers or a scheduler, not both")
@@ -82,7 +108,7 @@ def hired(workers: int | None, scheduler: str | None) -> Iterator[Workers]:
 
 
 def _on_cluster(
-    client: Any, function: Callable[..., _Result], jobs: Iterable[Job]
+    client: Any, function: Callable[..., _Result], jobs: Iterable[Job], count: int
 ) -> Iterator[_Result]:
     # Not joblib's back end: that scatters large arguments, and they die with their worker.
     import distributed

@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mtd_abm.core.arrays import Bools, Floats, Ints, Shared, read_only
 from mtd_abm.core.errors import InputError, under, unknown
@@ -77,7 +78,7 @@ class World(Shared):
         if not (0 <= x < self.width and 0 <= y < self.height):
             corner = [self.width - 1, self.height - 1]
             raise InputError(f"[{x}, {y}] is off the map, which runs from [0, 0] to {corner}")
-        if not self.water[x, y]:
+        if not self.water.item(x, y):
             raise InputError(f"[{x}, {y}] is on land")
         return int(x), int(y)
 
@@ -124,7 +125,13 @@ class World(Shared):
         return line_cost(self.water, self.cost, float(x0), float(y0), float(x1), float(y1))
 
     def connected(self, one: Cell, other: Cell) -> bool:
-        return bool(self._basins[one] == self._basins[other])
+        return bool(self._basins.item(one) == self._basins.item(other))
+
+    @functools.cached_property
+    def shore(self) -> Bools:
+        """The cells that have land among their neighbours."""
+        land = np.pad(~self.water, 1)
+        return read_only(np.asarray(sliding_window_view(land, (3, 3)).any(axis=(2, 3))))
 
     @functools.cached_property
     def _basins(self) -> Ints:

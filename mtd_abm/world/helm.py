@@ -118,8 +118,9 @@ class Helm(Shared):
 
         A `direct` course takes any straight line that is clear of land, through hazards too.
         """
-        here = cell_at(position)
-        passed = next((k for k, goal in enumerate(waypoints) if goal != here), len(waypoints))
+        here, passed = cell_at(position), 0
+        while passed < len(waypoints) and waypoints[passed] == here:
+            passed += 1
         if passed == len(waypoints):
             return Course((here,), None, passed)
         goal = waypoints[passed]

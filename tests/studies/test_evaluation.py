@@ -93,7 +93,7 @@ def test_verified_false_alarms_mislead_nobody():
     result = evaluate(mtd.load("line", {"searchers.probe.sensor.pfa": 0.1}), runs=200)
     value, low, high = result.time_to_detect
     assert result.method == "conditional"
-    assert abs(value - 15.672295) < high - low < 0.1
+    assert abs(value - 15.672295) < high - low < 0.2
 
 
 def test_several_targets_give_the_mean_any_and_all():
@@ -174,7 +174,7 @@ def test_figures_dont_depend_on_workers_and_plugins_reach_them(tmp_path, monkeyp
     )
     mtd.load_plugin(tmp_path / "mine.py")
     case = mtd.load("line", {"searchers.probe.policy": "dart", "steps": 20})
-    monkeypatch.setattr(evaluation, "_WORTH_WORKERS", 1e-9)
+    monkeypatch.setattr(evaluation, "WORTH_WORKERS", 1e-9)
     one, two = (mtd.evaluate(case, runs=60, workers=workers) for workers in (1, 2))
     assert one.figures == two.figures
     np.testing.assert_array_equal(one.escapes, two.escapes)

@@ -41,7 +41,7 @@ def test_intervals_cover_known_values(name):
 
 
 def test_drawing_the_tail_of_a_pass_leaves_no_bias():
-    # A random probe's time is geometric. Cutting the tail off would take about 0.08 from its mean.
+    # A random probe's time is geometric. Cutting the tail off would take over 0.1 from its mean.
     skewed = {"world.size": [2, 1], "searchers.probe.policy": "random", "steps": 400}
     result = evaluate(mtd.load("line", skewed | {"searchers.probe.sensor.pd": 0.9}), runs=3000)
     value, low, high = result.time_to_detect
