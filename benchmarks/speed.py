@@ -84,7 +84,7 @@ def against_plain() -> Iterator[str]:
 
 
 def fleet(side: int, searchers: int) -> mtd.Scenario:
-    """Three-ports, stretched, with sensors too weak to end the episode early."""
+    """Three-ports, stretched and jointly tasked, with sensors too weak to end it early."""
 
     def at(*shares: float) -> list[int]:
         return [int(share * side) for share in shares]
@@ -106,7 +106,7 @@ def fleet(side: int, searchers: int) -> mtd.Scenario:
                 }
             },
             "searchers": team,
-            "commands": {"hq": {"members": list(team)}},
+            "commands": {"hq": {"members": list(team), "tasking": "joint"}},
         }
     )
 

@@ -1,8 +1,7 @@
 """Looks and reports, and one agent's log of those that it holds."""
 
-import bisect
-from collections.abc import Iterator, Sequence
-from operator import attrgetter
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +36,6 @@ class Report(NamedTuple):
 
 
 Evidence = Look | Report
-_source = attrgetter("source")
 
 
 class EvidenceLog:
@@ -45,20 +43,26 @@ class EvidenceLog:
 
     def __init__(self) -> None:
         self.now = 0
-        self.received: list[tuple[int, Evidence]] = []
-        """The step of arrival and the piece, in order of arrival."""
-        self._by_step: dict[int, list[Evidence]] = {}
+        self.revisions: list[int] = []
+        """For each delivery, the earliest step that it told of."""
+        self._by_step: defaultdict[int, dict[str, Evidence]] = defaultdict(dict)
 
-    def add(self, piece: Evidence) -> None:
-        # Sorted, so that not even rounding depends on the order of arrival.
-        pieces = self._by_step.setdefault(piece.step, [])
-        place = bisect.bisect_left(pieces, piece.source, key=_source)
-        if place == len(pieces) or pieces[place].source != piece.source:
-            pieces.insert(place, piece)
-            self.received.append((self.now, piece))
+    def add(self, pieces: Iterable[Evidence]) -> None:
+        earliest = self.now
+        for piece in pieces:
+            self._by_step[step := piece.step][piece.source] = piece
+            if step < earliest:
+                earliest = step
+        self.revisions.append(earliest)
 
-    def of_step(self, step: int) -> Sequence[Evidence]:
-        return self._by_step.get(step, ())
+    def sources(self, step: int) -> frozenset[str]:
+        """Within an episode, a step and a source name one piece."""
+        return frozenset(self._by_step.get(step, ()))
+
+    def of_step(self, step: int) -> list[Evidence]:
+        """Sorted by source, so that not even rounding depends on the order of arrival."""
+        pieces = self._by_step.get(step, {})
+        return [pieces[source] for source in sorted(pieces)]
 
     def __iter__(self) -> Iterator[Evidence]:
-        return (piece for _, piece in self.received)
+        return (piece for step in sorted(self._by_step) for piece in self.of_step(step))

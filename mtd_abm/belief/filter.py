@@ -1,8 +1,10 @@
 """A belief: Bayes' rule over exactly the evidence that its owner holds."""
 
 import functools
+import weakref
 from collections import deque
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +17,21 @@ from mtd_abm.world.patch import Patch
 from mtd_abm.world.places import Cell
 
 
-class Estimate(NamedTuple):
-    """A belief at the end of one step."""
+@dataclass(slots=True, weakref_slot=True, eq=False)
+class Estimate:
+    """A belief at the end of one step. Agents that assume and know the same share one."""
 
     chain: Chain
     mass: Mass
     shift: float = 0.0
     """How much probability the evidence has moved so far, summed over the steps."""
     found: bool = False
+    sequel: tuple[frozenset[str], "weakref.ref[Estimate]"] | None = None
+    """The next step's estimate, as someone last worked it out, and the sources that it used."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Estimate":
+        """A forked episode may get other evidence from the same sources."""
+        return replace(self, sequel=None)
 
 
 class Belief:
@@ -33,21 +42,21 @@ class Belief:
     """
 
     def __init__(
-        self, subject: str, assumed: Chain, pattern: Chain, log: EvidenceLog, checkpoints: int = 3
+        self, subject: str, prior: Estimate, pattern: Chain, log: EvidenceLog, checkpoints: int = 3
     ) -> None:
         self.subject = subject
-        self._assumed, self._pattern = assumed, pattern
+        self._prior, self._assumed, self._pattern = prior, prior.chain, pattern
         self._log = log
         self._checkpoints: deque[Estimate] = deque(maxlen=checkpoints)
         self._oldest = 0
         """The step of the first checkpoint. The others follow it, a step apart."""
-        self._pieces_seen = 0
+        self._revisions_seen = 0
 
     @property
     def grid(self) -> Floats:
         """The chance that the target is in each cell now, indexed [x, y]. The rest is `gone`."""
-        chain, mass, *_ = self.at(self._log.now)
-        return chain.by_cell(mass)
+        estimate = self.at(self._log.now)
+        return estimate.chain.by_cell(estimate.mass)
 
     @property
     def gone(self) -> float:
@@ -85,7 +94,7 @@ class Belief:
         if now == 0:
             return self.at(0)
         before = self.at(now - 1)
-        return before._replace(mass=before.chain.after_step(before.mass, now))
+        return Estimate(before.chain, before.chain.after_step(before.mass, now))
 
     def at(self, step: int) -> Estimate:
         """The belief about the end of a step, given the evidence held from up to then."""
@@ -96,24 +105,29 @@ class Belief:
         if not checkpoints:
             self._oldest = 0
         for later in range(self._oldest + len(checkpoints), step + 1):
-            before = (
-                checkpoints[-1] if checkpoints else Estimate(self._assumed, self._assumed.start())
-            )
-            checkpoints.append(self._update(before, later) or self._recover(before, later))
+            checkpoints.append(self._next(checkpoints[-1] if checkpoints else self._prior, later))
             self._oldest = later + 1 - len(checkpoints)
         return checkpoints[step - self._oldest]
 
     def _drop_outdated(self) -> None:
-        received, checkpoints = self._log.received, self._checkpoints
-        for _, piece in received[self._pieces_seen :]:
-            while checkpoints and self._oldest + len(checkpoints) > piece.step:
+        revisions, checkpoints = self._log.revisions, self._checkpoints
+        for step in revisions[self._revisions_seen :]:
+            while checkpoints and self._oldest + len(checkpoints) > step:
                 checkpoints.pop()
-        self._pieces_seen = len(received)
+        self._revisions_seen = len(revisions)
+
+    def _next(self, before: Estimate, step: int) -> Estimate:
+        sources = self._log.sources(step)
+        if before.sequel and before.sequel[0] == sources and (known := before.sequel[1]()):
+            return known
+        after = self._update(before, step) or self._recover(before, step)
+        before.sequel = sources, weakref.ref(after)
+        return after
 
     def _update(self, before: Estimate, step: int) -> Estimate | None:
         """Predict one step and weigh its evidence. None if that leaves nothing possible."""
-        chain, mass, shift, found = before
-        if found:
+        chain, mass, shift = before.chain, before.mass, before.shift
+        if before.found:
             return before
         pieces = self._log.of_step(step)
         looks = [piece for piece in pieces if isinstance(piece, Look)]

@@ -1,7 +1,7 @@
 """Who hears whom, and how late."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import networkx as nx
 
@@ -15,17 +15,16 @@ class Network(Shared):
     def __init__(self, links: Iterable[tuple[str, str, int]]) -> None:
         graph = nx.MultiGraph()
         graph.add_weighted_edges_from(links)
-        self._delays = {
-            sender: [(name, delay) for name, delay in delays.items() if name != sender]
-            for sender, delays in nx.all_pairs_dijkstra_path_length(graph)
-        }
-        self.longest_delay: int = max(
-            (delay for hearers in self._delays.values() for _, delay in hearers), default=0
-        )
+        self._hearers: dict[str, dict[int, list[str]]] = {}
+        for sender, delays in nx.all_pairs_dijkstra_path_length(graph):
+            for hearer, delay in delays.items():
+                if hearer != sender:
+                    self._hearers.setdefault(sender, {}).setdefault(delay, []).append(hearer)
+        self.longest_delay = max(map(max, self._hearers.values()), default=0)
 
-    def hearers(self, sender: str) -> Iterable[tuple[str, int]]:
-        """Everyone that the sender's messages reach, and the delay to each."""
-        return self._delays.get(sender, ())
+    def hearers(self, sender: str) -> Mapping[int, list[str]]:
+        """Everyone that the sender's messages reach, by delay."""
+        return self._hearers.get(sender, {})
 
 
 class Mail:
@@ -33,13 +32,19 @@ class Mail:
 
     def __init__(self, network: Network) -> None:
         self._network = network
-        self._due: defaultdict[int, list[tuple[str, Evidence]]] = defaultdict(list)
+        self._due: defaultdict[int, defaultdict[str, list[Evidence]]] = defaultdict(_no_mail)
 
     def send(self, sender: str, piece: Evidence) -> None:
         """Evidence of step t, delayed by D, arrives for the decisions of step t + 1 + D."""
-        for hearer, delay in self._network.hearers(sender):
-            self._due[piece.step + 1 + delay].append((hearer, piece))
+        for delay, hearers in self._network.hearers(sender).items():
+            due = self._due[piece.step + 1 + delay]
+            for hearer in hearers:
+                due[hearer].append(piece)
 
-    def collect(self, step: int) -> Iterable[tuple[str, Evidence]]:
-        """Take out what arrives in this step, as (receiver, piece)."""
-        return self._due.pop(step, ())
+    def collect(self, step: int) -> Mapping[str, list[Evidence]]:
+        """Take out what arrives in this step, by receiver."""
+        return self._due.pop(step, {})
+
+
+def _no_mail() -> defaultdict[str, list[Evidence]]:
+    return defaultdict(list)

@@ -9,7 +9,6 @@ import numpy as np
 from mtd_abm.belief import Belief, Evidence, EvidenceLog
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, PartError
-from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors import Look, Optics
 from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Course, Helm, Reach
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from mtd_abm.policies.base import Decision, Policy
 
 Knowledge = tuple[Mapping[str, Belief], EvidenceLog]
-_WHOLE_STEP = Clock()
 
 
 @dataclass(slots=True)
@@ -42,6 +40,8 @@ class View:
     _knowledge: Knowledge | None = None
     assigned: Sequence[Look] = ()
     """Under joint tasking, the looks already given to team-mates for this step."""
+    unassigned: Patch | None = None
+    """The chance that those looks would all miss a target in each cell."""
     team: Sequence["View"] = ()
     """Under joint tasking, the views of all that the node tasks, for a policy that reacts."""
 
@@ -66,7 +66,7 @@ class View:
 
     @property
     def inbox(self) -> list[Evidence]:
-        """Every look and report that it holds, in order of arrival."""
+        """Every look and report that it holds, in the order that they happened."""
         return list(self._known()[1])
 
     def expected(self, box: Box, look_ahead: int = 0) -> Patch:
@@ -77,8 +77,8 @@ class View:
         total = Patch(box.west, box.south, np.zeros(box.shape))
         for belief in self.beliefs.values():
             belief.add_forecast(total, look_ahead)
-        for look in self.assigned:
-            total.multiply(look.misses(_WHOLE_STEP)[0])
+        if self.unassigned:
+            total.multiply(self.unassigned)
         return total
 
     def chances(self, reach: Reach) -> Floats:

@@ -9,14 +9,17 @@ import numpy as np
 from mesa.experimental.continuous_space import ContinuousSpaceAgent
 
 from mtd_abm.belief import Belief, EvidenceLog
+from mtd_abm.belief.filter import Estimate
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.motion import Chain
+from mtd_abm.motion.chain import Clock
 from mtd_abm.policies import Decision, View
 from mtd_abm.policies.base import NO_CHANCE
 from mtd_abm.scenario.cast import CommandRole, SearcherRole
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.truth import Event
 from mtd_abm.world.helm import Course
+from mtd_abm.world.patch import Patch
 from mtd_abm.world.places import Cell, Point, cell_at
 
 if TYPE_CHECKING:
@@ -94,7 +97,10 @@ class Knowing:
         for target, chain in assumed.items():
             if (target, chain) not in self._beliefs:
                 pattern, checkpoints = cast.targets[target].pattern, cast.network.longest_delay + 3
-                self._beliefs[target, chain] = Belief(target, chain, pattern, self.log, checkpoints)
+                prior = self.model.priors.setdefault(
+                    (target, chain), Estimate(chain, chain.start())
+                )
+                self._beliefs[target, chain] = Belief(target, prior, pattern, self.log, checkpoints)
         return {target: self._beliefs[target, chain] for target, chain in assumed.items()}
 
 
@@ -160,6 +166,7 @@ class CommandNode(mesa.Agent, Knowing):
             (member, self.beliefs if own else self._beliefs_assuming(member.role.assumed))
             for member in tasked
         ]
+        self._unassigned = Patch(0, 0, np.ones(model.world.size if len(tasked) > 1 else (0, 0)))
 
     def task(self) -> None:
         """Choose each member's move in turn, knowing the looks given to those before it."""
@@ -167,9 +174,16 @@ class CommandNode(mesa.Agent, Knowing):
         # A planner rehearses a fixed team-mate's route, and needs its notes as they are now.
         team = [replace(it, memory=dict(it.memory)) if it.policy.fixed() else it for it in views]
         assigned: tuple[Look, ...] = ()
+        misses: list[Patch] = []
         for (member, _), view in zip(self._pictures, views, strict=True):
-            view.assigned, view.team = assigned, () if view.policy.reacts is False else team
+            if assigned:
+                misses += assigned[-1].misses(Clock())
+                self._unassigned.multiply(misses[-1])
+                view.assigned, view.unassigned = assigned, self._unassigned
+            view.team = () if view.policy.reacts is False else team
             assigned += (member.decide(view),)
+        for miss in misses:
+            self._unassigned.fill(miss, 1)
 
     def __repr__(self) -> str:
         return f"<CommandNode {self.name}>"

@@ -7,8 +7,10 @@ from typing import Any
 import mesa
 from mesa.experimental.continuous_space import ContinuousSpace
 
+from mtd_abm.belief.filter import Estimate
 from mtd_abm.comms import Mail
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.motion import Chain
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.simulation.agents import CommandNode, Searcher, Target
 from mtd_abm.simulation.drawn import DrawnTruth
@@ -46,6 +48,8 @@ class SearchModel(mesa.Model):
         edges = [[-0.5, length - 0.5] for length in self.world.size]
         room = len(cast.targets) + len(cast.searchers) + 10
         self.space = ContinuousSpace(edges, random=self.random, n_agents=room)
+        self.priors: dict[tuple[str, Chain], Estimate] = {}
+        """For each target and assumption, the estimate that all such beliefs start from."""
         self.targets = {name: Target(self, name) for name in cast.targets}
         self.searchers = {name: Searcher(self, name, role) for name, role in cast.searchers.items()}
         self.commands = {
@@ -71,7 +75,7 @@ class SearchModel(mesa.Model):
         searchers = self.searchers.values()
         looks = self.truth.resolve(self.now, [searcher.move() for searcher in searchers])
         for look in looks:
-            self.searchers[look.source].log.add(look)
+            self.searchers[look.source].log.add([look])
             self._mail.send(look.source, look)
         self._take_stock()
 
@@ -89,10 +93,10 @@ class SearchModel(mesa.Model):
         for name, settings in self.case.settings.reports.items():
             if settings.step == self.now:
                 report = issue_report(self.case, name, self.truth)
-                self._listeners[settings.to].log.add(report)
+                self._listeners[settings.to].log.add([report])
                 self._mail.send(settings.to, report)
-        for receiver, piece in self._mail.collect(self.now):
-            self._listeners[receiver].log.add(piece)
+        for receiver, pieces in self._mail.collect(self.now).items():
+            self._listeners[receiver].log.add(pieces)
 
     def _take_stock(self) -> None:
         for event in self.events[self._events_seen :]:

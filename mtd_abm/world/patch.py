@@ -53,11 +53,19 @@ class Patch(NamedTuple):
         """Multiply this patch, in place, by the other where the two overlap."""
         _multiply(self.values, other.values, other.west - self.west, other.south - self.south)
 
+    def fill(self, frame: "Patch", value: float) -> None:
+        """Set the cells that the frame covers."""
+        (width, height), dx, dy = (
+            frame.values.shape,
+            frame.west - self.west,
+            frame.south - self.south,
+        )
+        self.values[max(dx, 0) : max(dx + width, 0), max(dy, 0) : max(dy + height, 0)] = value
+
     def cut_to(self, frame: "Patch") -> "Patch":
         """These values over the frame's cells, with zero where there are none."""
         cut = Patch(frame.west, frame.south, np.zeros(frame.values.shape))
-        (width, height), dx, dy = self.values.shape, self.west - cut.west, self.south - cut.south
-        cut.values[max(dx, 0) : max(dx + width, 0), max(dy, 0) : max(dy + height, 0)] = 1
+        cut.fill(self, 1)
         cut.multiply(self)
         return cut
 

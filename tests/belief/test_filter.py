@@ -4,6 +4,7 @@ from hypothesis import given
 
 import mtd_abm as mtd
 from mtd_abm.belief import EvidenceLog
+from mtd_abm.belief.filter import Estimate
 from mtd_abm.sensors import Look
 from mtd_abm.world.helm import Course
 from tests.helpers import evaluate, played, scenario, seeds, still, transit
@@ -82,8 +83,10 @@ def test_evidence_that_rules_out_everything_leaves_an_even_belief():
     case = scenario((6, 1), searcher={"start": [0, 0], "sensor": {"type": "disc", "range": 9}})
     chain, log = case.cast.targets["boat"].pattern, EvidenceLog()
     log.now = 1
-    log.add(Look(1, "probe", Course(((0, 0),)), case.cast.searchers["probe"].optics))
-    np.testing.assert_allclose(mtd.Belief("boat", chain, chain, log).grid, 1 / 6)
+    log.add([Look(1, "probe", Course(((0, 0),)), case.cast.searchers["probe"].optics)])
+    np.testing.assert_allclose(
+        mtd.Belief("boat", Estimate(chain, chain.start()), chain, log).grid, 1 / 6
+    )
 
 
 def test_a_detection_is_known_only_to_those_who_saw_or_heard_of_it():
@@ -121,3 +124,14 @@ def test_what_a_relay_is_worth_by_its_delay(delay, steps):
 )
 def test_a_tip_is_weighed_by_the_trust_in_it(changes, chance):
     assert evaluate(mtd.load("tip-off", changes)).p_detect.value == pytest.approx(chance)
+
+
+def test_only_agents_that_know_the_same_share_an_estimate():
+    searchers = {
+        name: {"start": [x, 0], "sensor": {"type": "cell", "pd": 1e-6}, "policy": "hold"}
+        for x, name in enumerate("abc")
+    }
+    model = played(scenario(searchers=searchers, commands={"hq": {"members": ["a", "b"]}}, steps=2))
+    a, b, c = (model[name].belief().at(1) for name in "abc")
+    assert a is b
+    assert not np.array_equal(a.mass.values, c.mass.values)
