@@ -21,19 +21,19 @@ SLOTS, STEPS = 5, 8
 FIGURES = ("p_detect", "time_to_detect", "duration")
 
 
-def probing(policy: str, pd: float) -> mtd.Scenario:
+def probing(policy: str, pd: float, slots: int = SLOTS, horizon: int = STEPS) -> mtd.Scenario:
     sensor = {"type": "cell", "pd": pd}
     probe = {"speed": "any", "sensor": sensor, "policy": policy}
-    return mtd.load("line", {"world.size": [SLOTS, 1], "steps": STEPS, "searchers.probe": probe})
+    return mtd.load("line", {"world.size": [slots, 1], "steps": horizon, "searchers.probe": probe})
 
 
-def by_hand(pd: float) -> dict[str, float]:
+def by_hand(pd: float, slots: int = SLOTS, horizon: int = STEPS) -> dict[str, float]:
     """A random probe detects with the same chance in every step, wherever the target is."""
-    chance = pd / SLOTS
-    at = {step: chance * (1 - chance) ** (step - 1) for step in range(1, STEPS + 1)}
+    chance = pd / slots
+    at = {step: chance * (1 - chance) ** (step - 1) for step in range(1, horizon + 1)}
     detected, steps = sum(at.values()), sum(step * it for step, it in at.items())
     return dict(
-        zip(FIGURES, (detected, steps / detected, steps + STEPS * (1 - detected)), strict=True)
+        zip(FIGURES, (detected, steps / detected, steps + horizon * (1 - detected)), strict=True)
     )
 
 
@@ -82,6 +82,9 @@ def trials() -> dict[str, Callable[[int], Covered]]:
     return {
         "sampled, 50 runs": evaluating(greedy, exactly(greedy), method="sample", runs=50),
         "conditional, 20 runs": evaluating(blind, by_hand(0.8), runs=20),
+        "conditional with a drawn tail, 50 runs": evaluating(
+            probing("random", 0.9, 2, 14), by_hand(0.9, 2, 14), runs=50
+        ),
         "paired, sampled, 50 runs": comparing(
             [greedy, weak], [exactly(greedy), exactly(weak)], "sampled", 50
         ),

@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
-from mtd_abm.plots.evaluation import draw_curve
+from mtd_abm.plots.evaluation import draw_curve, levels_off
 from mtd_abm.studies import Figure
 from mtd_abm.studies.pool import Curve
 
@@ -55,9 +55,10 @@ def plot_intervals(
 @styled()
 def plot_curves(curves: Mapping[str, Curve]) -> Picture:
     figure = Picture(figsize=(10, 4.4))
-    axes = figure.subplots()
+    axes, until = figure.subplots(), max(map(levels_off, curves.values()))
     lines = [
-        draw_curve(axes, it, series_colour(k), name) for k, (name, it) in enumerate(curves.items())
+        draw_curve(axes, it, series_colour(k), name, until)
+        for k, (name, it) in enumerate(curves.items())
     ]
     axes.set_title("Chance of detection by each step")
     figure.key(lines)

@@ -71,12 +71,15 @@ def _draw_escapes(axes: Axes, chart: Chart, result: Evaluation) -> list[Artist]:
     return handles + chart.draw(axes)
 
 
-def draw_curve(axes: Axes, curve: Curve, colour: str, label: str = "") -> Artist:
-    """The chance of detection so far, up to the step where it has all but stopped rising."""
-    rising = int(np.searchsorted(curve.value, 0.995 * curve.value[-1]) * 1.1) + 2
-    value, low, high = (
-        np.concatenate([[0], it[: rising if curve.value[-1] else None]]) for it in curve
-    )
+def levels_off(curve: Curve) -> int:
+    nearly = int(np.searchsorted(curve.value, 0.995 * curve.value[-1]) * 1.1) + 2
+    return min(nearly, len(curve.value)) if curve.value[-1] else len(curve.value)
+
+
+def draw_curve(axes: Axes, curve: Curve, colour: str, label: str = "", until: int = 0) -> Artist:
+    """The chance of detection so far, by default until it has all but stopped rising."""
+    until = until or levels_off(curve)
+    value, low, high = (np.pad(np.append(0, it), (0, until), "edge")[: until + 1] for it in curve)
     steps = np.arange(len(value))
     axes.fill_between(steps, low, high, step="post", color=colour, alpha=0.18, lw=0)
     (line,) = axes.step(steps, value, where="post", color=colour, lw=1.8, label=label)

@@ -73,7 +73,7 @@ def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Tab
             changes = [it.differences.get(name) for it in cases]
             columns[f"change, {unit}"] = [difference(it) if it else "" for it in changes]
     bases = {result.cases[it.baseline].case.label for it in result.cases}
-    against = f"“{min(bases)}”" if len(bases) == 1 else "the matching case that shows none"
+    against = f"“{min(bases)}”" if len(bases) == 1 else "the matching row that has no change listed"
     exact = all(it.case.method == "exact" for it in result.cases)
     note = "All figures are exact." if exact else "Brackets hold 95% intervals."
     note += f" Changes are against {against}." * compared + _cut_short(result, most)

@@ -16,7 +16,7 @@ STUDIES = (*line.STUDIES, *rbe.STUDIES)
 _INTRODUCTION = (
     "Each verdict is worked out from the figures beside it, and nothing was tuned to agree. "
     "Brackets hold 95% intervals; a figure without is exact. Every study has its own folder beside "
-    "this page, with its tables and runs, and `mtd-abm new FILE --from NAME` copies its file."
+    "this page, with its tables and runs, and “mtd-abm new FILE --from NAME” copies its file."
 )
 
 
