@@ -44,7 +44,7 @@ def plan(
     force: options.Force = False,
 ) -> None:
     """Recommend tracks, bound the best possible, and find the route that would beat them."""
-    files = ["plan.png", "tracks.csv", "plan.json", *["patrol.json"] * patrol]
+    files = ["plan.png", "tracks.csv", "plan.json", "patrol.json"]
     with working("planning") as progress:
         scenario = options.load_scenario(name, changes, plugins)
         if out:
@@ -77,7 +77,10 @@ def _save(result: "mtd.Recommendation", paths: list[Path]) -> list[str]:
         for step, (x, y) in enumerate(points)
     )
     tracks.write_bytes(as_csv(["searcher", "step", "x", "y"], rows))
-    orders = orders if result.members else []
+    wanted = bool(result.members) + bool(result.patrol)
+    for stale in orders[wanted:]:  # there only with --force, and at odds with the new picture
+        stale.unlink(missing_ok=True)
+    orders = orders[:wanted]
     for path, is_patrol in zip(orders, (False, True), strict=False):
         result.save(path, is_patrol, overwrite=True)
     mtd.plot(result).savefig(picture)
@@ -105,7 +108,7 @@ def _describe(result: "mtd.Recommendation") -> None:
         for name, it in result.worst_cases.items()
     ]
     if patrol := result.patrol:
-        rows.append([f"a patrol of {len(patrol.plans)} plans, at least", f"{patrol.guarantee:.1%}"])
+        rows.append(["the patrol, at least", f"{patrol.guarantee:.1%}"])
         rows.append(["any patrol, at most", f"{patrol.ceiling:.1%}"])
     table(["", "chance of detection"], rows)
     say(
@@ -114,10 +117,18 @@ def _describe(result: "mtd.Recommendation") -> None:
     )
     if result.bound_is_loose:
         say("The bound is loose: it can't show how near these tracks are to the best.")
-    for name, (_, route) in result.worst_cases.items():
+    if result.rbe and result.rbe.low > result.p_detect + 1e-9:
+        say("Here rbe does better than these tracks. More --effort may close the gap.")
+    for name, (_, route, may_outlast) in result.worst_cases.items():
         say(f"Knowing the tracks, {name} {_in_words(result.scenario, route)}.")
+        if may_outlast:
+            say("It needn't arrive, since even an ordinary one may not in time. Try more steps.")
     if patrol:
-        say(f"After {patrol.rounds} rounds, the patrol's gap is {100 * patrol.gap:.1f} points.")
+        advice = " More --rounds may narrow it." * patrol.cut_short
+        say(
+            f"Plans in the patrol: {len(patrol.plans)}. Its gap is {100 * patrol.gap:.1f} "
+            f"points.{advice}"
+        )
     if result.members:
         last = max(map(len, result.plan))
         steps = dict.fromkeys([*range(0, last, -(-last // _TRACK_ROWS)), last])

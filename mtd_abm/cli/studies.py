@@ -64,7 +64,9 @@ def study(
 
 def replay(
     folder: Annotated[Path, Argument(metavar="DIR", help="A study's folder.")],
-    case: Annotated[str, Argument(help="The row's `case`, or its `case_number`.")],
+    case: Annotated[
+        str, Argument(help="The row's `case`; or its `case_number`, if no name is a number.")
+    ],
     run: Annotated[int, Argument(min=0, help="The row's `run`.")],
     out: options.Out = None,
     plugins: options.Plugins = None,

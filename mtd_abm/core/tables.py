@@ -17,12 +17,21 @@ class Row(NamedTuple):
     fields: list[str]
 
 
+def delimiter_of(text: str) -> str:
+    """What most lines are divided by. A comma within a single column is a decimal comma."""
+    lines = [line for line in re.sub(r'"[^"]*"', '""', text).splitlines() if line.strip()]
+    for mark in "\t;":
+        if 2 * sum(mark in line for line in lines) > len(lines):
+            return mark
+    split = [line.strip() for line in lines if "," in line]
+    one_column = lines and "," not in lines[0] and all(map(_COMMA_NUMBER.fullmatch, split))
+    return ";" if split and one_column else ","
+
+
 def read_rows(file: DataFile) -> list[Row]:
     """The rows that hold anything, trimmed, without the columns that hold nothing."""
     text = file.text()
-    last_line = text.rstrip().rpartition("\n")[2]
-    unquoted = re.sub(r'"[^"]*"', "", last_line)
-    delimiter = next((mark for mark in "\t;" if mark in unquoted), ",")
+    delimiter = delimiter_of(text)
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     try:
         rows = [Row(reader.line_num, [field.strip() for field in fields]) for fields in reader]

@@ -50,12 +50,8 @@ class Motion(Part):
         return assemble(world, self.legs(world), self.speed, self._window())
 
     def choices(self, world: World) -> Chain:
-        """A chain, at one move a tick, in which all that the target may do has some chance."""
-        return assemble(world, self.open_legs(world), None, self._window())
-
-    def open_legs(self, world: World) -> Iterable[Leg]:
-        """The moves open to a target that knows the searchers' plan. By default, its usual ones."""
-        return self.legs(world)
+        """A chain in which every move open to a target that knows the plan has some chance."""
+        return self.chain(world)
 
     def _window(self) -> tuple[int, int]:
         return self.depart if isinstance(self.depart, tuple) else (self.depart, self.depart)

@@ -11,7 +11,9 @@ from pydantic import Field
 from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Listed
+from mtd_abm.motion.assembly import assemble
 from mtd_abm.motion.base import Motion
+from mtd_abm.motion.chain import Chain
 from mtd_abm.motion.legs import Leg, Start
 from mtd_abm.world.grid import Moves, World
 from mtd_abm.world.places import Cell, Places
@@ -52,14 +54,12 @@ class Transit(Motion, name="transit", reacts=False, random=False):
                     destination=destination.name,
                 )
 
-    def open_legs(self, world: World) -> Iterator[Leg]:
-        """Any way by water, with waits, from any origin to any destination but that origin."""
+    def choices(self, world: World) -> Chain:
+        """Any way by water, with waits, from any of its origins to any of its destinations."""
         headings = {(int(dx), int(dy)): 0.1 for dx, dy in world.directions(self.moves)}
-        destinations = {world.index(option.cell) for option in world.options(self.to)}
-        for origin in world.options(self.origin):
-            ends = sorted(destinations - {world.index(origin.cell)} or destinations)
-            leg = Leg.from_headings(world, headings, origin.cell)
-            yield dataclasses.replace(leg, ends=np.array(ends))
+        ends = np.array([world.index(option.cell) for option in world.options(self.to)])
+        leg = dataclasses.replace(Leg.from_headings(world, headings, self.origin), ends=ends)
+        return assemble(world, [leg], None, self._window())
 
 
 @functools.lru_cache(maxsize=12)

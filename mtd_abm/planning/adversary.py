@@ -8,16 +8,17 @@ import numpy as np
 from scipy import sparse
 
 from mtd_abm.core.arrays import Floats, Ints
-from mtd_abm.motion import Motion
+from mtd_abm.motion import Chain, Motion
 from mtd_abm.motion.chain import Clock
 from mtd_abm.planning.labels import sweep_labels
 from mtd_abm.planning.timeline import Future, Layer, Timeline, check_size
-from mtd_abm.world.grid import World
 from mtd_abm.world.places import Cell
 
 _LABEL_WORK = 1e8
 """Nodes times labels times plans in one sweep. It sets how many labels a node may keep."""
 _MOST_LABELS = 200
+LEFT_OUT = 1e-4
+"""The share of ordinary routes, the very slowest, that may be missing from the adversary's."""
 
 
 class Route(NamedTuple):
@@ -39,11 +40,17 @@ class Route(NamedTuple):
 
 
 class Adversary:
-    """Every route that a motion leaves open, as a timeline whose chances mean nothing."""
+    """Every route that a motion leaves open, as a timeline whose chances mean nothing.
 
-    def __init__(self, motion: Motion, world: World, steps: int) -> None:
-        self._starts, future = _open_routes(motion, world, steps)
-        self.clock = future.clock
+    They include the ordinary target's routes, so what holds against it holds against that too.
+    """
+
+    def __init__(self, motion: Motion, usual: Chain, steps: int) -> None:
+        world, self.clock = usual.world, usual.clock
+        last_cells = _unfinished(usual, steps) if len(usual.arrivals) else None
+        self.may_outlast = last_cells is not None and len(last_cells) > 0
+        """Whether it needn't reach its destination, because the steps may run out first."""
+        self._starts, future = _open_routes(motion.choices(world), self.clock, steps, last_cells)
         self.line = line = Timeline([future], world, "detection", steps)
         offsets, successors, chances = line.edges
         incoming = sparse.csr_array((chances, successors, offsets), (line.size, line.size)).tocsc()
@@ -112,44 +119,49 @@ class Adversary:
         )
 
 
-def _open_routes(motion: Motion, world: World, steps: int) -> tuple[Ints, Future]:
+def _unfinished(usual: Chain, steps: int) -> Ints:
+    """The cells in which an ordinary target may still be under way when the steps run out."""
+    mass = usual.start()
+    for step in range(1, steps + 1):
+        mass = usual.after_step(mass, step)
+    usual.take_arrivals(mass, np.zeros(len(mass.gone)))
+    chances = usual.by_cell(mass).ravel()
+    rising = np.argsort(chances, kind="stable")
+    return rising[chances[rising].cumsum() > LEFT_OUT]
+
+
+def _open_routes(
+    chain: Chain, clock: Clock, steps: int, last_cells: Ints | None
+) -> tuple[Ints, Future]:
     """The layers of all routes, and for each node of the first a cell that it can start from."""
-    chain, speed = motion.choices(world), motion.speed or 1.0
-    ticks, start = math.ceil(speed), chain.start()
+    start = chain.start()
     states = origins = start.first + np.flatnonzero(start.values)
     arrives = np.isin(np.arange(len(chain)), chain.arrivals)
     layers, size = list[Layer](), 0
-    for number in range(steps * ticks):
-        step, tick = divmod(number, ticks)
-        if math.ceil((number + 1) * speed / ticks - 1e-9) > math.ceil(
-            number * speed / ticks - 1e-9
-        ):
-            moves = chain.transitions(states, step + 1, tick)
-        else:  # too slow to move in this tick
-            staying = np.flatnonzero(~arrives[states] | (tick > 0))
-            moves = sparse.csr_array(
-                (np.ones(len(staying)), (staying, states[staying])), (len(states), len(chain))
-            )
+    for number in range(steps * clock.ticks):
+        moves = chain.transitions(states, number // clock.ticks + 1, number % clock.ticks)
         if not (states := np.unique(moves.indices)).size:
             break
         layers.append(
             Layer(chain.cells[states].astype(np.int64), moves[:, states], arrives[states])
         )
         check_size(size := size + moves.nnz)
-    if any(layer.arrived.any() for layer in layers):
-        layers = _arriving(layers, ticks)
+    if last_cells is not None:
+        layers = _finishing(layers, clock.ticks, last_cells)
     first = layers[0].inflow.tocsc()
     layers[0] = layers[0]._replace(inflow=sparse.csr_array(np.ones((1, first.shape[1]))))
     starts = chain.cells[origins[first.indices[first.indptr[:-1]]]].astype(np.int64)
-    return starts, Future(Clock(ticks, motion.speed is not None), layers)
+    return starts, Future(clock, layers)
 
 
-def _arriving(layers: list[Layer], ticks: int) -> list[Layer]:
-    """Just the routes that arrive in time. A target can't win by never setting out."""
+def _finishing(layers: list[Layer], ticks: int, last_cells: Ints) -> list[Layer]:
+    """Just the routes that arrive, or end in one of these cells. None wins by never setting out."""
     kept: list[Layer] = []
     for number, layer in reversed(list(enumerate(layers))):
         useful = layer.arrived & ((number + 1) % ticks == 0)
-        if kept:
+        if number + 1 == len(layers):
+            useful = useful | np.isin(layer.cells, last_cells)
+        elif kept:
             useful = useful | (np.diff(kept[-1].inflow.indptr) > 0)
             kept[-1] = kept[-1]._replace(inflow=kept[-1].inflow[np.flatnonzero(useful)])
         if (nodes := np.flatnonzero(useful)).size:

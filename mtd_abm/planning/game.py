@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
-from mtd_abm.planning.adversary import Adversary, Route
+from mtd_abm.planning.adversary import LEFT_OUT, Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
 from mtd_abm.planning.team import Goals, Member, find_goals, looks_along
 from mtd_abm.planning.timeline import Timeline
@@ -33,6 +33,8 @@ class Patrol(NamedTuple):
     ceiling: float
     """Proved: no mix of plans can guarantee more."""
     rounds: int
+    cut_short: bool
+    """Whether the rounds ran out while either side could still improve."""
 
     @property
     def gap(self) -> float:
@@ -88,10 +90,14 @@ class Game:
         return 1 - float(misses[nodes].prod()), self.adversary.route(nodes)
 
     def patrol(
-        self, first: Plan, rounds: int | None, progress: Callable[[int, int], None]
+        self, first: Plan, bound: float, rounds: int | None, progress: Callable[[int, int], None]
     ) -> Patrol:
-        """Each round solves the game among the plans and routes so far, then adds both replies."""
-        rounds = rounds or int(np.clip(_ROUNDS_WORK / self.adversary.line.size, *_DEFAULT_ROUNDS))
+        """Each round solves the game among the plans and routes so far, then adds both replies.
+
+        `bound` is what no plan can exceed against the ordinary target, which is one of its mixes.
+        """
+        size = self.adversary.line.size + 400 * len(self.steps)
+        rounds = rounds or int(np.clip(_ROUNDS_WORK / size, *_DEFAULT_ROUNDS))
         plans = {plan: self.misses(plan) for plan in (first, *self._guarding())}
         routes = self.adversary.replies([plans[first]], np.ones(1))
         hardest, played = _Evasion(np.inf, routes, np.ones(1)), 0
@@ -120,8 +126,9 @@ class Game:
             sorted((it for it in zip(mix.tolist(), plans, strict=True) if it[0]), reverse=True),
             sorted(evasions, reverse=True),
             guarantee,
-            max(ceiling, guarantee),
+            max(min(ceiling, bound + LEFT_OUT), guarantee),
             played,
+            played == rounds,
         )
 
     def _safer_routes(self, plans: dict[Plan, Floats], mix: Floats, value: float) -> list[Ints]:

@@ -1,5 +1,6 @@
 """Plans as the rest of the program sees them: a cell to make for in each step."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.search import Search
 from mtd_abm.planning.timeline import Timeline
 from mtd_abm.sensors import Look, Optics
-from mtd_abm.world.helm import Helm
+from mtd_abm.world.helm import Cruising, Helm
 from mtd_abm.world.places import Cell, Point
 
 Goals = tuple[Cell, ...]
 """For each step, the cell that a searcher makes directly for. After the last, it stays."""
+
+_MOST_IMPROVISED_LOOKS = 3_000
 
 
 class Member(NamedTuple):
@@ -51,7 +54,52 @@ def find_goals(
     seeds = [[it.path_of(goals) for it, goals in zip(movers, plan, strict=True)] for plan in known]
     search = Search(line, movers, background)
     paths = search.best_plan(search.starts_for(effort) if effort else 1, seeds)
-    return [tuple(mover.goals(path)) for mover, path in zip(movers, paths, strict=True)]
+    plan = [tuple(mover.goals(path)) for mover, path in zip(movers, paths, strict=True)]
+    misses = [mover.misses(path) for mover, path in zip(movers, paths, strict=True)]
+    for number, member in [*enumerate(members)] * min(effort, 2):
+        if isinstance(member.helm, Cruising):
+            others = math.prod(misses[:number] + misses[number + 1 :], start=background)
+            options = [
+                (plan[number], misses[number]),
+                *_improvised(line, member, others, misses[number]),
+            ]
+            plan[number], misses[number] = min(
+                options, key=lambda it: line.loss(others * it[1], line.charges)
+            )
+    return plan
+
+
+def _improvised(
+    line: Timeline, member: Member, others: Floats, planned: Floats
+) -> Iterator[tuple[Goals, Floats]]:
+    """Tracks chosen a step at a time, at full speed and free to turn between cells' centres.
+
+    Where the belief is diffuse that is worth more than foresight. Each choice counts on some share
+    of the planned looks still being made later.
+    """
+    if line.steps * len(member.helm.reach(member.start).x) > _MOST_IMPROVISED_LOOKS:
+        return
+    for trust in (0.0, 0.5):
+        position: Point = member.start
+        goals, own, later = list[Cell](), np.ones(line.size), 1 - trust * (1 - planned)
+        for step in range(member.busy_for, line.steps):
+            later[: line.first_node(step + 1)] = 1
+            stakes, reach = (
+                line.stakes(others * own * later, line.charges)[1],
+                member.helm.reach(position),
+            )
+            cells = [reach.cell(k) for k in range(len(reach.x))]
+            looks = [
+                Look(step, member.name, member.helm.sail(position, [it], True), member.optics)
+                for it in cells
+            ]
+            gains = [line.gain(look, 0, stakes) for look in looks]
+            if max(gains) <= 0 and not goals:  # nothing in sight, and it has no way to find it
+                return
+            goals.append(cells[choice := int(np.argmax(gains))])
+            line.weigh(looks[choice], 0, own)
+            position = looks[choice].course.points[-1]
+        yield tuple(goals), own
 
 
 def hazards(chain: Chain, mass: Mass, looks: Iterable[Look], steps: range) -> Floats:

@@ -135,10 +135,24 @@ class Timeline:
         """For each node, the chance that all of these looks miss a target there."""
         misses = np.ones(self.size)
         for look in looks:
-            if (step := look.step - first_step) < self.steps:
-                for slot, (clock, tick) in enumerate(self.slots):
-                    sweeps.paint(self.places, step, slot, *look.misses(clock)[tick], misses)
+            self.weigh(look, first_step, misses)
         return misses
+
+    def gain(self, look: Look, first_step: int, stakes: Floats) -> float:
+        """How much of the stakes one more look would take, were its ticks not to overlap."""
+        step = look.step - first_step
+        nodes = slice(self.first_node(step), self.first_node(step + 1))
+        before = stakes[nodes].copy()
+        self.weigh(look, first_step, stakes)
+        gain = float((before - stakes[nodes]).sum())
+        stakes[nodes] = before
+        return gain
+
+    def weigh(self, look: Look, first_step: int, values: Floats) -> None:
+        """Multiply each node's value, in place, by the chance that the look misses there."""
+        if (step := look.step - first_step) < self.steps:
+            for slot, (clock, tick) in enumerate(self.slots):
+                sweeps.paint(self.places, step, slot, *look.misses(clock)[tick], values)
 
     def loss(self, misses: Floats, charges: Floats) -> float:
         return sweeps.forward(self.edges, charges, misses, self.start.copy(), self.size)

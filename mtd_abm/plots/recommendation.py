@@ -26,12 +26,12 @@ def plot_recommendation(result: Recommendation) -> Picture:
     rbe = f" rbe would get {result.rbe.value:.1%}." if result.rbe else ""
     figure.head(
         f"These tracks have a {result.p_detect:.1%} chance of detection",
-        f"{result.scenario.name}.{limit}{rbe} Numbers along the tracks are steps.",
+        f"{result.scenario.name}.{limit}{rbe}" + " Numbers are steps." * (not chart.is_line),
     )
     axes = figure.subplots(1, panels, squeeze=False)[0]
     handles = _draw_plan(axes[0], chart, result)
     if result.patrol:
-        axes[0].set_title("The best fixed plan, and the route that beats it")
+        axes[0].set_title("The fixed plan, and the safest route past it")
         axes[1].set_title(f"The patrol: at least {result.patrol.guarantee:.1%} against any route")
         _draw_patrol(axes[1], chart, result)
     figure.key(handles)
@@ -64,7 +64,7 @@ def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]
                     path_effects=HALO,
                     zorder=7,
                 )
-    for name, (chance, route) in result.worst_cases.items():
+    for name, (chance, route, _) in result.worst_cases.items():
         label = f"{name}, knowing the plan: {chance:.1%}"
         handles.append(track(axes, _shown(chart, list(route.track)), PALETTE["escape"], label))
         handles[-1].set(linestyle="--")
@@ -93,6 +93,9 @@ def _draw_patrol(axes: Axes, chart: Chart, result: Recommendation) -> None:
                 lw=0.6 + 7 * chance,
                 zorder=4,
             )
+    for number, (name, points) in enumerate(result.positions.items()):
+        if all(member.name != name for member in result.members):
+            track(axes, _shown(chart, points), series_colour(number), name)
     for chance, route in result.patrol.routes[:_MOST_DRAWN]:
         points = _shown(chart, list(route.track))
         axes.plot(

@@ -3,6 +3,7 @@
 import copy
 import dataclasses
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
@@ -19,9 +20,11 @@ from mtd_abm.policies.approach import ALL_BUT_GONE
 from mtd_abm.policies.base import NO_CHANCE, Decision, Policy
 from mtd_abm.policies.view import View
 from mtd_abm.sensors import Look
+from mtd_abm.world.places import Cell, cell_at
 
 Effort = Annotated[int, Field(ge=1, le=1000), NUMERIC]
 DEFAULT_EFFORT = 2
+_LONGEST_LEG = 6
 
 
 class _Order(NamedTuple):
@@ -121,13 +124,19 @@ def _surprise(view: View, order: _Order) -> float:
 def _next_free(view: View) -> tuple[Member, Goals, Goals]:
     """Where it is next at a cell's centre, its goals until then, and those that it had after."""
     order: _Order | None = view.memory.get("order")
-    goals, position, busy = order.from_step(view.step) if order else (), view.position, 0
-    while position[0] % 1 or position[1] % 1:
-        goals = goals if busy < len(goals) else goals + goals[-1:]
-        position = view.helm.sail(position, [goals[busy]], direct=True).points[-1]
-        busy += 1
-    start = int(position[0]), int(position[1])
-    return Member(view.name, view.helm, view.optics, start, busy), goals[:busy], goals[busy:]
+    goals = order.from_step(view.step) if order else ()
+    # It finishes a leg that is nearly over, and otherwise makes for the middle of its own cell.
+    for first in (goals[:_LONGEST_LEG], itertools.repeat(view.cell)):
+        position, taken = view.position, list[Cell]()
+        for goal in first:
+            if position == cell_at(position):
+                break
+            position = view.helm.sail(position, [goal], direct=True).points[-1]
+            taken.append(goal)
+        if position == (start := cell_at(position)):
+            break
+    member = Member(view.name, view.helm, view.optics, start, len(taken))
+    return member, tuple(taken), goals[len(taken) :]
 
 
 def _foreseen_looks(view: View) -> Iterator[Look]:

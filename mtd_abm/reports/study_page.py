@@ -49,7 +49,10 @@ def notices(result: StudyResult) -> Iterator[str]:
         effect = (
             "The figures leave them out, and may be biased" if it.figures else "It has no figures"
         )
-        row = map(str, (result.folder, it.case.number, first.number))
+        row = map(
+            str,
+            (result.folder, *["--"] * it.case.label.startswith("-"), it.case.label, first.number),
+        )
         yield (
             f"{it.failed:,} of {it.failed + it.runs:,} runs of “{it.case.label}” failed. {effect}. "
             f"The first was run {first.number} with seed {result.study.settings.seed}: "
@@ -73,7 +76,10 @@ def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Tab
             changes = [it.differences.get(name) for it in cases]
             columns[f"change, {unit}"] = [difference(it) if it else "" for it in changes]
     bases = {result.cases[it.baseline].case.label for it in result.cases}
-    against = f"“{min(bases)}”" if len(bases) == 1 else "the matching row that has no change listed"
+    example = next((it for it in result.cases if it.differences), result.cases[0])
+    against = f"“{result.cases[example.baseline].case.label}”"
+    if len(bases) > 1:
+        against = f"the matching case: for “{example.case.label}”, {against}"
     exact = all(it.case.method == "exact" for it in result.cases)
     note = "All figures are exact." if exact else "Brackets hold 95% intervals."
     note += f" Changes are against {against}." * compared + _cut_short(result, most)
@@ -174,7 +180,8 @@ def _group(result: CaseResult, path: str) -> str:
 
 def _timing(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
     yield Heading("When detection happens")
-    spaced = cases[:: -(-len(cases) // _MOST_LINES)]
+    related = sorted(cases, key=lambda it: it.baseline)[:_MOST_LINES]  # cases with their baseline
+    spaced = [it for it in cases if any(it is other for other in related)]
     caption = "The chance of detection so far." + f" {len(spaced)} of the {len(cases):,} cases." * (
         spaced != cases
     )

@@ -18,6 +18,8 @@ class Choice(NamedTuple):
     changes: Mapping[str, Any]
     key: Key
     """Where in the study file it is."""
+    where: str = ""
+    """For a design's row, its file and line."""
 
 
 Axes = dict[str, list[Choice]]
@@ -35,7 +37,12 @@ def find_axes(settings: StudySettings, scenario: Any) -> Axes:
             rows = read_design(settings.design)
         paths = {heading: spelled_as_in(scenario, heading) for heading in rows[0].values}
         axes["design"] = [
-            Choice(row.name, {paths[it]: value for it, value in row.values.items()}, ("design",))
+            Choice(
+                row.name,
+                {paths[it]: value for it, value in row.values.items()},
+                ("design",),
+                row.where,
+            )
             for row in rows
         ]
     for path, values in settings.sweep.items():

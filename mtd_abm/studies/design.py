@@ -6,40 +6,51 @@ from typing import Any, NamedTuple
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
-from mtd_abm.core.tables import Row, read_rows, with_decimal_point
+from mtd_abm.core.tables import Row, delimiter_of, read_rows, with_decimal_point
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.yaml_file import read_yaml
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_POINT_FOR_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
 class DesignRow(NamedTuple):
     name: str
-    line: int
+    where: str
     values: dict[str, Any]
 
 
 def read_design(file: DataFile) -> list[DesignRow]:
     """A column called `case` names the rows. A title above the headings is skipped."""
     rows = read_rows(file)
-    top = next((number for number, row in enumerate(rows) if any(map(_is_path, row.fields))), None)
-    if top is None:
+    # A title may look like a path too, but the headings hold more of them, and come later.
+    paths, top = max(
+        ((sum(map(_is_path, it.fields)), k) for k, it in enumerate(rows[:20])), default=(0, 0)
+    )
+    if not paths:
         raise InputError(f"{file.name} needs a row of headings that are paths, such as world.size")
     headings, body = _headings(file, rows[top]), rows[top + 1 :]
     if not 0 < len(body) <= limits.CASES:
         raise InputError(f"{file.name} should have from 1 to {limits.CASES:,} rows of values")
     decimal_commas = any(_shows_decimal_comma(field) for row in body for field in row.fields)
+    grouped = decimal_commas or delimiter_of(file.text()) == ";"
     design = []
     for number, (line, fields) in enumerate(body, 1):
         where = f"{file.name}, line {line}"
         cells = dict(zip(headings, fields, strict=True))
         name = cells.pop("case", "") or cells.get("") or f"row {number}"
         cells.pop("", None)
+        for path, text in cells.items():
+            if grouped and _POINT_FOR_THOUSANDS.fullmatch(text):
+                plain, decimal = text.replace(".", ""), text.replace(".", ",")
+                raise InputError(
+                    f"{where}: {path}: {text} could be {plain} or {decimal}; write one of those"
+                )
         values = {
             path: _value(text, f"{where}: {path}", decimal_commas) for path, text in cells.items()
         }
-        design.append(DesignRow(name, line, values))
+        design.append(DesignRow(name, where, values))
     return design
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.settings import Settings, Step
 from mtd_abm.motion import Chain
 from mtd_abm.planning.adversary import Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
@@ -17,8 +18,8 @@ from mtd_abm.planning.game import Game, Patrol, Plan
 from mtd_abm.planning.orders import Orders, WeightedPlan
 from mtd_abm.planning.team import Member, find_goals, hazards, looks_along
 from mtd_abm.planning.timeline import Objective, Timeline, unrolled
-from mtd_abm.policies import Planner, Rbe, View
-from mtd_abm.policies.planner import DEFAULT_EFFORT, rehearsed
+from mtd_abm.policies import Rbe, View
+from mtd_abm.policies.planner import DEFAULT_EFFORT, Effort, rehearsed
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.scenario.source import validating
 from mtd_abm.sensors import Look
@@ -30,9 +31,17 @@ _TIGHT = 0.9
 """A plan that reaches this share of the bound is surely near the best. Below it, we can't tell."""
 
 
+class _Request(Settings):
+    objective: Objective
+    effort: Effort
+    rounds: Step | None
+
+
 class WorstCase(NamedTuple):
     p_detect: float
     route: Route
+    may_outlast: bool
+    """Whether the steps are so few that the target needn't arrive."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,7 +113,7 @@ class Recommendation:
         result["tracks"] = self.positions
         result["worst_case"] = {
             target: {"p_detect": chance, "departure": route.departure, "track": route.track}
-            for target, (chance, route) in self.worst_cases.items()
+            for target, (chance, route, _) in self.worst_cases.items()
         }
         if patrol := self.patrol:
             result["patrol"] = {
@@ -131,7 +140,7 @@ def plan(
     """Plan jointly for every searcher whose policy isn't fixed, each from its likeliest start."""
     scenario = loaded(scenario)
     with validating():
-        Planner(objective=objective, effort=effort)
+        _Request(objective=objective, effort=effort, rounds=rounds)
     cast, steps = scenario.cast, range(1, scenario.settings.steps + 1)
     chains = _believed(scenario, belief)
     starts = {
@@ -156,9 +165,7 @@ def plan(
         bound = upper_bound(line, movers, line.misses(background, 1), float(detections.sum()))
 
     games = {
-        name: Game(
-            Adversary(cast.motion_of(chain), scenario.world, len(steps)), members, background, steps
-        )
+        name: Game(Adversary(cast.motion_of(chain), chain, len(steps)), members, background, steps)
         for name, chain in chains.items()
     }
     report = progress or (lambda done, total: None)
@@ -176,8 +183,11 @@ def plan(
         float(_detections((role.actual for role in cast.targets.values()), looks, steps).sum()),
         bound,
         _what_rbe_gets(scenario, chains, starts, members) if members else None,
-        {name: WorstCase(*game.worst_case(goals)) for name, game in games.items()},
-        next(iter(games.values())).patrol(goals, rounds, report) if patrol else None,
+        {
+            name: WorstCase(*game.worst_case(goals), game.adversary.may_outlast)
+            for name, game in games.items()
+        },
+        next(iter(games.values())).patrol(goals, bound or 0.0, rounds, report) if patrol else None,
     )
 
 

@@ -47,8 +47,10 @@ def replay(folder: str | Path, case: str | int, run: int) -> Record:
 
 
 def _case_number(case: str | int, labels: list[str]) -> int:
+    """Text is read as a number only if no label could be mistaken for one."""
     if case in labels:
         return labels.index(str(case))
-    if str(case).isdecimal() and int(case) < len(labels):
+    counts = not isinstance(case, str) or not any(map(str.isdecimal, labels))
+    if counts and str(case).isdecimal() and int(case) < len(labels):
         return int(case)
     raise InputError(unknown("case", case, labels))

@@ -107,7 +107,10 @@ class Study:
         try:
             scenario = Scenario(base.changed(changes, self._draft.folder.path))
         except InputError as error:
-            raise InputError(f"in case '{label}': {error}", *_blame(point, str(error))) from None
+            where = "".join(f" ({choice.where})" for choice in point if choice.where)
+            raise InputError(
+                f"in case '{label}'{where}: {error}", *_blame(point, str(error))
+            ) from None
         named = [choice for choice in point if choice.key[0] != "sweep"]
         return Case(
             len(self.cases),

@@ -73,21 +73,41 @@ def test_a_target_that_knows_the_plan_picks_its_departure_and_has_to_arrive():
         pattern=transit([0, 0], [4, 0], depart=[1, 9]),
         searcher=sentry,
         world={"drawing": "##.##\n....."},
-        steps=12,
+        steps=16,
     )
-    chance, route = mtd.plan(case).worst_cases["boat"]
+    chance, route, _ = mtd.plan(case).worst_cases["boat"]
     assert (chance, route.track[6], route.track[-1]) == (0, (2, 0), (4, 0))
     assert (
         mtd.plan(case.replace({"targets.boat.pattern.depart": 7})).worst_cases["boat"].p_detect == 1
     )
 
 
-@pytest.mark.parametrize(("speed", "steps"), [(0.5, 23), (3, 4)])
-def test_the_adversary_keeps_to_its_speed(speed, steps):
-    route = (
-        mtd.plan(scenario((13, 1), transit([0, 0], [12, 0], speed=speed))).worst_cases["boat"].route
+@pytest.mark.parametrize("speed", [None, 0.4, 1.7])
+@pytest.mark.parametrize(("steps", "depart"), [(5, 1), (9, [1, 7]), (30, 1)])
+def test_what_holds_against_the_adversary_holds_against_the_ordinary_target(
+    speed, steps, depart, tmp_path
+):
+    boat = transit([0, 0], {"near": 1, "far": 3}, speed=speed, depart=depart)
+    probe = {"start": "near", "sensor": {"type": "cell", "pd": 0.5}, "policy": "rbe"}
+    case = scenario((9, 2), boat, probe, {"ports": {"near": [3, 1], "far": [8, 0]}}, steps=steps)
+    result = mtd.plan(case, effort=1, patrol=True, rounds=2)
+    result.save(tmp_path / "patrol.json", patrol=True)
+    patrolling = case.replace(
+        {"searchers.probe.policy": {"type": "follow", "file": tmp_path / "patrol.json"}}
     )
-    assert len(route.track) - 1 == steps
+    assert result.worst_cases["boat"].p_detect <= result.p_detect + 1e-4
+    assert result.patrol.guarantee <= evaluate(patrolling).p_detect.value + 1e-4
+    assert result.patrol.ceiling <= result.bound + 1e-4
+
+
+def test_a_forced_plan_leaves_no_stale_patrol_beside_it(cli, tmp_path):
+    assert cli("plan", "tip-off", "--patrol", "--out", "out").code == 0
+    assert cli("plan", "tip-off", "--out", "out", "--force").code == 0
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "plan.png",
+        "tracks.csv",
+        "plan.json",
+    }
 
 
 def test_a_saved_patrol_is_a_policy_in_studies_and_the_team_draws_one_plan(cli, tmp_path):

@@ -186,3 +186,11 @@ def test_a_problem_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "PLANNING_SIZE", 1000)
     with pytest.raises(mtd.InputError, match="too large to plan"):
         mtd.plan("three-ports")
+
+
+@pytest.mark.parametrize("speed", [1, 1.7, 3])
+def test_with_a_speed_it_keeps_up_with_rbe_on_a_diffuse_belief(speed):
+    result = mtd.plan(
+        scenario((10, 10), searcher={"start": [1, 3], "speed": speed, "policy": "rbe"}, steps=15)
+    )
+    assert result.p_detect >= result.rbe.value

@@ -92,6 +92,8 @@ def test_within_reaches_its_precision_for_each_case(tmp_path):
         f"# {PD},steps\n2.500e-01,3.0e+00\n5.0e-01,4.0e+00\n",
         f",{PD},steps\n0,0.25,3\n1,0.5,4\n",
         f"\ufeffMy design;\r\n;\r\n{PD.upper()}; Steps\r\n0,25;3\r\n\r\n0,5;4\r\n;\r\n",
+        f"Steps\nVersion,1\n{PD},steps\n0.25,3\n0.5,4\n",
+        f"case,{PD},steps\na,0.25,3\nc;d,0.5,4\n",
         f"Case\t{PD}\tsteps\nNørd\t0.25\t3\nSüd\t0.5\t4",
     ],
 )
@@ -108,7 +110,8 @@ def test_a_design_table_as_numpy_pandas_and_spreadsheets_save_it(tmp_path, text)
         ("steps,STEPS\n1,2\n", "repeated"),
         (f"{PD},steps\n0.25,3\n,4\n", "line 3: .* blank"),
         (f"{PD};steps\n1;1,000\n", "could be 1000 or 1.000"),
-        (f"{PD},steps\n0.25,3\n7,4\n", "row 2.*at most 1"),
+        (f"{PD},steps\n0.25,3\n7,4\n", "design.csv, line 3.*at most 1"),
+        (f"steps;{PD}\n1.000;0,5\n", "could be 1000 or 1,000"),
     ],
 )
 def test_a_bad_design_table_names_the_cause(tmp_path, text, said):
@@ -209,3 +212,22 @@ def test_cases_with_other_agents_read_as_one_table(tmp_path):
 def test_a_copy_of_each_bundled_study_is_valid(cli, name):
     assert cli("new", "mine.yaml", "--from", name).code == 0
     assert len(mtd.Study.load("mine.yaml").cases) > 1
+
+
+def test_a_single_column_may_have_decimal_commas(tmp_path):
+    (tmp_path / "design.csv").write_text(f"{PD}\n0,5\n1\n")
+    cases = mtd.Study(SMALL | {"design": tmp_path / "design.csv"}).cases
+    assert [case.varied[PD] for case in cases] == [0.5, 1]
+
+
+def test_cases_named_by_numbers_are_replayed_by_name(tmp_path):
+    study(tmp_path, cases={"1": {"steps": 3}, "2": {"steps": 5}})
+    assert [mtd.replay(tmp_path, case, 0).name for case in ("1", "2", 0, 1)] == ["1", "2", "1", "2"]
+    with pytest.raises(mtd.InputError, match="unknown case"):
+        mtd.replay(tmp_path, "0", 0)
+
+
+def test_a_file_named_in_a_study_is_beside_the_study(tmp_path):
+    (tmp_path / "sea.txt").write_text("....\n")
+    (tmp_path / "s.yaml").write_text("scenario: line\ncases: {small: {world: {map: sea.txt}}}")
+    assert mtd.Study.load(tmp_path / "s.yaml").cases[0].blueprint.build().world.size == (4, 1)
