@@ -30,6 +30,7 @@ Duration = Annotated[float, Field(ge=1e-6, le=1e9), NUMERIC]
 """In steps."""
 Step = Annotated[int, Field(ge=1, le=limits.STEPS), NUMERIC]
 Steps = Annotated[int, Field(ge=0, le=limits.STEPS), NUMERIC]
+Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 # A heading with nothing under it, as when its entries are commented out, is an empty collection.

@@ -24,6 +24,7 @@ from mtd_abm.core.settings import (
     Speed,
     Step,
     Steps,
+    Text,
     known_version,
 )
 from mtd_abm.motion import Motion
@@ -137,7 +138,7 @@ class ScenarioSettings(Settings):
 
     version: Annotated[Literal[1], known_version(FORMAT_VERSION)] = 1
     """The version of the file format."""
-    description: str = ""
+    description: Text = ""
     """A line for people."""
     steps: Step
     """The longest that an episode lasts."""

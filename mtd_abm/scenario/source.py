@@ -98,7 +98,9 @@ def _in_plain_words(details: ErrorDetails) -> InputError:
     if details["type"] == "literal_error" and isinstance(given, str):
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         problem = unknown("value", given, choices)
-        if details["loc"][-1] == "<any>":
+        if given in choices:
+            problem = f"write {given} without quotes"
+        elif details["loc"][-1] == "<any>":
             problem = f"should be a number or 'any', not '{given[:60]}'"
         return InputError(problem, *key)
     if details["type"] == "missing" and key and isinstance(key[-1], int):

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from mtd_abm.core.files import File
-from mtd_abm.core.settings import Named, known_version
+from mtd_abm.core.settings import Named, Text, known_version
 from mtd_abm.studies.effort import Effort
 
 FORMAT_VERSION = 1
@@ -24,7 +24,7 @@ class StudySettings(Effort):
 
     version: Annotated[Literal[1], known_version(FORMAT_VERSION)] = 1
     """The version of the file format."""
-    description: str = ""
+    description: Text = ""
     """The question that it answers."""
     scenario: Any
     """A scenario file, a bundled scenario's name, or a scenario's own keys."""
