@@ -46,7 +46,7 @@ def find_goals(
     effort: int,
     known: Iterable[Sequence[Goals]] = (),
 ) -> list[Goals]:
-    """Each member's goals from when it is free. The plan is no worse than any that is `known`.
+    """Each member's goals from when it is free. The search starts from `known` plans too.
 
     An effort of 0 makes a single start, however small the problem.
     """
@@ -84,10 +84,8 @@ def _improvised(
         goals, own, later = list[Cell](), np.ones(line.size), 1 - trust * (1 - planned)
         for step in range(member.busy_for, line.steps):
             later[: line.first_node(step + 1)] = 1
-            stakes, reach = (
-                line.stakes(others * own * later, line.charges)[1],
-                member.helm.reach(position),
-            )
+            _, stakes = line.stakes(others * own * later, line.charges)
+            reach = member.helm.reach(position)
             cells = [reach.cell(k) for k in range(len(reach.x))]
             looks = [
                 Look(step, member.name, member.helm.sail(position, [it], True), member.optics)

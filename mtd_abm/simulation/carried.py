@@ -22,7 +22,7 @@ from mtd_abm.world.patch import Box, Patch
 
 SPENT = 1e-12
 """A pass ends once the chance that the episode is still going on is less than this."""
-_TAIL = 0.03
+TAIL = 0.03
 """Below this, a conditional pass stops following every way the rest could end, and draws one."""
 
 
@@ -105,7 +105,7 @@ class CarriedTruth(Truth):
         return answer
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
-        if self.unfinished < _TAIL and (self._in_tail or step <= self._tail_starts_by):
+        if self.unfinished < TAIL and (self._in_tail or step <= self._tail_starts_by):
             return self._resolve_tail(step, looks)
         return self._resolve_all(step, looks)
 

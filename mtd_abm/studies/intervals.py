@@ -19,6 +19,13 @@ class Figure(NamedTuple):
     def exact(cls, value: float) -> "Figure":
         return cls(value, value, value)
 
+    def widened(self, error: float) -> "Figure":
+        """With room for another, independent error of up to this much."""
+        value, low, high = self
+        return Figure(
+            value, value - math.hypot(value - low, error), value + math.hypot(high - value, error)
+        )
+
     def within(self, bounds: tuple[float, float]) -> "Figure":
         return Figure(*(min(max(number, bounds[0]), bounds[1]) for number in self))
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.simulation.carried import TAIL
 from mtd_abm.studies.intervals import Figure, skewed_mean, unvarying, wilson
 from mtd_abm.studies.measures import ONE, Measure
 from mtd_abm.studies.method import Method
@@ -96,7 +97,11 @@ class Pool:
             return wilson(value, value * (1 - value) / variance)
         skew = float(np.einsum("ijk,i,j,k", powers, pull, pull, pull)) / runs**3 / variance**1.5
         error = math.sqrt(variance * support / (support - 1))
-        return skewed_mean(value, error, skew, support).within(measure.bounds)
+        figure = skewed_mean(value, error, skew, support)
+        if measure.kind == "chance":
+            # A pass's drawn tail may end in a way so rare that none of these passes showed it.
+            figure = figure.widened(TAIL * 3 / float(self._totals[number, 0]))
+        return figure.within(measure.bounds)
 
     def _unvarying(self, value: float, runs: float, bounds: tuple[float, float]) -> Figure:
         # Episodes use Wilson's limit, to join up with the interval after one event. Passes that
