@@ -1,4 +1,4 @@
-"""Speed and memory, beside the plain NumPy version in plain.py. It takes about ten minutes.
+"""Speed and memory, beside the plain NumPy version in plain.py. It takes about five minutes.
 
 python benchmarks/speed.py
 """
