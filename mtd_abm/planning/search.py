@@ -37,7 +37,7 @@ class Search:
 
     def starts_for(self, effort: int) -> int:
         """A small problem costs next to nothing, and gets more."""
-        return effort * int(np.clip(1e5 / self._work(), 1, 5))
+        return effort * int(np.clip(1e5 / self._work(), 1, 10))
 
     def best_plan(self, starts: int, known: Sequence[list[Ints]] = ()) -> list[Ints]:
         """`known` plans, such as what is left of an earlier one, are never done worse than."""

@@ -68,15 +68,20 @@ class _Local:
 
     processes: int
     started: bool
+    spent: float = 0.0
 
     def __call__(
         self, function: Callable[..., _Result], jobs: Iterable[Job], count: int
     ) -> Iterator[_Result]:
-        jobs, began, done = iter(jobs), time.perf_counter(), 0
+        jobs, done = iter(jobs), 0
         while not self.started and (job := next(jobs, None)):
+            began = time.perf_counter()
             yield _call(function, *job)
-            done += 1
-            self.started = (time.perf_counter() - began) * (count - done) / done > WORTH_WORKERS
+            done, took = done + 1, time.perf_counter() - began
+            self.spent += took
+            # The first job pays for loading compiled code, and says little about the others.
+            foreseen = took * (count - done) if done > 1 or took > 1 else 0
+            self.started = self.spent + foreseen > WORTH_WORKERS
         if done < count:
             yield from in_parallel(function, jobs, self.processes, ordered=False)
 

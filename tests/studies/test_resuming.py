@@ -1,4 +1,5 @@
 import errno
+import itertools
 import json
 import os
 import signal
@@ -7,12 +8,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.studies import runner, store
+from mtd_abm.studies import runner, store, workers
 
 STUDY = {
     "scenario": "line",
@@ -73,8 +75,8 @@ def wait_for_batches(folder, count):
 
 
 def test_rows_dont_depend_on_workers(tmp_path):
-    for workers in (1, 2):
-        mtd.study(STUDY, tmp_path / str(workers), workers=workers)
+    for count in (1, 2):
+        mtd.study(STUDY, tmp_path / str(count), workers=count)
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
 
@@ -228,3 +230,19 @@ def test_a_cluster_gives_the_local_rows_though_a_worker_is_killed(tmp_path, slow
             process.kill()
             process.wait()
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
+
+
+def test_by_default_other_processes_take_over_once_the_work_adds_up(tmp_path, monkeypatch):
+    handed_over = []
+
+    def in_parallel(function, jobs, *_, **__):
+        handed_over.extend(jobs := list(jobs))
+        return (workers._call(function, *job) for job in jobs)
+
+    ticks = itertools.count(step=0.5)  # each job seems to take half a second
+    monkeypatch.setattr(workers, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    monkeypatch.setattr(workers, "in_parallel", in_parallel)
+    for cases, expected in ((3, 0), (20, 18)):
+        study = {"scenario": "line", "sweep": {"steps": list(range(1, cases + 1))}}
+        mtd.study(study, tmp_path / str(cases))
+        assert len(handed_over) == expected
