@@ -126,3 +126,16 @@ def test_an_installed_package_adds_parts_through_its_entry_point(tmp_path, monke
     plugins.load_entry_points.cache_clear()
     case = scenario(searcher={"start": [0, 0], "policy": "east"})
     assert case.settings.searchers["probe"].policy.stop == 5
+
+
+def test_a_policys_inbox_holds_the_evidence_that_has_reached_it():
+    inboxes = {}
+
+    class Reader(mtd.Policy):
+        def decide(self, view, rng):
+            inboxes[view.step] = [(piece.step, piece.source) for piece in view.inbox]
+            return mtd.Decision()
+
+    changes = {"searchers.probe.policy": Reader(), "commands.hq.delay": 1, "steps": 4}
+    played(mtd.load("relay", changes | {"targets.walker.pattern": still([9, 0])}))
+    assert inboxes[4] == [(1, "picket"), (1, "probe"), (2, "probe"), (3, "probe")]
