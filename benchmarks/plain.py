@@ -43,7 +43,7 @@ class Ports:
         self.scenario, self.world = scenario, scenario.world
         self.truth = scenario.cast.targets["boat"].actual
         self.roles = list(scenario.cast.searchers.values())
-        self.motions = [self._over_whole_grid(role.assumed["boat"]) for role in self.roles]
+        self.motions = [self._over_whole_grid(role.premises["boat"].assumed) for role in self.roles]
         self.x, self.y = np.indices(self.world.size)
 
     def _over_whole_grid(self, chain: Chain) -> tuple[sparse.csr_array, Floats]:

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import mtd_abm as mtd
 from mtd_abm.core.settings import Settings
-from mtd_abm.scenario import settings
+from mtd_abm.motion.transit import Feint
+from mtd_abm.policies.evasion import Evasion
+from mtd_abm.scenario import agent_settings, settings
 from mtd_abm.scenario.schema import KINDS
 from mtd_abm.studies.settings import StudySettings
 from mtd_abm.world.settings import WorldSettings
@@ -19,11 +21,16 @@ DOCS = Path(__file__).parent
 SECTIONS: dict[str, type[Settings]] = {
     "Top level": settings.ScenarioSettings,
     "`world`": WorldSettings,
-    "An obstacle or hazard (only a hazard has a `cost`)": Hazard,
-    "`targets.NAME`": settings.TargetSettings,
-    "`searchers.NAME`": settings.SearcherSettings,
-    "`commands.NAME`": settings.CommandSettings,
+    "An obstacle or hazard (only a hazard has a `cost`, and may move)": Hazard,
+    "`targets.NAME`": agent_settings.TargetSettings,
+    "`targets.NAME.evades`": Evasion,
+    "`targets.NAME.later`": agent_settings.Change,
+    "A transit's `feint`": Feint,
+    "`searchers.NAME`": agent_settings.SearcherSettings,
+    "`commands.NAME`": agent_settings.CommandSettings,
+    "`links.NAME`": settings.LinkSettings,
     "`reports.NAME`": settings.ReportSettings,
+    "`campaign`": settings.CampaignSettings,
     "A study file": StudySettings,
 }
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mtd_abm.belief import Belief as Belief
+    from mtd_abm.belief import Bias as Bias
     from mtd_abm.core.errors import InputError as InputError
     from mtd_abm.core.errors import PartError as PartError
     from mtd_abm.core.plugins import load_plugin as load_plugin
@@ -47,7 +48,7 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that `mtd-abm --help` needn't wait for Mesa.
 _EXPORTS = {
-    "belief": ["Belief"],
+    "belief": ["Belief", "Bias"],
     "core.errors": ["InputError", "PartError"],
     "core.plugins": ["load_plugin"],
     "core.settings": ["Length", "Probability"],

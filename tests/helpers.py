@@ -41,6 +41,32 @@ def played(case, seed=0, run=0):
     return model
 
 
+def stepped(case, steps, seed=0):
+    model = mtd.SearchModel(case, seed)
+    for _ in range(steps):
+        model.step()
+    return model
+
+
+def fork(searchers=None, boat=None, **keys):
+    """A boat leaves the middle of a line of 21 cells, for the west end or the east."""
+    ports = {"middle": [10, 0], "west": [0, 0], "east": [20, 0]}
+    pattern = transit("middle", {"west": 1, "east": 1})
+    return mtd.Scenario(
+        {
+            "steps": 30,
+            "world": {"size": [21, 1], "ports": ports},
+            "targets": {"boat": {"pattern": pattern, **(boat or {})}},
+            "searchers": searchers or {},
+            **keys,
+        }
+    )
+
+
+def picket(x, y=0, pd=1.0, **keys):
+    return {"start": [x, y], "sensor": {"type": "cell", "pd": pd}, "policy": "hold", **keys}
+
+
 def random_water(rng, longest=12):
     """A map that isn't square, and the cells of its largest body of water in random order."""
     width, height = rng.choice(np.arange(3, longest + 1), 2, replace=False)

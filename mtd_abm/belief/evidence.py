@@ -1,39 +1,10 @@
-"""Looks and reports, and one agent's log of those that it holds."""
+"""One agent's log of the looks and reports that it holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-
-from mtd_abm.core.arrays import Floats
+from mtd_abm.belief.reports import Report
 from mtd_abm.sensors import Look
-
-
-class Report(NamedTuple):
-    """Word of where a target is bound."""
-
-    step: int
-    """The step whose looks it is filed with: the one before the first decision it can inform."""
-    source: str
-    subject: str
-    claim: str
-    among: tuple[str, ...]
-    """The destinations in the subject's pattern of life, which a wrong report picks from."""
-    trust: float
-
-    def likelihood(self, destinations: Sequence[str | None]) -> Floats:
-        """The chance of this claim under each true destination, were `trust` its accuracy."""
-        return np.array([self._chance_given(destination) for destination in destinations])
-
-    def _chance_given(self, destination: str | None) -> float:
-        others = len(set(self.among) - {destination})
-        if destination is None:
-            return 1 / others
-        if destination == self.claim:
-            return self.trust if others else 1.0
-        return (1 - self.trust) / max(others, 1)
-
 
 Evidence = Look | Report
 
@@ -41,11 +12,30 @@ Evidence = Look | Report
 class EvidenceLog:
     """Each piece once, filed under the step when it happened, whenever it arrived."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory: int | None = None, provisional: bool = False) -> None:
+        """In a `provisional` log, a piece may be replaced by another from the same source."""
+        self.memory, self.provisional = memory, provisional
         self.now = 0
         self.revisions: list[int] = []
         """For each delivery, the earliest step that it told of."""
+        self.dropped = 0
+        """How many pieces came too late to be used."""
+        self.tracks: dict[str, dict[int, int]] = {}
+        """For each subject, the tracks that it has contacts of, and the step of the latest."""
+        self.decoys: set[int] = set()
+        """The tracks that are known to be decoys."""
+        self.reported: set[str] = set()
+        """The subjects that it holds reports of."""
         self._by_step: defaultdict[int, dict[str, Evidence]] = defaultdict(dict)
+
+    def receive(self, pieces: list[Evidence]) -> list[Evidence]:
+        """File what others sent, unless it is more than `memory` steps late. Returns the rest."""
+        if self.memory is not None:
+            oldest, count = self.now - 1 - self.memory, len(pieces)
+            pieces = [it for it in pieces if getattr(it, "dated", it.step) >= oldest]
+            self.dropped += count - len(pieces)
+        self.add(pieces)
+        return pieces
 
     def add(self, pieces: Iterable[Evidence]) -> None:
         earliest = self.now
@@ -53,6 +43,13 @@ class EvidenceLog:
             self._by_step[step := piece.step][piece.source] = piece
             if step < earliest:
                 earliest = step
+            if not isinstance(piece, Look):
+                self.reported.add(piece.subject)
+            elif piece.contacts:
+                self.decoys.update(piece.decoys)
+                for subject, track, _ in piece.contacts:
+                    latest = self.tracks.setdefault(subject, {})
+                    latest[track] = max(latest.get(track, 0), step)
         self.revisions.append(earliest)
 
     def sources(self, step: int) -> frozenset[str]:

@@ -126,13 +126,23 @@ def _describe(result: "mtd.Evaluation") -> None:
     how = result.method if exact else f"{result.method}, {result.runs:,} runs"
     say(f"{result.scenario.name}: {how} ({result.reason})")
     settings = result.scenario.settings
-    shown = {"p_detect", "p_any", "p_all", "time_to_detect", "duration"}
+    shown = {
+        "p_detect",
+        "p_any",
+        "p_all",
+        "time_to_detect",
+        "duration",
+        "p_intercept",
+        "time_to_intercept",
+    }
+    shown |= {"p_alert", "p_campaign", "decoys_inspected", "messages_lost", "evidence_dropped"}
+    shown |= {"p_encounter"} if settings.campaign and settings.campaign.encounters <= 12 else set()
     shown |= {"found_by"} if len(settings.searchers) > 1 else set()
     shown |= {"false_alarms"} if any(it.sensor.pfa for it in settings.searchers.values()) else set()
     rows = [
-        [measure.label, *_cells(result.figures[measure.name], measure.kind == "chance", exact)]
+        [measure.label, *_cells(result.figures[measure.name], measure.is_share, exact)]
         for measure in result.measures
-        if measure.path[-1] in shown
+        if measure.path[-1] in shown and measure.path[0] != "by_destination"
     ]
     table(["figure", "value", *["95% interval"] * (not exact)], rows)
     if not result.precise_enough:

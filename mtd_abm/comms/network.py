@@ -1,50 +1,59 @@
-"""Who hears whom, and how late."""
+"""Who is linked to whom, and how well."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Annotated
 
 import networkx as nx
+from pydantic import Field
 
-from mtd_abm.belief import Evidence
 from mtd_abm.core.arrays import Shared
+from mtd_abm.core.settings import NUMERIC, Length, Listed, Probability, Settings, Steps, Window
+
+
+class Link(Settings):
+    """What a link does to the messages on it, in each direction."""
+
+    delay: Steps = 0
+    """Steps that a message spends on a link."""
+    loss: Probability = 0.0
+    """The chance that a message is lost on a link. It isn't sent again."""
+    range: Length | None = None
+    """A link is down while its ends are further apart than this. Messages wait for it."""
+    capacity: Annotated[int, Field(ge=1, le=1_000_000), NUMERIC] | None = None
+    """Messages that a link takes each way in a step: the urgent first, then the newest."""
+    outages: Listed[Window] = ()
+    """[[first, last], ...]: steps in which the links are down. Messages wait for them."""
+
+    @property
+    def reliable(self) -> bool:
+        """Whether every message takes just `delay` steps."""
+        return not (self.loss or self.range or self.capacity or self.outages)
+
+    def is_out(self, step: int) -> bool:
+        return any(first <= step <= last for first, last in self.outages)
 
 
 class Network(Shared):
-    """Two-way links. Everyone passes on everything, so the quickest path is what counts."""
+    """One side's two-way links. Everyone passes on all evidence that is new to them."""
 
-    def __init__(self, links: Iterable[tuple[str, str, int]]) -> None:
-        graph = nx.MultiGraph()
-        graph.add_weighted_edges_from(links)
+    def __init__(self, links: Iterable[tuple[str, str, str, Link]]) -> None:
+        """Each link is its two ends, the name of what declares it, and its properties."""
+        self.graph = graph = nx.MultiGraph()
+        for one, other, name, link in links:
+            graph.add_edge(one, other, name, link=link, weight=link.delay)
+        self.links: list[Link] = [link for *_, link in graph.edges(data="link")]
+        self.reliable = all(link.reliable for link in self.links)
         self._hearers: dict[str, dict[int, list[str]]] = {}
         for sender, delays in nx.all_pairs_dijkstra_path_length(graph):
             for hearer, delay in delays.items():
                 if hearer != sender:
                     self._hearers.setdefault(sender, {}).setdefault(delay, []).append(hearer)
-        self.longest_delay = max(map(max, self._hearers.values()), default=0)
+        self.longest_delay: int = max(map(max, self._hearers.values()), default=0)
+        """Between any two that are linked at all, by the quickest way."""
 
     def hearers(self, sender: str) -> Mapping[int, list[str]]:
-        """Everyone that the sender's messages reach, by delay."""
+        """Everyone that the sender's messages can reach, by the least delay."""
         return self._hearers.get(sender, {})
 
-
-class Mail:
-    """The messages under way in one episode."""
-
-    def __init__(self, network: Network) -> None:
-        self._network = network
-        self._due: defaultdict[int, defaultdict[str, list[Evidence]]] = defaultdict(_no_mail)
-
-    def send(self, sender: str, piece: Evidence) -> None:
-        """Evidence of step t, delayed by D, arrives for the decisions of step t + 1 + D."""
-        for delay, hearers in self._network.hearers(sender).items():
-            due = self._due[piece.step + 1 + delay]
-            for hearer in hearers:
-                due[hearer].append(piece)
-
-    def collect(self, step: int) -> Mapping[str, list[Evidence]]:
-        """Take out what arrives in this step, by receiver."""
-        return self._due.pop(step, {})
-
-
-def _no_mail() -> defaultdict[str, list[Evidence]]:
-    return defaultdict(list)
+    def reaches(self, sender: str, hearer: str) -> bool:
+        return any(hearer in hearers for hearers in self.hearers(sender).values())

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, unknown
@@ -13,6 +13,12 @@ def _not_a_truth_value(value: Any) -> Any:
     if isinstance(value, bool):
         raise InputError(f"should be a number, not {str(value).lower()}")
     return value
+
+
+def _in_order(window: tuple[int, int]) -> tuple[int, int]:
+    if window[0] > window[1]:
+        raise InputError("should be [earliest, latest], in that order")
+    return window
 
 
 NUMERIC = BeforeValidator(_not_a_truth_value)
@@ -30,6 +36,8 @@ Duration = Annotated[float, Field(ge=1e-6, le=1e9), NUMERIC]
 """In steps."""
 Step = Annotated[int, Field(ge=1, le=limits.STEPS), NUMERIC]
 Steps = Annotated[int, Field(ge=0, le=limits.STEPS), NUMERIC]
+Window = Annotated[tuple[Step, Step], AfterValidator(_in_order)]
+"""The first and last of some steps."""
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 

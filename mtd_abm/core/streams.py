@@ -15,18 +15,24 @@ from mtd_abm.core.errors import InputError
 
 
 class Streams:
-    def __init__(self, seed: int, run: int = 0) -> None:
+    def __init__(self, seed: int, run: int = 0, *family: str) -> None:
+        """Streams of another `family` are independent of these."""
         if not all(isinstance(it, int | np.integer) and it >= 0 for it in (seed, run)):
             raise InputError("a seed or a run's number should be a whole number, 0 or more")
         self.seed = int(seed)
         self.run = int(run)
+        self._family = family
         self._open: dict[tuple[str, ...], Generator] = {}
 
     def __getitem__(self, key: tuple[str, ...]) -> Generator:
         if key not in self._open:
-            digest = hashlib.sha256(json.dumps([self.seed, self.run, *key]).encode()).digest()
-            self._open[key] = np.random.default_rng(np.frombuffer(digest, "<u4"))
+            self._open[key] = self.afresh(*key)
         return self._open[key]
+
+    def afresh(self, *key: str) -> Generator:
+        """A stream from its beginning, however much of it has been used."""
+        text = json.dumps([self.seed, self.run, *self._family, *key])
+        return np.random.default_rng(np.frombuffer(hashlib.sha256(text.encode()).digest(), "<u4"))
 
 
 @compiled

@@ -1,10 +1,12 @@
 """How targets move. Every motion builds the same kind of Markov chain."""
 
 from mtd_abm.motion.base import Motion
-from mtd_abm.motion.chain import Chain, Mass
+from mtd_abm.motion.chain import Chain
 from mtd_abm.motion.legs import Leg
+from mtd_abm.motion.mass import Mass
 from mtd_abm.motion.matrix import Matrix
+from mtd_abm.motion.station import Station
 from mtd_abm.motion.transit import Transit
 from mtd_abm.motion.walk import Walk
 
-__all__ = ["Chain", "Leg", "Mass", "Matrix", "Motion", "Transit", "Walk"]
+__all__ = ["Chain", "Leg", "Mass", "Matrix", "Motion", "Station", "Transit", "Walk"]

@@ -1,7 +1,7 @@
 """Joining a motion's legs into one chain, with its speed and its time of departure."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,11 @@ from scipy import sparse
 
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats, Ints
-from mtd_abm.core.errors import InputError
+from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.motion.chain import Chain, Clock, States
 from mtd_abm.motion.kernels import ARRIVED, UNDER_WAY, WAITING
 from mtd_abm.motion.legs import Leg
+from mtd_abm.motion.varying import VaryingChain
 from mtd_abm.world.grid import World
 
 _TOLERATED_DELAY = 1.005
@@ -32,17 +33,43 @@ class _Block(NamedTuple):
     """For each cell, the mean distance that a move from it makes good."""
     visits: Floats
     destination: str | None
+    pace: float
 
 
-def assemble(
-    world: World, legs: Iterable[Leg], speed: float | None, departure: tuple[int, int]
+def assemble(world: World, legs: Iterable[Leg], speed: float | None, departures: Floats) -> Chain:
+    """`departures` holds the relative chance of departing in each step, from 0."""
+    blocks = _blocks(world, legs, speed)
+    clock = _clock(blocks, speed)
+    states, moves = _join(blocks, speed, clock, departures)
+    return Chain(world, states, moves, [it.destination for it in blocks], clock, departures)
+
+
+def assemble_varying(
+    world: World,
+    legs_in: Callable[[int], Iterable[Leg]],
+    period_of: Callable[[int], Hashable],
+    speed: float | None,
+    departures: Floats,
 ) -> Chain:
+    """For legs whose chances depend on the step. Steps of one period have the same."""
+    blocks = _blocks(world, legs_in(1), speed)
+    clock = _clock(blocks, speed)
+    states, moves = _join(blocks, speed, clock, departures)
+
+    def moves_in(step: int) -> sparse.csr_array:
+        later, moves = _join(_blocks(world, legs_in(step), speed), speed, clock, departures)
+        if not np.array_equal(later.cells, states.cells):
+            raise PartError("a motion's legs should cover the same cells in every step")
+        return moves
+
+    chain = VaryingChain(world, states, moves, [it.destination for it in blocks], clock, departures)
+    return chain.following(moves_in, period_of)
+
+
+def _blocks(world: World, legs: Iterable[Leg], speed: float | None) -> list[_Block]:
     blocks, states = [], 0
     for leg in legs:
-        leg.check(world)
-        if speed is not None and leg.lengths(world).max(initial=0) > 1.5:
-            raise InputError("with a speed, every move has to go to a neighbour", "speed")
-        blocks.append(_cut_down(world, leg))
+        blocks.append(_block(world, leg, has_speed=speed is not None))
         states += len(blocks[-1].cells)
         if states > limits.CHAIN_STATES:
             raise InputError(
@@ -51,12 +78,41 @@ def assemble(
             )
     if not any(block.start.any() for block in blocks):
         raise InputError("the motion has nowhere to start")
-    clock = Clock()
-    if speed is not None:
-        clock = Clock(max(_ticks_needed(block, speed) for block in blocks), continuous=True)
-        blocks = [_paced(block, speed / clock.ticks) for block in blocks]
-    blocks = [_with_waiting(block, departs_late=departure[1] > 1) for block in blocks]
-    return _join(world, blocks, clock, departure)
+    return blocks
+
+
+def _block(world: World, leg: Leg, has_speed: bool) -> _Block:
+    leg.check(world)
+    if has_speed and leg.lengths(world).max(initial=0) > 1.5:
+        raise InputError("with a speed, every move has to go to a neighbour", "speed")
+    block = _cut_down(world, leg)
+    return _continued(block, _block(world, leg.then, has_speed)) if leg.then else block
+
+
+def _continued(first: _Block, rest: _Block) -> _Block:
+    """Whatever would arrive in the first block goes on from the same cell of the other."""
+    ends, size = np.flatnonzero(first.phases == ARRIVED), len(first.cells) + len(rest.cells)
+    entries = np.flatnonzero(rest.start)
+    if not np.isin(first.cells[ends], rest.cells[entries]).all():
+        raise InputError("a leg's `then` should start in every cell where that leg ends")
+    state_in = dict(zip(rest.cells[entries].tolist(), entries.tolist(), strict=True))
+    becomes = np.arange(size)
+    becomes[ends] = [len(first.cells) + state_in[cell] for cell in first.cells[ends].tolist()]
+    handover = sparse.csr_array((np.ones(size), (np.arange(size), becomes)), (size, size))
+    return first._replace(
+        cells=np.concatenate([first.cells, rest.cells]),
+        phases=np.concatenate([np.full(len(first.cells), UNDER_WAY), rest.phases]),
+        start=np.concatenate([first.start, np.zeros(len(rest.cells))]) @ handover,
+        moves=sparse.block_diag([first.moves, rest.moves], format="csr") @ handover,
+        progress=np.concatenate([first.progress, rest.progress]),
+        visits=np.concatenate([first.visits, rest.visits]),
+    )
+
+
+def _clock(blocks: list[_Block], speed: float | None) -> Clock:
+    if speed is None:
+        return Clock()
+    return Clock(max(_ticks_needed(it, speed * it.pace) for it in blocks), continuous=True)
 
 
 def _cut_down(world: World, leg: Leg) -> _Block:
@@ -80,9 +136,8 @@ def _cut_down(world: World, leg: Leg) -> _Block:
     progress = _total(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
     visits = ever_leaves if leg.traffic is None else _total(sources, leg.traffic, size)
     start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
-    return _Block(
-        cells, phases, start, moves, np.maximum(progress, _LEAST_PROGRESS), visits, leg.destination
-    )
+    progress = np.maximum(progress, _LEAST_PROGRESS)
+    return _Block(cells, phases, start, moves, progress, visits, leg.destination, leg.pace)
 
 
 def _total(groups: Ints, values: Floats, size: int) -> Floats:
@@ -123,7 +178,12 @@ def _with_waiting(block: _Block, departs_late: bool) -> _Block:
     )
 
 
-def _join(world: World, blocks: list[_Block], clock: Clock, departure: tuple[int, int]) -> Chain:
+def _join(
+    blocks: list[_Block], speed: float | None, clock: Clock, departures: Floats
+) -> tuple[States, sparse.csr_array]:
+    if speed is not None:
+        blocks = [_paced(block, speed * block.pace / clock.ticks) for block in blocks]
+    blocks = [_with_waiting(block, departs_late=len(departures) > 2) for block in blocks]
     cells = np.concatenate([block.cells for block in blocks])
     order = np.argsort(cells, kind="stable")
     modes = np.repeat(np.arange(len(blocks)), [len(block.cells) for block in blocks])
@@ -133,4 +193,4 @@ def _join(world: World, blocks: list[_Block], clock: Clock, departure: tuple[int
     moves = sparse.block_diag([block.moves for block in blocks], format="csr")[order][:, order]
     moves.eliminate_zeros()
     moves.sort_indices()
-    return Chain(world, states, moves, [block.destination for block in blocks], clock, departure)
+    return states, moves

@@ -1,24 +1,21 @@
 """What every motion has in common."""
 
+import dataclasses
+import functools
 from abc import abstractmethod
-from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Discriminator, Tag
+import numpy as np
+from pydantic import Discriminator, Tag
 
-from mtd_abm.core.errors import InputError
+from mtd_abm.core.arrays import Floats
 from mtd_abm.core.parts import Part
-from mtd_abm.core.settings import Speed, Step
-from mtd_abm.motion.assembly import assemble
+from mtd_abm.core.settings import Speed, Step, Window
+from mtd_abm.motion.assembly import assemble, assemble_varying
 from mtd_abm.motion.chain import Chain
 from mtd_abm.motion.legs import Leg
 from mtd_abm.world.grid import World
-
-
-def _in_order(window: tuple[int, int]) -> tuple[int, int]:
-    if window[0] > window[1]:
-        raise InputError("should be [earliest, latest], in that order")
-    return window
 
 
 def _departure_form(value: Any) -> str:
@@ -26,8 +23,7 @@ def _departure_form(value: Any) -> str:
 
 
 Departure = Annotated[
-    Annotated[Step, Tag("<step>")]
-    | Annotated[tuple[Step, Step], AfterValidator(_in_order), Tag("<window>")],
+    Annotated[Step, Tag("<step>")] | Annotated[Window, Tag("<window>")],
     Discriminator(_departure_form),
 ]
 
@@ -46,12 +42,44 @@ class Motion(Part):
     def legs(self, world: World) -> Iterable[Leg]:
         """The ways that the target may behave. One of them is drawn for each episode."""
 
-    def chain(self, world: World) -> Chain:
-        return assemble(world, self.legs(world), self.speed, self._window())
+    def period(self, world: World, step: int) -> Hashable:
+        """For a motion that varies in time: equal for steps with the same legs. Otherwise None."""
+        return None
+
+    def legs_in(self, world: World, step: int) -> Iterable[Leg]:
+        """The legs in one step. Only their chances may vary, not the cells that they cover."""
+        return self.legs(world)
+
+    def chain(self, world: World, paces: Sequence[float] = (1.0,)) -> Chain:
+        """With several `paces`, each multiple of the speed is as likely as the others."""
+        speed = self.speed or (1.0 if len(paces) > 1 else None)
+
+        def legs_in(step: int) -> Iterator[Leg]:
+            for leg in self.legs_in(world, step):
+                yield from (dataclasses.replace(leg, pace=leg.pace * pace) for pace in paces)
+
+        if self.period(world, 1) is None:
+            return assemble(world, legs_in(1), speed, self.departures())
+        period_of = functools.partial(self.period, world)
+        return assemble_varying(world, legs_in, period_of, speed, self.departures())
 
     def choices(self, world: World) -> Chain:
         """A chain in which every move open to a target that knows the plan has some chance."""
         return self.chain(world)
 
-    def _window(self) -> tuple[int, int]:
+    def own_world(self, world: World) -> World:
+        """The map, with any hazards that it alone minds."""
+        return world
+
+    def to_any_port(self, world: World) -> Self:
+        """The same motion, if it could be bound for any port."""
+        return self
+
+    @property
+    def window(self) -> tuple[int, int]:
         return self.depart if isinstance(self.depart, tuple) else (self.depart, self.depart)
+
+    def departures(self) -> Floats:
+        """The relative chance of departing in each step, from 0."""
+        earliest, latest = self.window
+        return (np.arange(latest + 1) >= earliest).astype(float)

@@ -1,8 +1,8 @@
 """One Markov chain over (mode, cell): truth samples from it, and beliefs propagate through it."""
 
+import copy
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,33 +12,11 @@ from mtd_abm.core.arrays import Floats, Ints, Shared, read_only
 from mtd_abm.core.streams import pick
 from mtd_abm.motion import kernels
 from mtd_abm.motion.kernels import ARRIVED, WAITING
+from mtd_abm.motion.mass import Mass
+from mtd_abm.motion.transitions import Transitions
 from mtd_abm.world.grid import World
 from mtd_abm.world.patch import Box, Patch
 from mtd_abm.world.places import Cell
-
-
-@dataclass(slots=True)
-class Mass:
-    """A distribution over a chain's states. Those before `first` or after `values` have none."""
-
-    first: int
-    values: Floats
-    gone: Floats
-    """For each mode, the chance that the target has left the world."""
-
-    @property
-    def states(self) -> slice:
-        return slice(self.first, self.first + len(self.values))
-
-    def present(self) -> float:
-        return kernels.summed(self.values)
-
-    def copy(self) -> "Mass":
-        return Mass(self.first, self.values.copy(), self.gone.copy())
-
-    def normalise(self) -> float:
-        """Scale to a sum of 1 and return the sum before, or 0 if nothing was left to scale."""
-        return kernels.normalise(self.values, self.gone)
 
 
 class Clock(NamedTuple):
@@ -73,7 +51,7 @@ class Chain(Shared):
         transitions: csr_array,
         destinations: Sequence[str | None],
         clock: Clock,
-        departure: tuple[int, int],
+        departures: Floats,
     ) -> None:
         self.world = world
         self.clock = clock
@@ -84,14 +62,8 @@ class Chain(Shared):
         self.arrivals: Ints = np.flatnonzero(states.phases == ARRIVED)
         """The states in which a target spends its last step."""
         self._phases = states.phases.astype(np.int8)
-        self._departure = departure
-        self._transitions = transitions
-        self._rows = (
-            transitions.indptr.astype(np.int32, copy=False),
-            transitions.indices.astype(np.int32, copy=False),
-            transitions.data,
-        )
-        self._dynamics = *self._rows, self._phases, self.modes, _spans(transitions), *departure
+        self._depart_by(departures)
+        self._moves = Transitions.of(transitions, self._phases, self.modes)
         first_states = np.searchsorted(states.cells, np.arange(world.water.size + 1))
         self._layout = first_states.astype(np.int32), self.cells, self.modes, world.height
         first, last = np.flatnonzero(states.start)[[0, -1]]
@@ -107,12 +79,13 @@ class Chain(Shared):
     def forward(self, mass: Mass, step: int, tick: int = 0) -> Mass:
         """The distribution one tick later."""
         gone = mass.gone.copy()
-        first, values = kernels.forward(self._dynamics, mass.first, mass.values, gone, step, tick)
+        dynamics, leaving = self._moves_in(step).dynamics, self._departing(step, tick)
+        first, values = kernels.forward(dynamics, mass.first, mass.values, gone, leaving, tick)
         return Mass(first, values, gone)
 
     def backward(self, value: Floats, step: int, tick: int = 0, gone: float = 0.0) -> Floats:
         """From a value for each state after the tick, and one for being gone, the value before."""
-        before: Floats = self._transitions @ value
+        before: Floats = self._moves_in(step).matrix @ value
         waiting, departing = self._waiting, self._departing(step, tick)
         before[waiting] = departing * before[waiting] + (1 - departing) * value[waiting]
         if tick == 0:
@@ -123,7 +96,7 @@ class Chain(Shared):
         """For each of these states, the chances of the next. The row is empty if it is gone."""
         phases, departing = self._phases[states], self._departing(step, tick)
         moving = np.where(phases == WAITING, departing, (phases != ARRIVED) | (tick > 0))
-        rows = self._transitions[states]
+        rows = self._moves_in(step).matrix[states]
         rows.data *= np.repeat(moving, np.diff(rows.indptr))
         if (waiting := np.flatnonzero(phases == WAITING)).size:
             stays = np.full(len(waiting), 1 - departing)
@@ -141,10 +114,22 @@ class Chain(Shared):
             if uniform >= departing:
                 return state
             uniform /= departing
-        return kernels.draw_successor(self._rows, state, uniform)
+        return kernels.draw_successor(self._moves_in(step).rows, state, uniform)
 
     def has_arrived(self, state: int) -> bool:
         return bool(self._phases.item(state) == ARRIVED)
+
+    def is_waiting(self, state: int) -> bool:
+        return bool(self._phases.item(state) == WAITING)
+
+    def goal_of(self, mode: int) -> Cell | None:
+        """A cell where a target in this mode arrives, if it ever does."""
+        ends = self.arrivals[self.modes[self.arrivals] == mode]
+        return self.cell_of(ends[0]) if len(ends) else None
+
+    def departing_by(self, departures: Floats) -> "Chain":
+        """The same chain, with other relative chances for its steps of departure."""
+        return _with_departures(self, (departures / departures.sum()).tobytes())
 
     def cell_of(self, state: int) -> Cell:
         return divmod(self.cells.item(state), self.world.height)
@@ -170,6 +155,11 @@ class Chain(Shared):
         mass.values *= factors[self.modes[mass.states]]
         mass.gone *= factors
 
+    def weigh_cells(self, mass: Mass, factors: Floats, gone: float) -> None:
+        """Multiply in place by a raster over the whole map, and by a factor for being gone."""
+        mass.values *= factors.ravel()[self.cells[mass.states]]
+        mass.gone *= gone
+
     def take_arrivals(self, mass: Mass, taken: Floats) -> float:
         """Remove what has arrived, add it to `taken` by mode, and return the total."""
         return kernels.take(self.arrivals, self.modes, mass.first, mass.values, taken)
@@ -194,11 +184,12 @@ class Chain(Shared):
     def add_forecast(self, mass: Mass, total: Patch, first_step: int, steps: int) -> None:
         """Add the time that the target will spend in each cell of a patch, if nobody looks."""
         kernels.add_forecast(
-            self._dynamics,
+            self._moves.dynamics,
             self._layout,
             mass.first,
             mass.values,
             mass.gone.copy(),
+            self._leaving,
             first_step,
             steps,
             self.clock.ticks,
@@ -207,7 +198,18 @@ class Chain(Shared):
         )
 
     def _departing(self, step: int, tick: int) -> float:
-        return kernels.departing(self._departure, step, tick)
+        return 0.0 if tick else self._leaving.item(min(step, self._last_departure))
+
+    def _moves_in(self, step: int) -> Transitions:
+        return self._moves
+
+    def _depart_by(self, departures: Floats) -> None:
+        self.departures: Floats = read_only(departures / departures.sum())
+        """The chance of departing in each step, from 0."""
+        still_there = self.departures[::-1].cumsum()[::-1]
+        self._leaving = np.ones(len(departures))
+        np.divide(self.departures, still_there, out=self._leaving, where=still_there > 0)
+        self._last_departure = len(departures) - 1
 
     @functools.cached_property
     def _waiting(self) -> Ints:
@@ -215,16 +217,16 @@ class Chain(Shared):
 
     @functools.cached_property
     def _longest_move(self) -> int:
-        offsets, successors, _ = self._rows
+        offsets, successors, _ = self._moves.rows
         return max(
             int(np.abs(np.repeat(axis, np.diff(offsets)) - axis[successors]).max())
             for axis in np.divmod(self.cells, np.int32(self.world.height))
         )
 
 
-def _spans(transitions: csr_array) -> kernels.Indices:
-    own, offsets = np.arange(transitions.shape[0]), transitions.indptr
-    lowest = np.minimum(own, transitions.indices[offsets[:-1]])
-    highest = np.maximum(own, transitions.indices[offsets[1:] - 1])
-    spans = np.minimum.accumulate(lowest[::-1])[::-1], np.maximum.accumulate(highest)
-    return np.array(spans, np.int32)
+@functools.lru_cache(maxsize=256)
+def _with_departures(chain: Chain, departures: bytes) -> Chain:
+    """Equal questions get the very same chain, so what is worked out from it can be shared."""
+    twin = copy.copy(chain)
+    twin._depart_by(np.frombuffer(departures))
+    return twin

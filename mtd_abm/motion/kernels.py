@@ -12,9 +12,9 @@ from mtd_abm.core.arrays import Floats, Ints, compiled
 Indices = NDArray[np.int32]
 Rows = tuple[Indices, Indices, Floats]
 """A matrix of transitions as compressed rows: offsets, sorted next states, and their chances."""
-Dynamics = tuple[Indices, Indices, Floats, NDArray[np.int8], Indices, Indices, int, int]
+Dynamics = tuple[Indices, Indices, Floats, NDArray[np.int8], Indices, Indices]
 """The rows; each state's phase and mode; the lowest state that it or a later one leads to, and the
-highest that it or an earlier one does; and the earliest and latest departure."""
+highest that it or an earlier one does."""
 Layout = tuple[Indices, Indices, Indices, int]
 """The first state of each cell, the cell and the mode of each state, and the map's height."""
 
@@ -25,17 +25,14 @@ _NEGLIGIBLE = 1e-20
 
 
 @compiled
-def departing(window: tuple[int, int], step: int, tick: int) -> float:
-    """The chance that a target which is still waiting leaves now."""
-    return 0.0 if tick or step < window[0] else 1 / max(window[1] - step + 1, 1)
-
-
-@compiled
 def forward(
-    dynamics: Dynamics, first: int, values: Floats, gone: Floats, step: int, tick: int
+    dynamics: Dynamics, first: int, values: Floats, gone: Floats, leaving: float, tick: int
 ) -> tuple[int, Floats]:
-    """The distribution a tick later. What leaves the world is added to `gone`, in place."""
-    offsets, successors, chances, phases, modes, spans, earliest, latest = dynamics
+    """The distribution a tick later. What leaves the world is added to `gone`, in place.
+
+    `leaving` is the chance that a target which is still waiting departs in this tick.
+    """
+    offsets, successors, chances, phases, modes, spans = dynamics
     begin, end = 0, len(values)
     while begin < end and values[begin] <= _NEGLIGIBLE:
         begin += 1
@@ -43,7 +40,7 @@ def forward(
         end -= 1
     if begin == end:
         return first, np.zeros(0)
-    leaving, low = departing((earliest, latest), step, tick), int(spans[0, first + begin])
+    low = int(spans[0, first + begin])
     moved = np.zeros(spans[1, first + end - 1] + 1 - low)
     for k in range(begin, end):
         # An unsigned index needs no check for wrapping round.
@@ -130,6 +127,7 @@ def add_forecast(
     first: int,
     values: Floats,
     gone: Floats,
+    departing: Floats,
     first_step: int,
     steps: int,
     ticks: int,
@@ -149,9 +147,9 @@ def add_forecast(
             )
         if len(values) == 0:
             return
-        first, values = forward(
-            dynamics, first, values, gone, first_step + number // ticks, number % ticks
-        )
+        step, tick = first_step + number // ticks, number % ticks
+        leaving = 0.0 if tick else departing[min(step, len(departing) - 1)]
+        first, values = forward(dynamics, first, values, gone, leaving, tick)
         add_by_cell(layout, first, values, west, south, total, 1 / ticks)
 
 

@@ -51,10 +51,14 @@ class Leg:
     """The distance that each move makes good, if that is less than its length."""
     traffic: Floats | None = None
     """The share of targets that make each move, if it is known."""
+    then: "Leg | None" = None
+    """Where the target goes on from `ends`, in place of arriving. It has to start in them all."""
+    pace: float = 1.0
+    """Its speed, as a multiple of the motion's."""
 
     @classmethod
     def from_headings(
-        cls, world: World, headings: Mapping[tuple[int, int], float | Floats], start: Places
+        cls, world: World, headings: Mapping[tuple[int, int], float | Floats], start: Places | Start
     ) -> Self:
         """Give each move (dx, dy) a chance, or a raster of chances. Otherwise the target stays.
 
@@ -73,9 +77,8 @@ class Leg:
         chance = np.concatenate(chances)
         used = chance != 0
         sources = np.tile(cells, len(targets))
-        return cls(
-            sources[used], np.concatenate(targets)[used], chance[used], Start.at(world, start)
-        )
+        start = start if isinstance(start, Start) else Start.at(world, start)
+        return cls(sources[used], np.concatenate(targets)[used], chance[used], start)
 
     def lengths(self, world: World) -> Floats:
         (x0, y0), (x1, y1) = (np.divmod(end, world.height) for end in (self.sources, self.targets))

@@ -20,9 +20,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
-from mtd_abm.planning import sweeps, trellis
+from mtd_abm.planning import trellis
 from mtd_abm.planning.lattice import offsets_within
 from mtd_abm.planning.mover import Mover
+from mtd_abm.planning.richest import richest_path
+from mtd_abm.planning.terms import Terms
 from mtd_abm.planning.timeline import Timeline
 from mtd_abm.world.helm import Cruising
 from mtd_abm.world.places import Cell
@@ -47,13 +49,13 @@ class _Relaxed(NamedTuple):
     ) -> tuple[float, Ints]:
         """The most that its looks after this start of a path could be worth, and their cells."""
         steps = np.arange(len(path) - 1, line.steps + 1)
-        return sweeps.richest_path(
-            line.places, stakes, worth, steps, self.offsets, self.legal, path[-1]
+        return richest_path(
+            line.places, Terms(), stakes, worth, steps, self.offsets, self.legal, path[-1]
         )
 
     def paint(self, line: Timeline, path: Ints, patches: Floats, misses: Floats) -> None:
         anywhere = self.offsets[:0], self.legal, patches[None, None]
-        trellis.paint_path(line.places, anywhere, np.arange(len(path)), path, misses)
+        trellis.paint_path(line.places, Terms(), anywhere, np.arange(len(path)), path, misses)
 
     def next_cells(self, cell: Cell) -> list[Cell]:
         cells = (
@@ -132,7 +134,7 @@ def _branched(
 
 
 def _relaxed(line: Timeline, mover: Mover) -> _Relaxed:
-    lattice, helm, water = mover.lattice, mover.helm, line.world.water
+    lattice, helm, water = mover.lattice, mover.helm, mover.helm.world.water
     sweeps_as_it_goes = isinstance(helm, Cruising) or any(
         clock.continuous for clock, _ in line.slots
     )

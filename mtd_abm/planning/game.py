@@ -10,7 +10,9 @@ import numpy as np
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.planning.adversary import LEFT_OUT, Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
-from mtd_abm.planning.team import Goals, Member, find_goals, looks_along
+from mtd_abm.planning.member import Goals, Member, looks_along
+from mtd_abm.planning.mover import Mover
+from mtd_abm.planning.team import find_goals
 from mtd_abm.planning.timeline import Timeline
 from mtd_abm.sensors import Look
 
@@ -117,7 +119,7 @@ class Game:
             routes = routes + safer
         guarantee, mix = self._proved_mix(plans, routes)
         line = self._timeline_of(hardest)
-        movers = [member.mover(line) for member in self.members]
+        movers = [Mover(line, member) for member in self.members]
         ceiling = upper_bound(line, movers, line.misses(self.background, 1), hardest.detection)
         evasions = zip(
             hardest.chances.tolist(), map(self.adversary.route, hardest.routes), strict=True

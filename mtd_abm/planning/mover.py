@@ -7,20 +7,23 @@ import numpy as np
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.planning import sweeps, trellis
 from mtd_abm.planning.lattice import lattice_of, offsets_within
+from mtd_abm.planning.member import Member
+from mtd_abm.planning.richest import gain_map, richest_path
+from mtd_abm.planning.terms import Terms, sight_of, sorties, stages_home, tolls_of
 from mtd_abm.planning.timeline import Timeline, check_size
-from mtd_abm.sensors import Optics
-from mtd_abm.world.helm import Helm
 from mtd_abm.world.places import Cell
+
+_SCHEDULING_WORK = 2e7
+"""Moves that may be tried, over all the times of launch."""
 
 
 class Mover:
     """A path is an array with the searcher's start, and then its cell at the end of each stage."""
 
-    def __init__(
-        self, timeline: Timeline, helm: Helm, optics: Optics, start: Cell, busy_for: int = 0
-    ) -> None:
-        """It is at `start`, and free to go, after the first `busy_for` steps of the timeline."""
-        self.timeline, self.helm, self.optics, self.start = timeline, helm, optics, start
+    def __init__(self, timeline: Timeline, member: Member, first_step: int = 1) -> None:
+        """The timeline begins with `first_step`."""
+        helm, optics, busy_for = member.helm, member.optics, member.busy_for
+        self.timeline, self.helm, self.optics, self.start = timeline, helm, optics, member.start
         self.lattice = lattice = lattice_of(helm, optics, tuple(timeline.slots))
         starts = np.arange(busy_for, timeline.steps, lattice.period)
         self.bounds: Ints = np.append(starts, timeline.steps)
@@ -30,6 +33,38 @@ class Mover:
         self._moves = lattice.offsets, lattice.legal, lattice.misses
         self._around = offsets_within(12, timeline.world.size)
         check_size(self.stages * timeline.world.water.size * (not self.jumps))
+        self.terms = Terms(
+            sight=sight_of(optics, member.sector, lattice.misses.shape[-2:]),
+            tolls=tolls_of(
+                helm.world, member.caution, range(first_step, first_step + timeline.steps)
+            ),
+        )
+        self._fuel = member.fuel
+
+    def schedule(self, stakes: Floats) -> None:
+        """Time its sorties for the most that it could gain. Until then, it ignores its fuel."""
+        if (fuel := self._fuel) is None or not self.stages:
+            return
+        home, options = stages_home(self.lattice, fuel), []
+        if np.isinf(home[self.start]):  # the way home is one that no stage can take
+            return
+        most = int(np.clip(_SCHEDULING_WORK / (self.stages * self.lattice.legal.size), 8, 64))
+        for timetable in sorties(
+            fuel, self.lattice.period, int(home[self.start]), self.stages, most
+        ):
+            leash = np.zeros(self.timeline.steps + 1)
+            leash[self.bounds[1:]] = timetable
+            options.append(self.terms._replace(blind_at=fuel.base, home=home, leash=leash))
+        self.terms = max(options, key=lambda terms: self._richest(terms, stakes)[0])
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether more than its speed limits it."""
+        return any(len(it) for it in (self.terms.sight, self.terms.tolls, self.terms.home))
+
+    def fees(self, path: Ints) -> float:
+        """The loss to hazards on a path. Infinite if its fuel doesn't allow it."""
+        return trellis.path_fees(self.terms, self._moves, self.bounds, path)
 
     def staying(self) -> Ints:
         return np.tile(np.array(self.start, np.int64), (self.stages + 1, 1))
@@ -50,21 +85,25 @@ class Mover:
 
     def misses(self, path: Ints) -> Floats:
         misses = np.ones(self.timeline.size)
-        trellis.paint_path(self.timeline.places, self._moves, self.bounds, path, misses)
+        trellis.paint_path(self.timeline.places, self.terms, self._moves, self.bounds, path, misses)
         return misses
 
     def richest_path(self, stakes: Floats) -> Ints:
         """The best path if no two of its looks overlapped: a guess at where the action is."""
+        return self._richest(self.terms, stakes)[1]
+
+    def _richest(self, terms: Terms, stakes: Floats) -> tuple[float, Ints]:
         lattice = self.lattice
-        return sweeps.richest_path(
+        return richest_path(
             self.timeline.places,
+            terms,
             stakes,
             lattice.glimpses,
             self.bounds,
             lattice.offsets,
             lattice.legal,
             self.start,
-        )[1]
+        )
 
     def reroute(
         self, guide: Ints, stages: range, width: int, others: Floats, expected: Floats
@@ -89,6 +128,7 @@ class Mover:
             widths[-1] = 1
         _, stretch = trellis.reroute(
             line.places,
+            self.terms,
             line.edges,
             line.charges,
             self._moves,
@@ -106,7 +146,7 @@ class Mover:
 
     def _cells_around(self, centres: Ints, width: int) -> tuple[Ints, Ints]:
         """For each centre, the nearest cells of water, itself first."""
-        world = self.timeline.world
+        world = self.helm.world
         cells = centres[:, None, :] + self._around[: 4 * width]
         inside = np.clip(cells, 0, np.subtract(world.size, 1))
         wet = (cells == inside).all(axis=2) & world.water[inside[..., 0], inside[..., 1]]
@@ -117,14 +157,15 @@ class Mover:
         self, centres: Ints, bounds: Ints, width: int, others: Floats
     ) -> tuple[Ints, Ints]:
         """For a searcher that jumps: each centre, and the cells with most to gain at that stage."""
-        line, water = self.timeline, self.timeline.world.water
+        line, water = self.timeline, self.helm.world.water
         wet = np.flatnonzero(water)
         chosen = np.tile(wet[:width], (len(centres), 1))
         if len(wet) > width:
             stakes, gains = line.stakes(others, line.charges)[1], np.empty(water.shape)
             for stage in range(1, len(centres)):
-                sweeps.gain_map(
+                gain_map(
                     line.places,
+                    self.terms,
                     stakes,
                     self.lattice.glimpses,
                     bounds[stage - 1],

@@ -27,8 +27,14 @@ class Candidate(NamedTuple):
 class Search:
     """Starts again and again from the team's average effort, and keeps only exact improvements."""
 
-    def __init__(self, timeline: Timeline, movers: Sequence[Mover], background: Floats) -> None:
-        """`background` holds the misses of looks that aren't the team's to choose."""
+    def __init__(
+        self, timeline: Timeline, movers: Sequence[Mover], background: Floats, hasty: bool = False
+    ) -> None:
+        """`background` holds the misses of looks that aren't the team's to choose.
+
+        A `hasty` search keeps to the narrowest corridors, and polishes little.
+        """
+        self._widest, self._windows = (_NARROWEST, (0, 2)) if hasty else (_WIDEST, (2, 8))
         self._line, self._movers, self._background = timeline, movers, background
         self._free = [number for number, mover in enumerate(movers) if mover.stages]
         self._rng = np.random.default_rng(0)
@@ -47,10 +53,10 @@ class Search:
             return best.paths
         for _ in range(starts):
             self._spread_effort()
-            fresh = self._polished(self._fresh_start(), windows=2)
+            fresh = self._polished(self._fresh_start(), self._windows[0])
             best = min(best, fresh, key=lambda it: it.loss)
         for _ in range(starts):
-            best = self._polished(best, windows=8)
+            best = self._polished(best, self._windows[1])
         return best.paths
 
     def _work(self) -> float:
@@ -60,10 +66,14 @@ class Search:
 
     def _scored(self, paths: list[Ints]) -> Candidate:
         misses = [mover.misses(path) for mover, path in zip(self._movers, paths, strict=True)]
-        return Candidate(self._loss(misses), paths, misses)
+        return Candidate(self._loss(paths, misses), paths, misses)
 
-    def _loss(self, misses: list[Floats]) -> float:
-        return self._line.loss(math.prod(misses, start=self._background), self._line.charges)
+    def _loss(self, paths: list[Ints], misses: list[Floats]) -> float:
+        escapes = self._line.loss(math.prod(misses, start=self._background), self._line.charges)
+        return escapes + self._fees(paths)
+
+    def _fees(self, paths: list[Ints]) -> float:
+        return sum(mover.fees(path) for mover, path in zip(self._movers, paths, strict=True))
 
     def _without(self, misses: list[Floats], number: int) -> Floats:
         return math.prod(misses[:number] + misses[number + 1 :], start=self._background)
@@ -106,7 +116,7 @@ class Search:
                 guide, stages, self._width(mover, stages), others, expected
             )
             misses[number] = mover.misses(paths[number])
-        return Candidate(self._loss(misses), paths, misses)
+        return Candidate(self._loss(paths, misses), paths, misses)
 
     def _polished(self, plan: Candidate, windows: int) -> Candidate:
         for number in self._free:
@@ -140,7 +150,7 @@ class Search:
             paths[number], stages, self._width(mover, stages), others, expected
         )
         misses[number] = mover.misses(paths[number])
-        loss = self._line.loss(others * misses[number], self._line.charges)
+        loss = self._line.loss(others * misses[number], self._line.charges) + self._fees(paths)
         return Candidate(loss, paths, misses) if loss <= plan.loss else plan
 
     def _width(self, mover: Mover, stages: range) -> int:
@@ -148,4 +158,4 @@ class Search:
             self._line.first_node(mover.bounds[it]) for it in (stages.start, stages.stop)
         )
         edges = self._line.edges[0][stop] - self._line.edges[0][first] + stop - first
-        return int(np.clip(_WORK_A_PASS / max(edges, 1), _NARROWEST, _WIDEST))
+        return int(np.clip(_WORK_A_PASS / max(edges, 1), _NARROWEST, self._widest))

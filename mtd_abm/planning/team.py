@@ -2,41 +2,20 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.motion import Chain, Mass
+from mtd_abm.planning.member import Goals, Member
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.search import Search
 from mtd_abm.planning.timeline import Timeline
-from mtd_abm.sensors import Look, Optics
-from mtd_abm.world.helm import Cruising, Helm
+from mtd_abm.sensors import Look
+from mtd_abm.world.helm import Cruising
 from mtd_abm.world.places import Cell, Point
 
-Goals = tuple[Cell, ...]
-"""For each step, the cell that a searcher makes directly for. After the last, it stays."""
-
 _MOST_IMPROVISED_LOOKS = 3_000
-
-
-class Member(NamedTuple):
-    name: str
-    helm: Helm
-    optics: Optics
-    start: Cell
-    busy_for: int = 0
-    """The steps that it still needs to get to `start`."""
-
-    def mover(self, line: Timeline) -> Mover:
-        return Mover(line, self.helm, self.optics, self.start, self.busy_for)
-
-
-def looks_along(member: Member, position: Point, goals: Goals, steps: range) -> Iterator[Look]:
-    padded = [*goals, *[goals[-1] if goals else member.start] * (len(steps) - len(goals))]
-    for step, course in zip(steps, member.helm.follow(position, padded), strict=False):
-        yield Look(step, member.name, course, member.optics)
 
 
 def find_goals(
@@ -45,19 +24,22 @@ def find_goals(
     background: Floats,
     effort: int,
     known: Iterable[Sequence[Goals]] = (),
+    first_step: int = 1,
+    hasty: bool = False,
 ) -> list[Goals]:
     """Each member's goals from when it is free. The search starts from `known` plans too.
 
     An effort of 0 makes a single start, however small the problem.
     """
-    movers = [member.mover(line) for member in members]
+    movers = [Mover(line, member, first_step) for member in members]
+    _schedule(line, movers, members, background)
     seeds = [[it.path_of(goals) for it, goals in zip(movers, plan, strict=True)] for plan in known]
-    search = Search(line, movers, background)
+    search = Search(line, movers, background, hasty)
     paths = search.best_plan(search.starts_for(effort) if effort else 1, seeds)
     plan = [tuple(mover.goals(path)) for mover, path in zip(movers, paths, strict=True)]
     misses = [mover.misses(path) for mover, path in zip(movers, paths, strict=True)]
     for number, member in [*enumerate(members)] * min(effort, 2):
-        if isinstance(member.helm, Cruising):
+        if isinstance(member.helm, Cruising) and not movers[number].is_bound:
             others = math.prod(misses[:number] + misses[number + 1 :], start=background)
             options = [
                 (plan[number], misses[number]),
@@ -67,6 +49,16 @@ def find_goals(
                 options, key=lambda it: line.loss(others * it[1], line.charges)
             )
     return plan
+
+
+def _schedule(
+    line: Timeline, movers: list[Mover], members: Sequence[Member], misses: Floats
+) -> None:
+    """Each times its sorties for what those before it would leave."""
+    for mover, member in zip(movers, members, strict=True):
+        if member.fuel:
+            mover.schedule(stakes := line.stakes(misses, line.charges)[1])
+            misses = misses * mover.misses(mover.richest_path(stakes))
 
 
 def _improvised(

@@ -7,7 +7,8 @@ distribution that this path leaves. So a path is never credited twice for the sa
 import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
-from mtd_abm.planning.sweeps import Edges, Places, columns, paint
+from mtd_abm.planning.sweeps import Edges, Places, columns
+from mtd_abm.planning.terms import Terms, fee, has_fees, sees
 
 Moves = tuple[Ints, Bools, Floats]
 """A lattice's offsets, where each is legal, and its misses."""
@@ -29,36 +30,56 @@ def move_between(moves: Moves, here: Ints, there: Ints) -> int:
 
 
 @compiled
-def paint_stage(
-    places: Places, table: Floats, first_step: int, stop_step: int, cell: Ints, misses: Floats
-) -> None:
-    west, south = cell[0] - table.shape[2] // 2, cell[1] - table.shape[3] // 2
-    for step in range(first_step, stop_step):
+def _look(
+    places: Places,
+    terms: Terms,
+    table: Floats,
+    steps: range,
+    cell: Ints,
+    values: Floats,
+    paint: bool,
+) -> float:
+    """What a stage that ends in a cell would take of the values. With `paint`, it takes it."""
+    _, _, xs, ys = places
+    (x, y), taken = cell, 0.0
+    if x == terms.blind_at[0] and y == terms.blind_at[1]:
+        return taken
+    west, south = x - table.shape[2] // 2, y - table.shape[3] // 2
+    for step in steps:
         for slot in range(table.shape[1]):
-            paint(places, step, slot, west, south, table[step - first_step, slot], misses)
+            patch = table[step - steps.start, slot]
+            for node in columns(places, step, slot, west, patch.shape[0]):
+                row = ys[node] - south
+                if 0 <= row < patch.shape[1] and sees(terms, x, y, xs[node] - x, ys[node] - y):
+                    taken += values[node] * (1 - patch[xs[node] - west, row])
+                    if paint:
+                        values[node] *= patch[xs[node] - west, row]
+    return taken
 
 
 @compiled
-def paint_path(places: Places, moves: Moves, bounds: Ints, path: Ints, misses: Floats) -> None:
+def paint_path(
+    places: Places, terms: Terms, moves: Moves, bounds: Ints, path: Ints, misses: Floats
+) -> None:
     for stage in range(len(path) - 1):
         table = moves[2][move_between(moves, path[stage], path[stage + 1])]
-        paint_stage(places, table, bounds[stage], bounds[stage + 1], path[stage + 1], misses)
+        steps = range(bounds[stage], bounds[stage + 1])
+        _look(places, terms, table, steps, path[stage + 1], misses, True)
 
 
 @compiled
-def _gain(
-    places: Places, table: Floats, first_step: int, stop_step: int, cell: Ints, stakes: Floats
-) -> float:
-    _, _, xs, ys = places
-    west, south = cell[0] - table.shape[2] // 2, cell[1] - table.shape[3] // 2
-    gain = 0.0
-    for step in range(first_step, stop_step):
-        for slot in range(table.shape[1]):
-            patch = table[step - first_step, slot]
-            for node in columns(places, step, slot, west, patch.shape[0]):
-                if 0 <= ys[node] - south < patch.shape[1]:
-                    gain += stakes[node] * (1 - patch[xs[node] - west, ys[node] - south])
-    return gain
+def _fee(terms: Terms, moves: Moves, begin: int, end: int, here: Ints, there: Ints) -> float:
+    sails = len(moves[0]) > 0
+    dx, dy = sails * (there[0] - here[0]), sails * (there[1] - here[1])
+    return fee(terms, begin, end, there[0], there[1], dx, dy)
+
+
+@compiled
+def path_fees(terms: Terms, moves: Moves, bounds: Ints, path: Ints) -> float:
+    total = 0.0
+    for stage in range(len(path) - 1):
+        total += _fee(terms, moves, bounds[stage], bounds[stage + 1], path[stage], path[stage + 1])
+    return total
 
 
 @compiled
@@ -94,6 +115,7 @@ def _leaving(
 @compiled
 def reroute(
     places: Places,
+    terms: Terms,
     edges: Edges,
     charges: Floats,
     moves: Moves,
@@ -119,6 +141,7 @@ def reroute(
     inflows, next_inflows = np.zeros((widest, block)), np.zeros((widest, block))
     losses, next_losses = np.zeros(widest), np.zeros(widest)
     state_of, lengths = np.zeros(widest, np.int64), np.zeros(widest)
+    fees, charged = np.zeros(widest), has_fees(terms)
     came_from, states = np.full((stages + 1, widest), -1), 1
     came_from[0, 0] = 0
     first, stop = firsts[bounds[0]], firsts[min(bounds[0] + 1, steps)]
@@ -131,6 +154,7 @@ def reroute(
         _leaving(edges, charges, guess, to_come, nodes, leaving)
         scores, touched = np.full(widest, np.inf), np.zeros(widest, np.bool_)
         next_lengths, chosen = np.zeros(widest), np.zeros(widest, np.int64)
+        next_fees = np.zeros(widest)
 
         for state in range(states):
             reaching[nodes.start : nodes.stop] = 0
@@ -147,12 +171,15 @@ def reroute(
                     move = move_between(moves, here, there)
                     if move < 0:
                         continue
-                    gain = _gain(places, moves[2][move], begin, end, there, stakes)
+                    paid = fees[i] + _fee(terms, moves, begin, end, here, there) if charged else 0.0
+                    gain = _look(
+                        places, terms, moves[2][move], range(begin, end), there, stakes, False
+                    )
                     length = lengths[i] + np.hypot(there[0] - here[0], there[1] - here[1])
-                    score = (unlooked - gain) * (1 + _COST_A_CELL * length)
+                    score = (unlooked - gain + paid) * (1 + _COST_A_CELL * length)
                     if score < scores[j]:
                         scores[j], came_from[stage, j], chosen[j] = score, i, move
-                        touched[j], next_lengths[j] = gain > 0, length
+                        touched[j], next_lengths[j], next_fees[j] = gain > 0, length, paid
 
         untouched, next_state_of, next_states = np.full(states, -1), np.zeros(widest, np.int64), 0
         for j in range(widths[stage]):
@@ -163,7 +190,9 @@ def reroute(
                 next_state_of[j] = untouched[state]
                 continue
             own[nodes.start : nodes.stop] = others[nodes.start : nodes.stop]
-            paint_stage(places, moves[2][chosen[j]], begin, end, corridor[stage, j], own)
+            _look(
+                places, terms, moves[2][chosen[j]], range(begin, end), corridor[stage, j], own, True
+            )
             reaching[nodes.start : beyond] = 0
             reaching[nodes.start : nodes.start + entry] = inflows[state, :entry]
             next_losses[next_states] = losses[state] + _push(
@@ -175,7 +204,7 @@ def reroute(
             next_state_of[j] = next_states
             next_states += 1
         inflows, next_inflows, losses, next_losses = next_inflows, inflows, next_losses, losses
-        state_of, lengths, states = next_state_of, next_lengths, next_states
+        state_of, lengths, fees, states = next_state_of, next_lengths, next_fees, next_states
 
     return _trace_back(corridor, came_from, scores)
 

@@ -15,7 +15,10 @@ from numpy.typing import NDArray
 
 from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.plots.canvas import PALETTE
+from mtd_abm.scenario import Scenario
+from mtd_abm.simulation import Record
 from mtd_abm.world.places import Point
+from mtd_abm.world.shapes import Hazard
 
 HALO = [patheffects.withStroke(linewidth=3, foreground="white")]
 
@@ -25,6 +28,25 @@ class Chart:
     water: Bools
     cost: Floats
     ports: Mapping[str, Sequence[int]]
+    nodes: Mapping[str, Sequence[int]]
+    storms: Sequence[Hazard]
+    """The hazards that move, or come and go."""
+    steps: int
+
+    @classmethod
+    def of(cls, shown: Scenario | Record) -> "Chart":
+        if isinstance(shown, Record):
+            keys, water, cost, steps = shown.scenario, shown.water, shown.cost, shown.steps
+        else:
+            keys, steps = shown.to_dict(), shown.settings.steps
+            water, cost = shown.world.water, shown.world.cost
+        ports, hazards = (
+            keys["world"]["ports"],
+            map(Hazard.model_validate, keys["world"]["hazards"]),
+        )
+        places = {name: node["at"] for name, node in keys["commands"].items() if "at" in node}
+        nodes = {name: ports[at] if isinstance(at, str) else at for name, at in places.items()}
+        return cls(water, cost, ports, nodes, [it for it in hazards if it.changes], steps)
 
     @property
     def is_line(self) -> bool:
@@ -34,8 +56,9 @@ class Chart:
         """The height, in inches, of this map at a given width."""
         return min(max(width * self.water.shape[1] / self.water.shape[0], least), most)
 
-    def draw(self, axes: Axes, small: bool = False) -> list[Artist]:
-        """Draw the map, and return what it adds to a legend."""
+    def draw(self, axes: Axes, step: int | None = None) -> list[Artist]:
+        """Draw the map, and return what it adds to a legend. At one `step`, it is drawn small."""
+        small = step is not None
         width, height = self.water.shape
         axes.set(facecolor=PALETTE["water"], aspect="auto" if self.is_line else "equal")
         axes.spines[:].set(visible=True, color=PALETTE["rule"])
@@ -50,6 +73,7 @@ class Chart:
             wash(axes, hazardous * (0.1 + 0.14 * severity / severity.max()), PALETTE["hazard"])
             _outline(axes, hazardous, PALETTE["hazard"], faint=True)
             handles.append(Patch(color=PALETTE["hazard"], alpha=0.25, label="hazard"))
+        handles += self._draw_storms(axes, step)
         if not self.water.all():
             wash(axes, 1.0 * ~self.water, PALETTE["land"], zorder=1.6)
             _outline(axes, ~self.water, PALETTE["coast"])
@@ -59,21 +83,55 @@ class Chart:
             axes.plot(x, y, "s", ms=size, mfc="white", mec=PALETTE["ink"], zorder=5, clip_on=False)
             if not small:
                 self._name(axes, name, x, y)
+        for name, (x, y) in {} if small else self.nodes.items():
+            axes.plot(x, y, "^", ms=8, color=PALETTE["ink"], mec="white", zorder=5, clip_on=False)
+            self._name(axes, name, x, y, below=True)
         axes.set(xlim=(-0.5, width - 0.5), ylim=(-0.5, height - 0.5), autoscale_on=False)
         return handles
 
-    def _name(self, axes: Axes, name: str, x: int, y: int) -> None:
+    def _draw_storms(self, axes: Axes, step: int | None) -> list[Artist]:
+        """Each where it is at the step, or else at a few steps, which are written on it."""
+        size = self.water.shape[0], self.water.shape[1]
+        for storm in self.storms:
+            first, last = storm.during or (0, self.steps)
+            moments = np.linspace(first, min(last, self.steps), 5 if storm.velocity else 1).round()
+            for moment in np.unique(moments.astype(int)).tolist() if step is None else [step]:
+                shift = storm.shift_at(moment)
+                if shift is None or not (covered := storm.shifted(size, shift)).any():
+                    continue
+                wash(axes, covered * (0.1 if step is None else 0.24), PALETTE["hazard"])
+                _outline(axes, covered, PALETTE["hazard"], faint=True)
+                if step is None:
+                    text = f"step {moment}" if storm.velocity else f"steps {first} to {last}"
+                    x, y = np.argwhere(covered).mean(axis=0)
+                    axes.text(
+                        x,
+                        y,
+                        text,
+                        size=8,
+                        color=PALETTE["hazard"],
+                        ha="center",
+                        va="center",
+                        zorder=2,
+                        clip_on=True,
+                    )
+        return [Patch(color=PALETTE["hazard"], alpha=0.15, label="passing hazard")] * bool(
+            self.storms
+        )
+
+    def _name(self, axes: Axes, name: str, x: int, y: int, below: bool = False) -> None:
         across, up = np.divide((x + 0.5, y + 0.5), self.water.shape)
+        below = up > (0.07 if below else 0.93)
         side, nudge = (
             ("left", -4) if across < 0.1 else ("right", 4) if across > 0.9 else ("center", 0)
         )
         axes.annotate(
             name[:30],
             (x, y),
-            (nudge, -9 if up > 0.93 else 8),
+            (nudge, -9 if below else 8),
             textcoords="offset points",
             ha=side,
-            va="top" if up > 0.93 else "bottom",
+            va="top" if below else "bottom",
             weight="bold",
             path_effects=HALO,
             zorder=8,

@@ -13,20 +13,22 @@ from numpy.typing import NDArray
 
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart, cloud, sensor_ring, track
-from mtd_abm.simulation import Record
+from mtd_abm.simulation import Event, Record
 
 _SNAPSHOTS = 4
 _MOST_BELIEFS = 4
 _MARKS = {
     "detected": {"marker": "*", "ms": 19, "mfc": "#f0e442", "label": "detected"},
-    "arrived": {"marker": "X", "ms": 12, "mfc": PALETTE["escape"], "label": "arrived undetected"},
+    "arrived": {"marker": "X", "ms": 12, "mfc": PALETTE["escape"], "label": "arrived"},
     "false_alarm": {"marker": "v", "ms": 7, "mfc": "white", "label": "false alarm"},
+    "intercepted": {"marker": "P", "ms": 13, "mfc": "#009e73", "label": "intercepted"},
+    "inspected": {"marker": "o", "ms": 9, "mfc": "white", "label": "decoy inspected"},
 }
 
 
 @styled()
 def plot_episode(record: Record) -> Picture:
-    chart = Chart(record.water, record.cost, record.scenario["world"]["ports"])
+    chart = Chart.of(record)
     if chart.is_line:
         figure = Picture(figsize=(10, 5.6))
         handles = draw_line_episode(figure.subplots(), record)
@@ -65,8 +67,10 @@ def draw_episode(axes: Axes, record: Record, until: int | None = None) -> list[A
         handles[-1].set(linestyle=_line_style(record, name))
         axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
     handles += _draw_beliefs(axes, record, bisect.bisect_right(record.frames, until) - 1)
-    handles += _mark_events(axes, [(it.kind, it.cell) for it in record.events if it.step <= until])
-    return handles + Chart(record.water, record.cost, record.scenario["world"]["ports"]).draw(axes)
+    handles += _mark_events(
+        axes, [(it.kind, it.cell) for it in _marked(record) if it.step <= until]
+    )
+    return handles + Chart.of(record).draw(axes)
 
 
 @styled()
@@ -90,7 +94,7 @@ def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None
         if step < len(points := record.positions[name]):
             marker = "o" if name in record.ranges else "D"
             axes.plot(*points[step], marker, ms=5.5, color=colour, mec="white", mew=0.8, zorder=6)
-    chart.draw(axes, small=True)
+    chart.draw(axes, step)
     axes.set_title(f"beliefs at step {step}", size=9.5, color=PALETTE["muted"])
 
 
@@ -152,13 +156,19 @@ def draw_line_episode(axes: Axes, record: Record) -> list[Artist]:
         axes.axhline(cell[along], color=PALETTE["muted"], lw=0.6, ls=":")
         where = axes.get_yaxis_transform()
         axes.text(0.005, cell[along], name[:30], weight="bold", va="center", transform=where)
-    handles += _mark_events(axes, [(it.kind, (it.step, it.cell[along])) for it in record.events])
+    handles += _mark_events(axes, [(it.kind, (it.step, it.cell[along])) for it in _marked(record)])
     axes.set(
         xlabel="step", ylabel="cell", xlim=(-0.5, record.steps + 0.5), ylim=(-0.5, length - 0.5)
     )
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
     return handles
+
+
+def _marked(record: Record) -> list[Event]:
+    """A decoy's arrival is no news."""
+    targets = record.scenario["targets"]
+    return [it for it in record.events if it.kind != "arrived" or it.target in targets]
 
 
 def _mark_events(axes: Axes, events: Sequence[tuple[str, tuple[int, int]]]) -> list[Artist]:
@@ -172,6 +182,8 @@ def _mark_events(axes: Axes, events: Sequence[tuple[str, tuple[int, int]]]) -> l
 
 def _colours(record: Record) -> dict[str, str]:
     targets = dict.fromkeys(record.positions, PALETTE["target"])
+    for target in record.scenario["targets"].values():
+        targets |= dict.fromkeys(target["decoys"], PALETTE["muted"])
     return targets | {name: series_colour(number) for number, name in enumerate(record.ranges)}
 
 

@@ -18,14 +18,15 @@ _MOST_PLANS = 6
 
 @styled()
 def plot_evaluation(result: Evaluation) -> Picture:
-    world = result.scenario.world
-    chart = Chart(world.water, world.cost, world.ports)
+    chart = Chart.of(result.scenario)
     height = chart.height_for(7.0, least=3.4, most=6)
     figure = Picture(figsize=(11.5, height + 1.9))
     value, low, high = result.p_detect
     how = "exact" if result.method == "exact" else f"{result.method}, {result.runs:,} runs"
     interval = "" if result.method == "exact" else f" ({low:.1%} to {high:.1%})"
     timing = f", on average at step {time.value:.1f}" if (time := result.time_to_detect) else ""
+    if stop := result.figures.get("p_intercept"):
+        timing = f", and {stop.value:.1%} of interception ({stop.low:.1%} to {stop.high:.1%})"
     figure.head(
         f"{value:.1%} chance of detection{interval}{timing}",
         f"{result.scenario.name} ({how}). {result.scenario.settings.description}",
@@ -44,17 +45,18 @@ def plot_evaluation(result: Evaluation) -> Picture:
 
 def _draw_escapes(axes: Axes, chart: Chart, result: Evaluation) -> list[Artist]:
     handles: list[Artist] = []
-    escapes, title = result.escapes, "Where undetected targets get through"
+    fate = "intercepted" if "p_intercept" in result.figures else "detected"
+    escapes, title = result.escapes, f"Where targets get through that are never {fate}"
     if escapes is None:
         title = "The map"
     elif escapes.sum() < 1e-6:
-        title = "No target gets through undetected"
+        title = f"Every target is {fate}"
     else:
         shades = LinearSegmentedColormap.from_list(
             "escapes", [PALETTE["water"], "#d9a3c3", PALETTE["escape"]]
         )
         image = axes.imshow(escapes.T, shades, vmin=0, vmax=typical_peak(escapes), origin="lower")
-        label = "mean steps spent in the cell, never detected"
+        label = f"mean steps spent in the cell, never {fate}"
         axes.figure.colorbar(image, ax=axes, label=label, shrink=0.8, pad=0.015, extend="max")
     axes.set_title(title)
     plans = sorted(result.plans, key=lambda plan: -plan.chance)[:_MOST_PLANS]

@@ -19,8 +19,7 @@ _MOST_WORK = 5e8
 
 @styled()
 def plot_scenario(scenario: Scenario) -> Picture:
-    world = scenario.world
-    chart = Chart(world.water, world.cost, world.ports)
+    chart = Chart.of(scenario)
     figure = Picture(figsize=(10, chart.height_for(9.4) + 1.6))
     figure.head(scenario.name, scenario.settings.description)
     axes = figure.subplots()
@@ -36,7 +35,7 @@ def plot_scenario(scenario: Scenario) -> Picture:
             if not chart.is_line:
                 sensor_ring(axes, start.cell, searcher.optics.half_range(), colour)
         if isinstance(policy, Waypoints):
-            cells = [world.locate(point) for point in policy.points]
+            cells = [searcher.helm.world.locate(point) for point in policy.points]
             axes.plot(*np.transpose(cells + cells[: policy.loop]), ".:", color=colour, zorder=4)
         handles.append(
             Line2D([], [], marker="o", ls="", color=colour, label=f"{name} ({policy.name})")

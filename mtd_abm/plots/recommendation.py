@@ -5,7 +5,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch as Swatch
 
-from mtd_abm.planning.team import looks_along
+from mtd_abm.planning.member import looks_along
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import HALO, Chart, cloud, sensor_ring, track
 from mtd_abm.plots.overview import traffic
@@ -18,8 +18,7 @@ _MOST_DRAWN = 30
 
 @styled()
 def plot_recommendation(result: Recommendation) -> Picture:
-    world = result.scenario.world
-    chart, panels = Chart(world.water, world.cost, world.ports), 1 + bool(result.patrol)
+    chart, panels = Chart.of(result.scenario), 1 + bool(result.patrol)
     width = 6.2 if result.patrol else 9.4
     figure = Picture(figsize=(width * panels + 0.8, chart.height_for(width, least=3.5) + 1.9))
     limit = "" if result.bound is None else f" No fixed plan can exceed {result.bound:.1%}."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mtd_abm.belief.filter import Estimate
+from mtd_abm.belief import Estimate
 from mtd_abm.core.arrays import Bools, Floats, compiled
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.policies.base import Decision
@@ -19,6 +19,8 @@ _STALE_SHIFT = 0.1
 """A meeting point is worked out anew once evidence has moved this much probability."""
 _AS_HIGH = 0.999
 """Of peaks that are this close in height, such as mirror images, the nearest is taken."""
+_WORTH_MEETING = 0.05
+"""A sector has a peak in the steps when it holds this share of the belief."""
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Meeting:
 
 def approach(view: View) -> Decision:
     """Head by water for the belief's predicted peak, at the first step when it can be reached."""
-    estimates = [belief.at(view.step - 1) for belief in view.beliefs.values()]
+    estimates = view.prospects()
     present = shift = 0.0
     for estimate in estimates:
         present, shift = present + estimate.mass.present(), shift + estimate.shift
@@ -44,7 +46,8 @@ def approach(view: View) -> Decision:
         or meeting.last_used < view.step - 1
         or abs(shift - meeting.shift) > _STALE_SHIFT
     ):
-        meeting = view.memory["meeting"] = Meeting(*_find_meeting(view, estimates), shift)
+        cell, step, _ = find_meeting(view, estimates, view.sector)
+        meeting = view.memory["meeting"] = Meeting(cell, step, shift)
     meeting.last_used = view.step
     return Decision([meeting.cell], "heading for the predicted peak")
 
@@ -55,8 +58,13 @@ def is_approaching(view: View) -> bool:
     return meeting is not None and view.step <= meeting.step and view.cell != meeting.cell
 
 
-def _find_meeting(view: View, estimates: list[Estimate]) -> tuple[Cell, int]:
-    """The first peak that can be reached in time, or else the one that is missed by least."""
+def find_meeting(
+    view: View, estimates: list[Estimate], sector: Patch | None = None
+) -> tuple[Cell, int, bool]:
+    """The first peak that can be reached in time, or else the one that is missed by least.
+
+    Gives its cell, its step, and whether it is in time. A sector with no peak at all is ignored.
+    """
     steps_to = view.helm.steps_to(view.position)
     to_column, closest, least_late = steps_to.min(axis=1), (view.cell, view.step), np.inf
     # Most steps are far too early for a meeting. They are looked at only if there is none.
@@ -68,15 +76,22 @@ def _find_meeting(view: View, estimates: list[Estimate]) -> tuple[Cell, int]:
             field = Patch(box.west, 0, np.zeros(box.shape))
             for chain, mass in futures:
                 chain.add_by_cell(mass, field)
+            if sector:
+                everywhere = field.values.sum()
+                field.multiply(sector)
+                if field.values.sum() < _WORTH_MEETING * everywhere:
+                    continue
             x, y = _nearest_peak(field.values, steps_to[columns])
             peak = box.west + x, y
             if np.isinf(needed := steps_to[peak]):
-                return _nearest_water(np.isfinite(steps_to), peak), view.last_step
+                return _nearest_water(np.isfinite(steps_to), peak), view.last_step, False
             if needed <= available:
-                return peak, step
+                return peak, step, True
             if not in_a_hurry and needed - available < least_late:
                 closest, least_late = (peak, view.step + int(needed)), needed - available
-    return closest
+    if sector and np.isinf(least_late):
+        return find_meeting(view, estimates)
+    return *closest, False
 
 
 @compiled

@@ -24,6 +24,8 @@ class Decision(NamedTuple):
     """The cells that were considered, and the score of each."""
     direct: bool = False
     """Whether to take a clear straight line even through a hazard."""
+    then: tuple[Cell, ...] = ()
+    """The cell to make for in each later step, in case its next orders fail to reach it."""
 
 
 class _NoChance:

@@ -10,9 +10,11 @@ from pydantic import Field
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats, Ints, compiled
 from mtd_abm.core.settings import NUMERIC, Probability
+from mtd_abm.motion.chain import Clock
 from mtd_abm.policies.approach import approach, is_approaching
 from mtd_abm.policies.base import Decision, Policy, best
 from mtd_abm.policies.view import View
+from mtd_abm.world.helm import Course, Reach
 from mtd_abm.world.patch import Patch
 from mtd_abm.world.places import Cell
 
@@ -33,6 +35,8 @@ class Rbe(Policy, name="rbe", reacts=True, random=False):
         reach, glimpse = view.reach, view.optics.glimpse()
         field = view.expected(reach.box.grown(view.optics.radius, view.world.size), self.look_ahead)
         gains = _sensed(*field, *glimpse, reach.x, reach.y)
+        if view.optics.blocked:
+            gains = _sensed_past_land(view, reach, field)
         choice = best(gains)
         highest = gains.item(choice)
         if highest < _NO_GRADIENT:
@@ -51,6 +55,11 @@ class Rbe(Policy, name="rbe", reacts=True, random=False):
             view.memory["left behind"] = highest
             return approach(view)
         return Decision([cell], "the best gain for the cost", (reach, scores))
+
+
+def _sensed_past_land(view: View, reach: Reach, field: Patch) -> Floats:
+    misses = (view.optics.misses(Course((reach.cell(k),)), Clock())[0] for k in range(len(reach.x)))
+    return np.array([(field.cut_to(miss).values * (1 - miss.values)).sum() for miss in misses])
 
 
 def _nosing_into_coast(view: View, choice: Cell, field: Patch, glimpse: Patch) -> bool:

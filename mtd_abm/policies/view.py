@@ -1,24 +1,34 @@
 """What a policy is shown: its searcher's own state and knowledge, and never the model."""
 
-from collections.abc import Callable, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtd_abm.belief import Belief, Evidence, EvidenceLog
+from mtd_abm.belief import Belief, Estimate, Evidence, EvidenceLog
+from mtd_abm.comms import Duty
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.policies.craft import Craft
 from mtd_abm.sensors import Look, Optics
+from mtd_abm.world.fuel import Fuel
 from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Course, Helm, Reach
 from mtd_abm.world.patch import Box, Patch
 from mtd_abm.world.places import Cell, Point, cell_at
+from mtd_abm.world.shapes import Shape
 
 if TYPE_CHECKING:
     from mtd_abm.policies.base import Decision, Policy
 
 Knowledge = tuple[Mapping[str, Belief], EvidenceLog]
+Chase = tuple[str, int | None, bool]
+"""A subject, one of its tracks, and whether the searcher that was sent after it can stop it."""
+
+_EMPTY_DUTY = 1e-3
+"""A duty with less than this share of what is left to find is set aside."""
 
 
 @dataclass(slots=True)
@@ -38,6 +48,13 @@ class View:
     memory: dict[str, Any] = field(default_factory=dict)
     """The policy's own notes. They last for one episode, and each searcher has its own."""
     _knowledge: Knowledge | None = None
+    craft: Craft = field(default_factory=Craft)
+    fuel: Fuel | None = None
+    """Its endurance, if that is limited: `left` steps, and its `base`."""
+    standing_by: bool = False
+    duty: Duty | None = None
+    """The `sector` or the `ports` that its node has given it."""
+    chased: list[Chase] = field(default_factory=list)
     assigned: Sequence[Look] = ()
     """Under joint tasking, the looks already given to team-mates for this step."""
     unassigned: Patch | None = None
@@ -60,6 +77,12 @@ class View:
         return self.helm.reach(self.position)
 
     @property
+    def sector(self) -> Patch | None:
+        """Ones over the area that its node has given it, if it has."""
+        shape = self.duty.sector if self.duty else None
+        return _raster_of(shape, self.world.size) if shape else None
+
+    @property
     def beliefs(self) -> Mapping[str, Belief]:
         """Its belief about each target, advanced to this step."""
         return self._known()[0]
@@ -69,14 +92,40 @@ class View:
         """Every look and report that it holds, in the order that they happened."""
         return list(self._known()[1])
 
+    def prospects(self) -> list[Estimate]:
+        """Its beliefs as the last step ended, weighed by its values and cut to its own ports."""
+        prospects = valued(self._known()[0].values(), self.step - 1)
+        if not (self.duty and self.duty.ports):
+            return prospects
+        ports = self.duty.ports
+        own = [
+            it.by_worth(np.array([to in ports for to in it.chain.destinations], float))
+            for it in prospects
+        ]
+        left, everywhere = (sum(it.mass.present() for it in parts) for parts in (own, prospects))
+        return own if left > _EMPTY_DUTY * everywhere else prospects
+
+    def contacts(self) -> Iterator[tuple[Belief, int | None, Estimate]]:
+        """Each track that it believes in and hasn't lost, with that track's part of the belief."""
+        if self._knowledge is None:
+            return
+        beliefs, log = self._knowledge
+        for belief in beliefs.values():
+            if belief.subject in log.tracks:
+                parts = belief.by_track(self.step - 1).items()
+                yield from ((belief, track, it) for track, it in parts if it.in_contact)
+
     def expected(self, box: Box, look_ahead: int = 0) -> Patch:
         """The beliefs over a box, summed over the targets, this step and `look_ahead` more.
 
-        What team-mates' assigned looks would find is taken out.
+        They are weighed as in `prospects`, and count only in its sector. What team-mates'
+        assigned looks would find is taken out.
         """
         total = Patch(box.west, box.south, np.zeros(box.shape))
-        for belief in self.beliefs.values():
-            belief.add_forecast(total, look_ahead)
+        for it in self.prospects():
+            it.chain.add_forecast(it.mass, total, self.step, look_ahead + 1)
+        if self.duty and (sector := self.sector):
+            total.multiply(sector)
         if self.unassigned:
             total.multiply(self.unassigned)
         return total
@@ -97,6 +146,24 @@ class View:
             ) from error
 
     def _known(self) -> Knowledge:
-        if self._knowledge is None:
+        if self._knowledge is None or self.policy.reacts is False:
             raise PartError(f"{self.name}'s policy says reacts=False, but asked what it knows")
         return self._knowledge
+
+
+def valued(beliefs: Iterable[Belief], step: int) -> list[Estimate]:
+    """Beliefs about the end of a step, with each mode weighed by its worth to their holder."""
+    prospects = []
+    for belief in beliefs:
+        parts, judgement = belief.at(step), belief.premise.judgement
+        if judgement.values:
+            parts = [
+                it.by_worth(judgement.worth(belief.subject, it.chain.destinations)) for it in parts
+            ]
+        prospects += parts
+    return prospects
+
+
+@functools.lru_cache(maxsize=32)
+def _raster_of(sector: Shape, size: tuple[int, int]) -> Patch:
+    return Patch(0, 0, sector.covers(size).astype(float))

@@ -5,7 +5,12 @@ from mtd_abm.studies import Figure
 from mtd_abm.studies.findings import CaseResult, StudyResult
 
 _MOST = 12
-_NOTICEABLE = {"p_detect": 5e-4, "time_to_detect": 5e-3}
+_CHANCES = {
+    "p_intercept": "the chance of interception",
+    "p_detect": "the chance of detection",
+    "p_campaign": "the mean chance over the campaign",
+}
+_NOTICEABLE = dict.fromkeys(_CHANCES, 5e-4) | {"time_to_detect": 5e-3}
 """Exact differences below these round to nothing as they are written."""
 
 
@@ -28,29 +33,40 @@ def _size(result: CaseResult) -> list[float]:
 def _alone(result: CaseResult) -> str:
     chance, time = result.figures["p_detect"], result.figures["time_to_detect"]
     when = f", on average at step {time.value:,.1f}" if time else ""
+    if stop := result.figures.get("p_intercept"):
+        when = f", and of interception {percent(stop)}"
     return f"In “{result.case.label}” the chance of detection is {percent(chance)}{when}."
 
 
 def _against(result: CaseResult, base: CaseResult) -> str:
-    (now, before), difference = _both(result, base, "p_detect"), result.differences["p_detect"]
-    if min(now, before) > 0.9995:
-        chance = "also all but always ends in detection"
-    elif _is_clear(difference, "p_detect"):
-        verb = "raises" if difference.value > 0 else "lowers"
-        size = _magnitude(difference, 100, "points", 1)
-        chance = f"{verb} the chance of detection from {before:.1%} to {now:.1%}, by {size}"
-    elif difference.low == difference.high:
-        chance = f"leaves the chance of detection at {now:.1%}"
-    else:
-        span = f"{100 * difference.low:+z.1f} to {100 * difference.high:+z.1f} points"
-        chance = f"makes no clear difference to the chance of detection ({span})"
-    sentence = f"Against “{base.case.label}”, “{result.case.label}” {chance}."
+    clauses = [_chance(result, base, name) for name in _CHANCES if name in result.differences]
+    sentence = f"Against “{base.case.label}”, “{result.case.label}” {'. It '.join(clauses)}."
+    if len(clauses) > 1:
+        return sentence
     if not (delay := result.differences.get("time_to_detect")):
         return sentence
     if not _is_clear(delay, "time_to_detect"):
         return f"{sentence} Detections come no clearly sooner or later."
     direction = "later" if delay.value > 0 else "sooner"
     return f"{sentence} Detections come {direction}, by {_magnitude(delay, 1, 'steps', 2)}."
+
+
+def _chance(result: CaseResult, base: CaseResult, name: str) -> str:
+    (now, before), difference, what = (
+        _both(result, base, name),
+        result.differences[name],
+        _CHANCES[name],
+    )
+    if min(now, before) > 0.9995 and name == "p_detect":
+        return "also all but always ends in detection"
+    if _is_clear(difference, name):
+        verb = "raises" if difference.value > 0 else "lowers"
+        size = _magnitude(difference, 100, "points", 1)
+        return f"{verb} {what} from {before:.1%} to {now:.1%}, by {size}"
+    if difference.low == difference.high:
+        return f"leaves {what} at {now:.1%}"
+    span = f"{100 * difference.low:+z.1f} to {100 * difference.high:+z.1f} points"
+    return f"makes no clear difference to {what} ({span})"
 
 
 def _both(result: CaseResult, base: CaseResult, name: str) -> list[float]:

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from mtd_abm.plots.comparison import plot_curves, plot_intervals, plot_trends
 from mtd_abm.reports.page import (
@@ -26,14 +26,28 @@ from mtd_abm.studies.axes import shown
 from mtd_abm.studies.findings import QUANTILES, CaseResult, StudyResult
 
 _MOST_ROWS, _MOST_DOTS, _MOST_LINES, _MOST_COLUMNS, _MOST_TRENDS = 200, 24, 8, 8, 6
-_HEADLINES = {"p_detect": "Chance of detection", "time_to_detect": "Time to detection, in steps"}
-_CHANGES = {
-    "p_detect": "Chance of detection, in points",
-    "time_to_detect": "Time to detection, in steps",
-}
-_COLUMNS: dict[str, tuple[str, str, Writer, Writer]] = {
-    "p_detect": ("chance of detection", "points", percent, points),
-    "time_to_detect": ("time to detection", "steps", amount, change),
+
+
+class _Headline(NamedTuple):
+    heading: str
+    unit: str = "points"
+    level: Writer = percent
+    difference: Writer = points
+
+    @property
+    def title(self) -> str:
+        return self.heading.capitalize() + ", in steps" * (self.unit == "steps")
+
+    @property
+    def change_title(self) -> str:
+        return f"{self.heading.capitalize()}, in {self.unit}"
+
+
+_HEADLINES = {
+    "p_intercept": _Headline("chance of interception"),
+    "p_detect": _Headline("chance of detection"),
+    "p_campaign": _Headline("chance over the campaign"),
+    "time_to_detect": _Headline("time to detection", "steps", amount, change),
 }
 
 
@@ -65,16 +79,15 @@ def notices(result: StudyResult) -> Iterator[str]:
 def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Table:
     """The headline figures and their changes. A brief one leaves out what says least."""
     cases, compared = result.cases[:most], any(it.differences for it in result.cases)
-    columns = {"case": [it.case.label for it in cases]}
-    for name in _telling(cases) if brief else _HEADLINES:
-        heading, unit, level, difference = _COLUMNS[name]
+    columns = [("case", [it.case.label for it in cases])]
+    for name in _telling(cases) if brief else _headlines(cases):
+        heading, unit, level, difference = _HEADLINES[name]
         levels = [level(it.figures.get(name)) for it in cases]
-        columns[heading] = (
-            [text.partition(" (")[0] for text in levels] if brief and compared else levels
-        )
+        bare = [text.partition(" (")[0] for text in levels]
+        columns.append((heading, bare if brief and compared else levels))
         if compared:
             changes = [it.differences.get(name) for it in cases]
-            columns[f"change, {unit}"] = [difference(it) if it else "" for it in changes]
+            columns.append((f"change, {unit}", [difference(it) if it else "" for it in changes]))
     bases = {result.cases[it.baseline].case.label for it in result.cases}
     example = next((it for it in result.cases if it.differences), result.cases[0])
     against = f"“{result.cases[example.baseline].case.label}”"
@@ -83,7 +96,9 @@ def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Tab
     exact = all(it.case.method == "exact" for it in result.cases)
     note = "All figures are exact." if exact else "Brackets hold 95% intervals."
     note += f" Changes are against {against}." * compared + _cut_short(result, most)
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), note)
+    return Table(
+        [it for it, _ in columns], list(zip(*(it for _, it in columns), strict=True)), note
+    )
 
 
 def _cut_short(result: StudyResult, most: int) -> str:
@@ -101,6 +116,7 @@ def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> I
         yield comparison_table(result, _MOST_ROWS)
         yield from _overview_plots(cases)
         yield from _trend_plots(result, cases)
+        yield from _learning_plot(cases)
         yield from _timing(result, cases)
         yield from _breakdowns(cases[:_MOST_ROWS])
     yield Heading("How this was made")
@@ -124,8 +140,16 @@ def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> I
     )
 
 
+def _headlines(cases: list[CaseResult]) -> list[str]:
+    """Where there is an interception or a campaign to tell of, it takes the place of the time."""
+    known = {it.name for case in cases for it in case.case.measures}
+    return [name for name in _HEADLINES if name in known][:2]
+
+
 def _telling(cases: list[CaseResult]) -> list[str]:
     """The headline figures worth a panel. A certain detection, or none, isn't."""
+    if "time_to_detect" not in (names := _headlines(cases)):
+        return names
     chances = [it.value for case in cases if (it := case.figures.get("p_detect"))] or [0]
     names = ["p_detect"] * (min(chances) < 0.9995) + ["time_to_detect"] * (max(chances) > 0)
     return names or ["p_detect"]
@@ -135,13 +159,16 @@ def _overview_plots(cases: list[CaseResult]) -> Iterator[Block]:
     if not 1 < len(cases) <= _MOST_DOTS:
         return
     names = _telling(cases)
-    panels = {_HEADLINES[name]: [it.figures[name] for it in cases] for name in names}
+    panels = {_HEADLINES[name].title: [it.figures.get(name) for it in cases] for name in names}
     labels = [it.case.label for it in cases]
     yield Image(
         plot_intervals(labels, panels), "Each case, with its 95% interval where it has one."
     )
     if compared := [it for it in cases if it.differences]:
-        changes = {_CHANGES[name]: [it.differences.get(name) for it in compared] for name in names}
+        changes = {
+            _HEADLINES[name].change_title: [it.differences.get(name) for it in compared]
+            for name in names
+        }
         picture = plot_intervals([it.case.label for it in compared], changes, differences=True)
         yield Image(picture, "Paired changes. A hollow point's interval includes zero.")
 
@@ -158,10 +185,32 @@ def _trend_plots(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block
         panels: dict[str, dict[str, list[tuple[float, Figure | None]]]] = {}
         for name in _telling(cases):
             for it, group, position in zip(cases, groups, positions, strict=True):
-                panels.setdefault(_HEADLINES[name], {}).setdefault(group, []).append(
-                    (position, it.figures[name])
+                panels.setdefault(_HEADLINES[name].title, {}).setdefault(group, []).append(
+                    (position, it.figures.get(name))
                 )
         yield Image(plot_trends(path, panels, joined=swept), f"The figures against {path}.")
+
+
+def _learning_plot(cases: list[CaseResult]) -> Iterator[Block]:
+    lines = {
+        it.case.label: [
+            (int(of.path[1]), it.figures[of.name])
+            for of in it.case.measures
+            if of.path[0] == "by_encounter"
+        ]
+        for it in cases
+        if "p_campaign" in it.figures
+    }
+    if lines:
+        shown_lines = dict(list(lines.items())[:_MOST_LINES])
+        picture = plot_trends(
+            "encounter", {"Chance of stopping the target": shown_lines}, joined=True
+        )
+        yield Image(
+            picture,
+            "Each encounter of the campaign."
+            + f" The first {_MOST_LINES} cases." * (len(lines) > _MOST_LINES),
+        )
 
 
 def _positions(values: list[Any]) -> list[float] | None:
@@ -207,6 +256,15 @@ def _breakdowns(cases: list[CaseResult]) -> Iterator[Block]:
     table = _table_of(cases, [(name, name) for name in overall])
     rows = [[*row, f"{it.runs:,}"] for row, it in zip(table.rows, cases, strict=True)]
     yield Table([*table.headings, "runs"], rows, "Lengths are in steps, and distances in cells.")
+    others = (
+        "time_to_intercept",
+        "decoys_inspected",
+        "p_alert",
+        "messages_lost",
+        "evidence_dropped",
+    )
+    if len((table := _table_of(cases, [(name, name) for name in others])).headings) > 1:
+        yield table
     for title, section, figure, least in (
         ("Each target", "by_target", "p_detect", 1),
         ("By true destination", "by_destination", "p_detect", 2),
@@ -226,10 +284,7 @@ def _table_of(cases: list[CaseResult], wanted: list[tuple[str, str]]) -> Table:
     rows = [
         [
             case.case.label,
-            *(
-                (percent if it.kind == "chance" else amount)(case.figures.get(it.name))
-                for it in measures
-            ),
+            *((percent if it.is_share else amount)(case.figures.get(it.name)) for it in measures),
         ]
         for case in cases
     ]

@@ -1,180 +1,211 @@
-"""From valid keys to the things that episodes share: chains, helms, optics and the network.
+"""From valid keys to the things that episodes share: chains, helms, optics and networks.
 
 This is also where keys are checked against the map and against each other.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import dataclasses
+from collections.abc import Iterator
 
-from mtd_abm.comms import Network
+from mtd_abm.belief import Premise
 from mtd_abm.core import limits
-from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
-from mtd_abm.motion import Chain, Motion
-from mtd_abm.scenario.settings import (
-    CommandSettings,
-    ReportSettings,
-    ScenarioSettings,
-    SearcherSettings,
-    laid_over,
-)
+from mtd_abm.motion import Chain, Motion, Walk
+from mtd_abm.planning.deadline import Responder
+from mtd_abm.policies.craft import Craft
+from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
+from mtd_abm.scenario.premises import Premises
+from mtd_abm.scenario.questions import Question, question_of
+from mtd_abm.scenario.roles import CommandRole, SearcherRole, TargetRole
+from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.source import validating
-from mtd_abm.sensors import Optics
-from mtd_abm.world.grid import Option, World
+from mtd_abm.scenario.wiring import wire
+from mtd_abm.sensors import Disc, Optics
+from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Helm
-
-
-class TargetRole(NamedTuple):
-    pattern: Chain
-    actual: Chain
-
-
-@dataclass(frozen=True)
-class SearcherRole:
-    settings: SearcherSettings
-    helm: Helm
-    optics: Optics
-    starts: list[Option]
-    assumed: dict[str, Chain]
-
-
-@dataclass(frozen=True)
-class CommandRole:
-    settings: CommandSettings
-    assumed: dict[str, Chain]
 
 
 class Cast:
     def __init__(self, settings: ScenarioSettings, world: World, folder: Folder) -> None:
-        self._settings, self._world, self._folder = settings, world, folder
-        self.chains: list[tuple[Motion, Chain]] = []
-        """Each distinct motion, true or assumed, and its chain."""
+        self._settings, self._world = settings, world
+        self._premises = Premises(world, folder)
         self._check_names()
+        self.network, self.targets_network, self.targets_side = wire(settings)
+        for section in ("targets", "searchers"):
+            for name, agent in getattr(settings, section).items():
+                with under(section, name, "pattern"):
+                    if agent.pattern is not None:
+                        self._premises.chain(agent.pattern)
 
         self.targets: dict[str, TargetRole] = {}
         for name, target in settings.targets.items():
-            with under("targets", name, "pattern"):
-                pattern = self._chain(target.pattern)
-            with validating("targets", name, "actual"):
-                actual = self._chain(laid_over(target.pattern, target.actual, folder))
-            self.targets[name] = TargetRole(pattern, actual)
-
+            with under("targets", name):
+                self.targets[name] = self._target(name, target)
         self.searchers: dict[str, SearcherRole] = {}
         for name, searcher in settings.searchers.items():
             with under("searchers", name):
                 self.searchers[name] = self._searcher(name, searcher)
-
+        self.searchers = {name: self._with_responders(name) for name in self.searchers}
         self.commands: dict[str, CommandRole] = {}
         for name, node in settings.commands.items():
             with under("commands", name):
-                self._check_members(name, node)
-                self.commands[name] = CommandRole(node, self._assumed(node.believes))
-        self.network = Network(
-            (name, member, node.delay)
-            for name, node in settings.commands.items()
-            for member in node.members
-        )
-
+                self.commands[name] = self._command(name, node)
+        self.reports: dict[str, Question] = {}
         for name, report in settings.reports.items():
             with under("reports", name):
-                self._check_report(report)
+                self.reports[name] = question_of(
+                    report, settings, world, self.targets, self.targets_side
+                )
 
     @property
     def parts(self) -> list[Part]:
-        searchers = self._settings.searchers.values()
-        sensors, policies = [it.sensor for it in searchers], [it.policy for it in searchers]
-        return [*(motion for motion, _ in self.chains), *sensors, *policies]
+        sections = self._settings.targets, self._settings.searchers, self._settings.commands
+        return [
+            *(motion for motion, _ in self._premises.chains),
+            *(agent.sensor for section in sections for agent in section.values() if agent.sensor),
+            *(role.settings.policy for role in self.searchers.values()),
+            *(bias for judgement in self._premises.judgements for bias in judgement.biases),
+        ]
+
+    @property
+    def reacts(self) -> bool:
+        """Whether what is seen or heard can change what the searchers' side does."""
+        alerts = any(node.alert_at for node in self._settings.commands.values())
+        return alerts or any(it.policy.reacts for it in self._settings.searchers.values())
 
     def motion_of(self, chain: Chain) -> Motion:
-        return next(motion for motion, built in self.chains if built is chain)
+        return next(motion for motion, built in self._premises.chains if built is chain)
 
-    def _chain(self, motion: Motion) -> Chain:
-        for known, chain in self.chains:
-            if known is motion or (type(known) is type(motion) and _same_values(known, motion)):
-                return chain
-        self.chains.append((motion, motion.chain(self._world)))
-        return self.chains[-1][1]
-
-    def _assumed(self, believes: Mapping[str, Mapping[str, Any]]) -> dict[str, Chain]:
-        assumed = {name: role.pattern for name, role in self.targets.items()}
-        for name, overlay in believes.items():
-            with validating("believes", name):
-                if name not in assumed:
-                    raise InputError(unknown("target", name, assumed))
-                pattern = self._settings.targets[name].pattern
-                assumed[name] = self._chain(laid_over(pattern, overlay, self._folder))
-        return assumed
+    def _target(self, name: str, target: TargetSettings) -> TargetRole:
+        settings, chain = self._settings, self._premises.chain
+        with validating("actual"):
+            schedule = {1: chain(target.pattern, target.actual)}
+        last = settings.campaign.encounters if settings.campaign else 1
+        for number, change in enumerate(target.later):
+            with validating("later", number, "actual"):
+                changed = chain(target.pattern, change.actual)
+            if any(change.encounter == it.encounter for it in target.later[:number]):
+                raise InputError("is listed twice", "later", number, "encounter")
+            if change.encounter <= last:
+                schedule[change.encounter] = changed
+        decoys = {}
+        for decoy, overlay in target.decoys.items():
+            with validating("decoys", decoy):
+                decoys[decoy] = chain(target.pattern, overlay)
+        if decoys and settings.stop_on != "intercept":
+            problem = f"with 'stop_on: {settings.stop_on}' no alarm is left to be inspected"
+            raise InputError(f"{problem}; decoys need 'stop_on: intercept'", "decoys")
+        informed = name in self.targets_network.graph or any(
+            it.to == name for it in settings.reports.values()
+        )
+        thinks = informed or target.sensor or target.evades or target.believes or target.biases
+        optics = Optics(target.sensor, self._world) if target.sensor else None
+        premises = self._about_searchers(target) if thinks else {}
+        return TargetRole(target, chain(target.pattern), schedule, decoys, optics, premises)
 
     def _searcher(self, name: str, searcher: SearcherSettings) -> SearcherRole:
         with under("avoids"):
-            world = self._world.with_hazards(searcher.avoids)
+            world = (self._world.aloft if searcher.flies else self._world).with_hazards(
+                searcher.avoids
+            )
         start = searcher.start
         if start is None:
             if searcher.speed != "any":
                 raise InputError("missing; only a searcher with 'speed: any' needs none", "start")
-            start = world.cell(int(world.water.argmax()))
+            start = world.cell(int(self._world.water.argmax()))
         with under("start"):
             starts = world.options(start)
         helm = Helm.make(world, searcher.speed, searcher.moves)
         with under("policy"):
             searcher.policy.check(name, helm, [option.cell for option in starts])
-        optics = Optics(searcher.sensor, world)
-        return SearcherRole(searcher, helm, optics, starts, self._assumed(searcher.believes))
+        if searcher.flies and searcher.sensor.blocked_by_land:
+            raise InputError(
+                "a searcher that flies looks over the land", "sensor", "blocked_by_land"
+            )
+        optics, craft = Optics(searcher.sensor, self._world), self._craft(name, searcher)
+        role = SearcherRole(searcher, helm, optics, starts, craft, self._about_targets(searcher))
+        if searcher.endurance is not None and searcher.speed == "any":
+            raise InputError("a searcher with 'speed: any' has no way home to measure", "endurance")
+        for place, cell, _ in starts:
+            with under("base"):
+                if fuel := role.full_tank(cell):
+                    helm.check_route(cell, fuel.base)
+                    if not fuel.gets_home(cell, helm, fuel.left):
+                        raise InputError(f"is further from {place} than its endurance allows")
+        return role
+
+    def _craft(self, name: str, searcher: SearcherSettings) -> Craft:
+        nodes = self._settings.commands.items()
+        if searcher.standby and not any(
+            it.alert_at and self.network.reaches(node, name) for node, it in nodes
+        ):
+            raise InputError("no node that has an 'alert_at' is linked to it", "standby")
+        if self._settings.stop_on != "intercept":
+            return Craft(standby=searcher.standby)
+        intercepts = not searcher.flies if searcher.intercepts is None else searcher.intercepts
+        reach = Disc(range=searcher.intercept_range, blocked_by_land=not searcher.flies)
+        reacts = searcher.policy.reacts is not False or searcher.standby
+        pursues = reacts if searcher.pursues is None else searcher.pursues
+        return Craft(Optics(reach, self._world) if intercepts else None, pursues, searcher.standby)
+
+    def _with_responders(self, name: str) -> SearcherRole:
+        """A spotter's deadline is known only if every boat that it can call waits in one place."""
+        spotter = self.searchers[name]
+        if self._settings.stop_on != "intercept" or spotter.craft.grasp:
+            return spotter
+        boats = [
+            (role, lag)
+            for lag, hearers in self.network.hearers(name).items()
+            for role in map(self.searchers.get, hearers)
+            if role and role.craft.grasp and role.craft.pursues
+        ]
+        if not all(role.craft.standby or role.settings.policy.name == "hold" for role, _ in boats):
+            return spotter
+        responders = tuple(
+            Responder(role.helm, it.cell, lag) for role, lag in boats for it in role.starts
+        )
+        return dataclasses.replace(
+            spotter, craft=dataclasses.replace(spotter.craft, responders=responders)
+        )
+
+    def _command(self, name: str, node: CommandSettings) -> CommandRole:
+        with under("at"):
+            cell = None if node.at is None else self._world.aloft.locate(node.at)
+        for member, sector in node.sectors.items():
+            with under("sectors", member):
+                sector.covers(self._world.size)
+        theirs = name in self.targets_side
+        premises = self._about_searchers(node) if theirs else self._about_targets(node)
+        if node.tasking == "destination":
+            members = [self.targets[it].actual for it in node.members if it in self.targets]
+            for chains in [[it] for it in members] or [[it.assumed for it in premises.values()]]:
+                if not any(any(chain.destinations) for chain in chains):
+                    raise InputError("needs targets that have destinations", "tasking")
+        return CommandRole(
+            node, cell, Optics(node.sensor, self._world) if node.sensor else None, premises
+        )
+
+    def _about_targets(self, holder: SearcherSettings | CommandSettings) -> dict[str, Premise]:
+        patterns = {name: it.pattern for name, it in self._settings.targets.items()}
+        return self._premises.of(holder, patterns, "target")
+
+    def _about_searchers(self, holder: TargetSettings | CommandSettings) -> dict[str, Premise]:
+        patterns = {name: it.pattern or Walk() for name, it in self._settings.searchers.items()}
+        return self._premises.of(holder, patterns, "searcher")
 
     def _check_names(self) -> None:
-        sections: dict[str, str] = {}
-        for section in ("targets", "searchers", "commands", "reports"):
-            for name in getattr(self._settings, section):
-                if name in sections:
-                    raise InputError(
-                        f"this name is already used in {sections[name]}", section, name
-                    )
-                sections[name] = section
-                if len(sections) > limits.AGENTS:
-                    problem = f"more than the limit of {limits.AGENTS:,} agents and reports"
-                    raise InputError(problem, section)
+        sections: dict[str | int, str | int] = {}
+        for key in self._named():
+            if key[-1] in sections:
+                raise InputError(f"this name is already used in {sections[key[-1]]}", *key)
+            sections[key[-1]] = key[-2]
+            if len(sections) > limits.AGENTS:
+                problem = f"more than the limit of {limits.AGENTS:,} agents and reports"
+                raise InputError(problem, key[0])
 
-    def _check_members(self, name: str, node: CommandSettings) -> None:
-        linkable = [other for other in self._listeners() if other != name]
-        for number, member in enumerate(node.members):
-            with under("members", number):
-                if member not in linkable:
-                    raise InputError(unknown("searcher or other command node", member, linkable))
-                if member in node.members[:number]:
-                    raise InputError(f"'{member}' is listed twice")
-                if node.tasking == "joint" and (rival := self._tasker_of(member)):
-                    raise InputError(f"'{member}' is already tasked by '{rival}'")
-        if node.tasking == "joint" and node.delay:
-            raise InputError("joint tasking needs links with no delay", "delay")
-
-    def _tasker_of(self, member: str) -> str | None:
-        for name, role in self.commands.items():
-            tasks = role.settings.tasking == "joint" and member in role.settings.members
-            if tasks and member in self.searchers:
-                return name
-        return None
-
-    def _check_report(self, report: ReportSettings) -> None:
-        if report.to not in self._listeners():
-            raise InputError(
-                unknown("searcher or command node", report.to, self._listeners()), "to"
-            )
-        if report.about not in self.targets:
-            raise InputError(unknown("target", report.about, self.targets), "about")
-        if not any(self.targets[report.about].pattern.destinations):
-            raise InputError(f"the pattern of '{report.about}' has no destination", "about")
-        if report.claim is not None:
-            with under("claim"):
-                self._world.locate(report.claim)
-
-    def _listeners(self) -> list[str]:
-        return [*self._settings.searchers, *self._settings.commands]
-
-
-def _same_values(one: Motion, other: Motion) -> bool:
-    try:
-        return dict(one) == dict(other)
-    except ValueError:  # a plug-in's parameter may be an array
-        return False
+    def _named(self) -> Iterator[Key]:
+        for section in ("targets", "searchers", "commands", "links", "reports"):
+            yield from ((section, name) for name in getattr(self._settings, section))
+        for name, target in self._settings.targets.items():
+            yield from (("targets", name, "decoys", decoy) for decoy in target.decoys)

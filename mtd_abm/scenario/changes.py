@@ -69,9 +69,14 @@ def _changed(data: Any, words: list[str], value: Any, key: Key) -> tuple[Any, Ke
 
 def _opened(data: Any, word: str, key: Key) -> list[Any] | dict[str, Any]:
     """A shallow copy that a path can lead into."""
-    holds_part = bool(key) and (key[-1] in _PART_KEYS or key[-2:-1] == ("believes",))
+    holds_part = bool(key) and (key[-1] in _PART_KEYS or key[-2:-1] in (("believes",), ("decoys",)))
     if isinstance(data, Part) or (isinstance(data, str) and holds_part):
         return spelled_out(data)
+    if key[-1:] == ("evades",) and isinstance(data, bool):
+        return {}
+    if key[-1:] == ("biases",) and isinstance(data, str | list | tuple):
+        listed = map(spelled_out, [data] if isinstance(data, str) else data)
+        return {getattr(kind := keys.pop("type", ""), "name", kind): keys for keys in listed}
     if isinstance(data, Settings):
         return data.given()
     if isinstance(data, Mapping):

@@ -4,14 +4,16 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from mtd_abm.belief import Bias
 from mtd_abm.core.parts import Part
 from mtd_abm.core.settings import Settings
 from mtd_abm.motion import Motion
 from mtd_abm.policies import Policy
-from mtd_abm.scenario.settings import PART_MARK, ScenarioSettings
+from mtd_abm.scenario.kinds import PART_MARK
+from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.sensors import Sensor
 
-KINDS: tuple[type[Part], ...] = (Motion, Sensor, Policy)
+KINDS: tuple[type[Part], ...] = (Motion, Sensor, Policy, Bias)
 
 
 def json_schema() -> dict[str, Any]:
@@ -24,10 +26,14 @@ def json_schema() -> dict[str, Any]:
         found: dict[str, Any] = definitions[references[model, "validation"]["$ref"].split("/")[-1]]
         return found
 
-    choices: dict[str, list[Any]] = {kind.kind: [] for kind in KINDS}
+    choices: dict[str, list[Any]] = {kind.kind: [] for kind in KINDS if kind is not Bias}
+    biases: dict[str, Any] = {}
     motion_keys: dict[str, Any] = {}
     for part in parts:
         keys = definition(part)
+        if issubclass(part, Bias):
+            biases[part.name] = {"anyOf": [references[part, "validation"], {"type": "null"}]}
+            continue
         if not keys.get("required"):
             choices[part.kind].append({"const": part.name, "description": part.summary()})
         if issubclass(part, Motion):
@@ -39,6 +45,8 @@ def json_schema() -> dict[str, Any]:
     motion_names = {"enum": list(Motion.registered())}
     overlay = {"properties": {"type": motion_names, **motion_keys}, "additionalProperties": False}
     choices["overlay"] = [motion_names, {"type": "object", **overlay}]
+    by_name = {"type": "object", "properties": biases, "additionalProperties": False}
+    choices["biases"] = [by_name, {"enum": list(biases)}, {"type": ["array", "null"]}]
 
     definitions |= {f"any_{kind}": {"anyOf": options} for kind, options in choices.items()}
     schema = {**definition(ScenarioSettings), "title": "mtd_abm scenario", "$defs": definitions}

@@ -1,136 +1,77 @@
 """The keys of a scenario file."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Discriminator,
-    Field,
-    PlainSerializer,
-    PlainValidator,
-    Tag,
-    ValidationInfo,
-    WithJsonSchema,
-)
+from pydantic import Field
 
-from mtd_abm.core.parts import Part, spelled_out
+from mtd_abm.comms import Link
 from mtd_abm.core.settings import (
-    Listed,
+    NUMERIC,
+    Length,
     Name,
     Named,
     Probability,
     Settings,
-    Speed,
     Step,
     Steps,
     Text,
     known_version,
 )
-from mtd_abm.motion import Motion
-from mtd_abm.policies import Policy, Waypoints
-from mtd_abm.sensors import Sensor
-from mtd_abm.world.grid import Moves
-from mtd_abm.world.places import Places
+from mtd_abm.scenario.agent_settings import (
+    CommandSettings,
+    Encounter,
+    SearcherSettings,
+    TargetSettings,
+)
+from mtd_abm.world.places import Place
 from mtd_abm.world.settings import WorldSettings
-from mtd_abm.world.shapes import Hazard
 
 FORMAT_VERSION = 1
-PART_MARK = "x-part"
-"""Stands in the JSON Schema where the registered parts of one kind belong."""
 
 
-def _policy(value: Any, info: ValidationInfo) -> Policy:
-    if isinstance(value, list | tuple):
-        value = {"type": Waypoints, "points": value}
-    return Policy.build(value, info.context)
+class LinkSettings(Link):
+    """Links between peers."""
 
-
-def _overlay(value: Any) -> dict[str, Any]:
-    return {} if value is None else spelled_out(value)
-
-
-_as_keys = PlainSerializer(lambda part: {"type": part.name, **part.model_dump()})
-
-
-def _validator(kind: type[Part]) -> PlainValidator:
-    return PlainValidator(lambda value, info: kind.build(value, info.context))
-
-
-AnyMotion = Annotated[Motion, _validator(Motion), _as_keys, WithJsonSchema({PART_MARK: "motion"})]
-AnySensor = Annotated[Sensor, _validator(Sensor), _as_keys, WithJsonSchema({PART_MARK: "sensor"})]
-AnyPolicy = Annotated[
-    Policy, PlainValidator(_policy), _as_keys, WithJsonSchema({PART_MARK: "policy"})
-]
-Overlay = Annotated[
-    dict[str, Any], BeforeValidator(_overlay), WithJsonSchema({PART_MARK: "overlay"})
-]
-SearcherSpeed = Annotated[
-    Annotated[Speed, Tag("<number>")] | Annotated[Literal["any"], Tag("<any>")],
-    Discriminator(lambda value: "<any>" if isinstance(value, str) else "<number>"),
-]
-
-
-class TargetSettings(Settings):
-    """Something to be found."""
-
-    pattern: AnyMotion
-    """Its pattern of life: the motion that everyone expects of it."""
-    actual: Overlay = Field(default_factory=dict)
-    """Keys laid over `pattern` to give what it really does. No other agent is told."""
-
-
-class SearcherSettings(Settings):
-    """Something that looks for targets."""
-
-    sensor: AnySensor
-    """What it sees with."""
-    policy: AnyPolicy
-    """How it decides where to go. A plain list stands for waypoints."""
-    start: Places | None = None
-    """A place, or weights over ports. Needed unless `speed` is `any`."""
-    speed: SearcherSpeed | None = None
-    """Cells a step, or `any` to jump anywhere. With none, it makes one move a step."""
-    moves: Moves = 8
-    """Whether it moves to 8 neighbours or to 4."""
-    avoids: Listed[Hazard] = ()
-    """Areas that this searcher alone treats as hazards: its own cost field."""
-    believes: Named[Overlay] = Field(default_factory=dict)
-    """For any target, keys laid over its `pattern` to give what this searcher assumes."""
-
-
-class CommandSettings(Settings):
-    """A node that passes on looks and reports, and may choose its members' moves."""
-
-    members: tuple[Name, ...]
-    """The searchers and other nodes that it is linked to."""
-    delay: Steps = 0
-    """Steps that a message spends on each of these links."""
-    tasking: Literal["none", "joint"] = "none"
-    """`none` only relays. `joint` chooses the moves of the searchers among its members."""
-    picture: Literal["members", "own"] = "members"
-    """Whether joint tasking uses each member's assumptions, or the node's own for all."""
-    believes: Named[Overlay] = Field(default_factory=dict)
-    """For any target, keys laid over its `pattern` to give what this node assumes."""
+    between: Annotated[tuple[Name, ...], Field(min_length=2, max_length=50)]
+    """Agents of one side. Each is linked to each of the others."""
 
 
 class ReportSettings(Settings):
-    """Word of where a target is bound."""
+    """Word of where a target is bound, where it is, or when it leaves."""
 
     step: Step
     """It arrives in time for this step's decision."""
     to: Name
-    """The searcher or node that receives it."""
+    """The agent that receives it."""
     about: Name
-    """The target."""
-    says: Literal["destination"] = "destination"
+    """A target; or, for the position of one, a searcher."""
+    says: Literal["destination", "position", "departure"] = "destination"
     """What it tells of."""
     accuracy: Probability = 1.0
-    """The chance that it names the true destination, and not another of the pattern's."""
+    """The chance that it is right."""
     trust: Probability | None = None
     """The accuracy that it is credited with. By default, the true one."""
-    claim: Name | None = None
-    """A planted answer: the port that it names, whatever the truth."""
+    claim: Place | None = None
+    """A planted answer, whatever the truth: a port, a place or a step."""
+    radius: Annotated[float, Field(ge=0, le=1e6), NUMERIC] = 0.0
+    """For a position: a right one is anywhere within this many cells of the truth."""
+    age: Steps = 0
+    """For a position: how many steps old it is when it arrives."""
+
+
+class CampaignSettings(Settings):
+    """Repeated encounters, between which each side learns from what it observed."""
+
+    encounters: Encounter
+    """How many. Figures and records are of the last, unless they say otherwise."""
+    forgetting: Probability = 0.1
+    """The share of what has been learned that fades with each encounter."""
+    prior_weight: Annotated[float, Field(ge=1e-6, le=1e9), NUMERIC] = 2.0
+    """How many encounters an agent's own assumptions count for. They never fade."""
+    debrief: bool = False
+    """Whether the searchers' side finds out afterwards where a target arrived."""
+    spread: Length = 2.0
+    """How far, in cells, a searcher is expected to stray from where it was once seen."""
 
 
 class ScenarioSettings(Settings):
@@ -142,8 +83,8 @@ class ScenarioSettings(Settings):
     """A line for people."""
     steps: Step
     """The longest that an episode lasts."""
-    stop_on: Literal["detection", "alarm"] = "detection"
-    """With `detection` an alarm is verified at once. With `alarm` even a false one is the end."""
+    stop_on: Literal["detection", "alarm", "intercept"] = "detection"
+    """An alarm is verified at once (`detection`), ends it all (`alarm`), or is a mere contact."""
     world: WorldSettings
     """The map."""
     targets: Annotated[dict[Name, TargetSettings], Field(min_length=1)]
@@ -152,13 +93,11 @@ class ScenarioSettings(Settings):
     """The searchers, by name."""
     commands: Named[CommandSettings] = Field(default_factory=dict)
     """The command nodes, by name."""
+    links: Named[LinkSettings] = Field(default_factory=dict)
+    """Links between peers, by name."""
+    memory: Steps | None = None
+    """Evidence that arrives more than this many steps late is dropped. By default, none is."""
     reports: Named[ReportSettings] = Field(default_factory=dict)
     """Intelligence reports, by name."""
-
-
-def laid_over(pattern: Motion, overlay: Mapping[str, Any], context: Any) -> Motion:
-    """Each key is replaced whole, and another `type` replaces the whole motion."""
-    if not overlay:
-        return pattern
-    same_type = Motion.named(overlay.get("type", type(pattern))) is type(pattern)
-    return Motion.build({**spelled_out(pattern), **overlay} if same_type else overlay, context)
+    campaign: CampaignSettings | None = None
+    """Makes each episode the last of several encounters."""

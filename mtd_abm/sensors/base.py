@@ -19,6 +19,8 @@ class Sensor(Part):
     """The chance of a false alarm in the searcher's own cell, when that holds no target."""
     per: Duration = 1.0
     """The time, in steps, for which `pd` and `pfa` hold."""
+    blocked_by_land: bool = False
+    """Whether land hides what lies behind it."""
 
     @abstractmethod
     def reach(self) -> float:

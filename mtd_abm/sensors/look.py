@@ -6,9 +6,20 @@ import numpy as np
 
 from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors.optics import Optics
+from mtd_abm.world.fuel import Fuel
 from mtd_abm.world.helm import Course
 from mtd_abm.world.patch import Patch
 from mtd_abm.world.places import Cell, cell_at
+
+
+class Contact(NamedTuple):
+    """Something seen, but not verified. It may be the subject, a decoy of it, or nothing at all."""
+
+    subject: str
+    track: int
+    """The same for every contact with one vessel. It says nothing of which vessel that is."""
+    cell: Cell
+    """Where it was as the step ended."""
 
 
 class Look(NamedTuple):
@@ -19,6 +30,14 @@ class Look(NamedTuple):
     optics: Optics
     found: tuple[str, ...] = ()
     false_alarm: bool = False
+    contacts: tuple[Contact, ...] | None = None
+    """None where every alarm is verified at once."""
+    grasp: Optics | None = None
+    """How near a contact has to come for this searcher to stop it, if it can."""
+    decoys: tuple[int, ...] = ()
+    """The tracks that it inspected, and found to be decoys."""
+    fuel: Fuel | None = None
+    """The searcher's own, as the step ended."""
 
     @property
     def cell(self) -> Cell:
@@ -27,6 +46,17 @@ class Look(NamedTuple):
 
     def misses(self, clock: Clock) -> tuple[Patch, ...]:
         return self.optics.misses(self.course, clock)
+
+    def cells_of(self, subject: str, track: int | None) -> list[Cell]:
+        return [it.cell for it in self.contacts or () if it[:2] == (subject, track)]
+
+    def false_contacts(self) -> Patch:
+        """The chance of a false contact in each cell. It falls where a true one could."""
+        ((west, south, misses),) = self.misses(Clock())
+        frame = Patch(west, south, 1 - misses)
+        frame.values[:] *= Patch(0, 0, self.optics.wet).cut_to(frame).values
+        frame.values[:] *= self.optics.false_alarm_chance / (frame.values.sum() or 1)
+        return frame
 
     def alarm_odds(self) -> Patch:
         """How much likelier the false alarm, or its absence, is with a target in the cell."""

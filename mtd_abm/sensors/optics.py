@@ -9,6 +9,7 @@ from mtd_abm.core.arrays import Floats, Shared, read_only
 from mtd_abm.core.errors import PartError
 from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors.base import Sensor
+from mtd_abm.sensors.standard import CellSensor
 from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Course, Stretch
 from mtd_abm.world.patch import Box, Patch
@@ -30,6 +31,8 @@ class Optics(Shared):
         """No cell further than this along either axis is ever seen."""
         # Just short of 1, so that silence always has some likelihood.
         self.false_alarm_chance: float = min(1 - (1 - sensor.pfa) ** (1 / sensor.per), 1 - 1e-15)
+        self.blocked = sensor.blocked_by_land and self._reach >= 1 and not world.water.all()
+        """Whether land can hide a cell that is within reach."""
         # Truth and every belief ask about the same look. A sensor that may vary is asked afresh.
         remember = functools.lru_cache(8 if sensor.fixed() else 0)
         self._centred = remember(self._find_centred)
@@ -45,8 +48,18 @@ class Optics(Shared):
         return self._placed(x, y, clock.ticks)
 
     def glimpse(self) -> Patch:
-        """The chance of detection over a whole step spent at cell (0, 0)."""
+        """The chance of detection over a whole step spent at (0, 0), were there no land."""
         return self._glimpse()
+
+    @functools.cached_property
+    def wet(self) -> Floats:
+        """The water, as ones."""
+        return read_only(self.world.water.astype(float))
+
+    @functools.cached_property
+    def blind(self) -> "Optics":
+        """What its carrier sees with while the sensor is off."""
+        return Optics(CellSensor(pd=0), self.world)
 
     def half_range(self) -> float:
         """How far it sees at least half as well as it does at best. Pictures draw this circle."""
@@ -56,7 +69,11 @@ class Optics(Shared):
 
     def _find_placed(self, x: float, y: float, ticks: int) -> tuple[Patch, ...]:
         west, south, values = self._centred(ticks)
-        return (Patch(west + int(x), south + int(y), values),) * ticks
+        patch = Patch(west + int(x), south + int(y), values)
+        if self.blocked:
+            in_sight = self.world.in_sight((x, y), patch.box)
+            patch = patch._replace(values=read_only(np.where(in_sight, values, 1.0)))
+        return (patch,) * ticks
 
     def _find_glimpse(self) -> Patch:
         west, south, misses = self._centred(1)
@@ -77,6 +94,8 @@ class Optics(Shared):
         box = Box(west, south, east + 1, north + 1).grown(self.radius, self.world.size)
         # A sensor that reaches less than a cell could otherwise fall between cell centres.
         sweep = self._sweep_own_cell if self._reach < 1 else self._sweep
+        if self.blocked and not self.world.water[box.west : box.east, box.south : box.north].all():
+            sweep = self._sweep_past_land
         misses = math.prod((sweep(box, it) for it in stretches), start=np.ones(box.shape))
         return Patch(box.west, box.south, read_only(misses))
 
@@ -94,6 +113,18 @@ class Optics(Shared):
         distances = np.hypot(enters + middles * (leaves - enters) - along, across)
         misses = self._miss(distances, duration * (leaves - enters) / length / nodes)
         return np.asarray(misses.prod(axis=0))
+
+    def _sweep_past_land(self, box: Box, stretch: Stretch) -> Floats:
+        """In pieces of up to a cell, each with the view from its middle."""
+        pieces = max(math.ceil(math.dist(stretch.start, stretch.end)), 1)
+        points = [
+            (x, y) for x, y in np.linspace(stretch.start, stretch.end, 2 * pieces + 1).tolist()
+        ]
+        misses = np.ones(box.shape)
+        for start, middle, end in zip(points[:-1:2], points[1::2], points[2::2], strict=True):
+            swept = self._sweep(box, Stretch(start, end, stretch.duration / pieces))
+            misses *= np.where(self.world.in_sight(middle, box), swept, 1.0)
+        return misses
 
     def _sweep_own_cell(self, box: Box, stretch: Stretch) -> Floats:
         """The time spent in each cell, from where the stretch crosses its four sides."""

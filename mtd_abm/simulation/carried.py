@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.motion import Chain
+from mtd_abm.motion import Chain, Mass
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.credit import share_credit
@@ -61,6 +61,9 @@ class _Cloud:
             mass = self.chain.after_step(mass, step)
         return self.chain.by_cell(mass, box).item()
 
+    def given_present(self) -> Mass:
+        return self.mass * (1 / (self.present or 1))
+
     def weigh(self, factors: Floats, patch: Patch | None = None) -> None:
         """Multiply by a factor for each mode, and by a patch."""
         self.chain.weigh_modes(self.mass, factors)
@@ -78,13 +81,13 @@ class _Cloud:
 class CarriedTruth(Truth):
     def __init__(self, scenario: Scenario, luck: Luck, traced: bool = False) -> None:
         """A `traced` pass keeps what it needs to map the escapes afterwards, and runs in full."""
-        super().__init__(scenario, luck)
+        chains = {name: role.actual for name, role in scenario.cast.targets.items()}
+        super().__init__(scenario, luck, chains)
         self._clouds = {
-            name: _Cloud(role.actual, self.tally.fates[name], traced)
-            for name, role in scenario.cast.targets.items()
+            name: _Cloud(it, self.tally.fates[name], traced) for name, it in chains.items()
         }
         searchers = scenario.settings.searchers.values()
-        self._alarms_steer = any(searcher.policy.reacts for searcher in searchers)
+        self._alarms_steer = scenario.cast.reacts
         may_draw_tail = not (traced or isinstance(luck, Branch)) and len(self._clouds) == 1
         # Late in the horizon there is little left to save.
         self._tail_starts_by = scenario.settings.steps // 2 if may_draw_tail else 0
@@ -94,15 +97,27 @@ class CarriedTruth(Truth):
     def move(self, target: str, step: int) -> None:
         """A distribution moves tick by tick with the looks, once those are known."""
 
-    def answer(self, report: str, target: str, likelihoods: Floats) -> int:
+    def modes(self, target: str) -> Floats:
         cloud = self._clouds[target]
-        if not cloud.present:
-            return 0
-        by_mode = cloud.chain.by_mode(cloud.mass)
-        chances = likelihoods @ by_mode / by_mode.sum()
-        answer = self.luck.choose(chances, report, "answer")
-        cloud.weigh(likelihoods[answer] / chances[answer])
-        return answer
+        return cloud.chain.by_mode(cloud.given_present())
+
+    def whereabouts(self, target: str) -> Floats:
+        cloud = self._clouds[target]
+        return cloud.chain.by_cell(cloud.given_present())
+
+    def departures(self, target: str) -> Floats:
+        return self._clouds[target].chain.departures
+
+    def weigh_modes(self, target: str, factors: Floats) -> None:
+        self._clouds[target].weigh(factors)
+
+    def weigh_cells(self, target: str, factors: Floats) -> None:
+        cloud = self._clouds[target]
+        cloud.weigh(np.ones(len(cloud.mass.gone)), Patch(0, 0, factors))
+
+    def weigh_departures(self, target: str, factors: Floats) -> None:
+        cloud = self._clouds[target]
+        cloud.chain = cloud.trail.chain = cloud.chain.departing_by(cloud.chain.departures * factors)
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         if self.unfinished < TAIL and (self._in_tail or step <= self._tail_starts_by):

@@ -1,8 +1,6 @@
 """The truth of an ordinary episode: each target is in one place, and each look hits or misses."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,88 +9,83 @@ from mtd_abm.motion import Chain
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.luck import Luck
+from mtd_abm.simulation.runner import Runner
+from mtd_abm.simulation.sighting import first_seen
 from mtd_abm.simulation.truth import Event, Truth
 from mtd_abm.world.places import Cell
 
 
-@dataclass
-class _Runner:
-    chain: Chain
-    state: int
-    status: Literal["at_large", "detected", "arrived"] = "at_large"
-    wake: list[Cell] = field(default_factory=list)
-    """Its cell in each tick so far."""
-
-    @property
-    def mode(self) -> int:
-        return int(self.chain.modes[self.state])
-
-
 class DrawnTruth(Truth):
-    def __init__(self, scenario: Scenario, luck: Luck) -> None:
-        super().__init__(scenario, luck)
+    def __init__(self, scenario: Scenario, luck: Luck, chains: Mapping[str, Chain]) -> None:
+        """`chains` holds what each target really does in this encounter."""
+        super().__init__(scenario, luck, chains)
         self._size = scenario.world.size
-        self.runners = {
-            name: _Runner(role.actual, role.actual.sample_start(luck[name, "start"].random()))
-            for name, role in scenario.cast.targets.items()
-        }
+        self.runners = {name: Runner(name, chain, luck) for name, chain in chains.items()}
 
     def move(self, target: str, step: int) -> Cell:
-        runner, rng = self.runners[target], self.luck[target, "motion"]
-        for tick in range(runner.chain.clock.ticks if step else 0):
-            runner.state = runner.chain.sample(runner.state, step, tick, rng.random())
-            runner.wake.append(runner.chain.cell_of(runner.state))
-        return runner.chain.cell_of(runner.state)
+        runner = self.runners[target]
+        if step:
+            runner.sample(step)
+        return runner.cell
 
-    def answer(self, report: str, target: str, likelihoods: Floats) -> int:
-        return self.luck.choose(likelihoods[:, self.runners[target].mode], report, "answer")
+    def modes(self, target: str) -> Floats:
+        runner = self.runners[target]
+        return np.eye(1, len(runner.chain.destinations), runner.mode).ravel()
+
+    def whereabouts(self, target: str) -> Floats:
+        runner, raster = self.runners[target], np.zeros(self._size)
+        raster[runner.cell] = runner.status == "at_large"
+        return raster
+
+    def departures(self, target: str) -> Floats:
+        runner = self.runners[target]
+        return np.eye(1, len(runner.chain.departures), runner.departure).ravel()
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
-        present = {name: it for name, it in self.runners.items() if it.status == "at_large"}
-        for name, runner in present.items():
-            if sighting := self._first_sighting(name, runner, looks):
-                self._detect(step, name, *sighting, looks)
-        detected = any(runner.status == "detected" for runner in present.values())
-        alarmed = self._raise_false_alarms(step, looks, [it.wake[-1] for it in present.values()])
+        present = [it for it in self.runners.values() if it.status == "at_large"]
+        for runner in present:
+            self._detect(step, runner, looks)
+        detected = any(runner.status == "stopped" for runner in present)
+        alarmed = self._raise_false_alarms(step, looks, [it.cell for it in present])
         self.stopped_by_false_alarm = self.stops_on_alarm and alarmed and not detected
-        for name, runner in present.items():
-            arrives = runner.status == "at_large" and runner.chain.has_arrived(runner.state)
-            if arrives and not self.stopped_by_false_alarm:
-                runner.status = "arrived"
-                self.tally.fates[name].arrived[runner.mode] = 1
-                self.events.append(Event(step, "arrived", runner.wake[-1], name))
-        over = all(runner.status != "at_large" for runner in present.values())
+        if not self.stopped_by_false_alarm:
+            self._take_arrivals(step, present)
+        over = all(runner.status != "at_large" for runner in present)
         self.unfinished = float(not (over or (self.stops_on_alarm and (detected or alarmed))))
         return looks
 
-    def _first_sighting(
-        self, name: str, runner: _Runner, looks: list[Look]
-    ) -> tuple[Cell, list[int]] | None:
-        """Where the target is first seen, and by which looks. Each look takes one draw a step."""
-        clock = runner.chain.clock
-        cells = runner.wake[-clock.ticks :]
-        by_tick: dict[int, list[int]] = {}
+    def _detect(self, step: int, runner: Runner, looks: list[Look]) -> None:
+        ticks = {}
         for number, look in enumerate(looks):
-            draw, missed = self.luck[look.source, "look", name].random(), 1.0
-            for tick, (miss, (x, y)) in enumerate(zip(look.misses(clock), cells, strict=True)):
-                missed *= miss.at(x, y, outside=1.0)
-                if draw >= missed:
-                    by_tick.setdefault(tick, []).append(number)
-                    break
-        return (cells[min(by_tick)], by_tick[min(by_tick)]) if by_tick else None
+            tick = first_seen(look, runner.name, runner.clock, runner.wake[-1], self.luck)
+            if tick is not None:
+                ticks[number] = tick
+        if ticks:
+            runner.status = "stopped"
+            for number in self._note_detection(step, runner, ticks, looks):
+                looks[number] = looks[number]._replace(found=(*looks[number].found, runner.name))
 
-    def _detect(
-        self, step: int, name: str, cell: Cell, finders: list[int], looks: list[Look]
-    ) -> None:
-        runner, fate = self.runners[name], self.tally.fates[name]
-        runner.status = "detected"
+    def _note_detection(
+        self, step: int, runner: Runner, ticks: Mapping[int, int], looks: list[Look]
+    ) -> list[int]:
+        """`ticks` holds when each look saw it. Returns the looks that were first."""
+        fate, first = self.tally.fates[runner.name], min(ticks.values())
+        finders = [number for number, tick in ticks.items() if tick == first]
         fate.detected[runner.mode], fate.detection_steps = 1, step
         self.tally.detections[-1] += 1
         for number in finders:
             self.tally.found_by[number] += 1 / len(finders)
-            looks[number] = looks[number]._replace(found=(*looks[number].found, name))
         by = tuple(looks[number].source for number in finders)
-        self.events.append(Event(step, "detected", cell, name, by))
+        self.events.append(Event(step, "detected", runner.wake[-1][first], runner.name, by))
+        return finders
+
+    def _take_arrivals(self, step: int, runners: list[Runner]) -> None:
+        for runner in runners:
+            if runner.status == "at_large" and runner.has_arrived():
+                runner.status = "arrived"
+                if fate := self.tally.fates.get(runner.name):
+                    fate.arrived[runner.mode] = 1
+                self.events.append(Event(step, "arrived", runner.cell, runner.name))
 
     def _raise_false_alarms(self, step: int, looks: list[Look], occupied: list[Cell]) -> bool:
         alarmed = False
@@ -106,13 +99,15 @@ class DrawnTruth(Truth):
         return alarmed
 
     def close(self) -> None:
-        for name, runner in self.runners.items():
-            self.tally.fates[name].unresolved[runner.mode] = runner.status == "at_large"
+        for name, fate in self.tally.fates.items():
+            runner = self.runners[name]
+            fate.unresolved[runner.mode] = runner.status == "at_large"
 
     def escapes(self) -> Floats:
         time = np.zeros(self._size)
-        for runner in self.runners.values():
+        for runner in map(self.runners.__getitem__, self.tally.fates):
             cut_short = runner.status == "at_large" and self.unfinished == 0
-            if runner.status != "detected" and not cut_short:
-                np.add.at(time, tuple(np.transpose(runner.wake)), 1 / runner.chain.clock.ticks)
+            for cells in runner.wake if runner.status != "stopped" and not cut_short else ():
+                for cell in cells:
+                    time[cell] += 1 / len(cells)
         return time

@@ -16,20 +16,26 @@ class _Tick:
     tick: int
     patches: list[Patch]
     mode_factors: Floats
+    earlier: list[Patch]
+    """Factors for where it was before the tick."""
 
 
 class Trail:
     """Everything that a pass multiplied one target's distribution by, tick by tick."""
 
     def __init__(self, chain: Chain, kept: bool) -> None:
-        self._chain, self._kept = chain, kept
+        self.chain, self._kept = chain, kept
         self._ticks: list[_Tick] = []
         self._next_factors = np.ones(len(chain.destinations))
+        self._next_patches: list[Patch] = []
         self._step_is_open = False
 
     def add_tick(self, step: int, tick: int, patches: list[Patch]) -> None:
         if self._kept:
-            self._ticks.append(_Tick(step, tick, list(patches), self._next_factors))
+            self._ticks.append(
+                _Tick(step, tick, list(patches), self._next_factors, self._next_patches)
+            )
+            self._next_patches = []
             self._next_factors = np.ones_like(self._next_factors)
             self._step_is_open = True
 
@@ -40,13 +46,14 @@ class Trail:
             self._ticks[-1].patches += [patch] if patch else []
         elif self._kept:
             self._next_factors *= mode_factors
+            self._next_patches += [patch] if patch else []
 
     def end_step(self) -> None:
         self._step_is_open = False
 
     def escapes(self) -> Floats:
         """Time in each cell: the chance of being there unseen, times that of staying unseen."""
-        chain = self._chain
+        chain = self.chain
         # Keeping every tick's distribution could take gigabytes, so each stretch is run twice.
         length = math.isqrt(len(self._ticks)) + 1
         stretches = [self._ticks[k : k + length] for k in range(0, len(self._ticks), length)]
@@ -62,17 +69,22 @@ class Trail:
                 chain.add_by_cell(mass, time, 1 / chain.clock.ticks)
                 self._weigh(unseen, tick)
                 unseen.values = chain.backward(unseen.values, tick.step, tick.tick, gone=1.0)
+                for patch in tick.earlier:
+                    chain.weigh(unseen, patch, np.zeros_like(unseen.gone))
+                    unseen.values[chain.arrivals] = 1
         return time.values
 
     def _forward(self, mass: Mass, ticks: list[_Tick]) -> list[Mass]:
         masses = []
         for tick in ticks:
-            mass = self._chain.forward(mass, tick.step, tick.tick)
+            for patch in tick.earlier:
+                self.chain.weigh(mass := mass.copy(), patch, np.zeros_like(mass.gone))
+            mass = self.chain.forward(mass, tick.step, tick.tick)
             self._weigh(mass, tick)
             masses.append(mass)
         return masses
 
     def _weigh(self, mass: Mass, tick: _Tick) -> None:
-        self._chain.weigh_modes(mass, tick.mode_factors)
+        self.chain.weigh_modes(mass, tick.mode_factors)
         for patch in tick.patches:
-            self._chain.weigh(mass, patch, np.zeros_like(mass.gone))
+            self.chain.weigh(mass, patch, np.zeros_like(mass.gone))

@@ -9,9 +9,16 @@ from mtd_abm.core.streams import Streams, pick
 
 
 class Luck(Streams):
-    def __init__(self, seed: int, run: int = 0) -> None:
-        super().__init__(seed, run)
+    def __init__(self, seed: int, run: int = 0, *family: str) -> None:
+        super().__init__(seed, run, *family)
         self._shared: dict[str, int] = {}
+        self._tracks: dict[str, int] = {}
+
+    def track(self, vessel: str) -> int:
+        """The number that sensors give to a vessel's contacts."""
+        if vessel not in self._tracks:
+            self._tracks[vessel] = int(self[vessel, "track"].integers(2**48))
+        return self._tracks[vessel]
 
     def shared(self, chances: Floats, key: str) -> int:
         """One draw for an episode, however many ask for it."""

@@ -7,23 +7,31 @@ from typing import Any
 import mesa
 from mesa.experimental.continuous_space import ContinuousSpace
 
-from mtd_abm.belief.filter import Estimate
-from mtd_abm.comms import Mail
+from mtd_abm.belief import Belief, Estimate, EvidenceLog, Premise
 from mtd_abm.core.errors import InputError, unknown
-from mtd_abm.motion import Chain
 from mtd_abm.scenario.scenario import Scenario, loaded
-from mtd_abm.simulation.agents import CommandNode, Searcher, Target
+from mtd_abm.simulation.command import CommandNode
 from mtd_abm.simulation.drawn import DrawnTruth
+from mtd_abm.simulation.experience import Experience
+from mtd_abm.simulation.interception import InterceptTruth
 from mtd_abm.simulation.luck import Luck
-from mtd_abm.simulation.reports import issue_report
+from mtd_abm.simulation.opposition import Opposition
+from mtd_abm.simulation.searcher import Searcher
+from mtd_abm.simulation.side import Agent, Side
+from mtd_abm.simulation.target import Decoy, Target
 from mtd_abm.simulation.truth import Event, Truth
 from mtd_abm.world.places import Cell
+
+_UNRELIABLE_DELAY = 10
+"""Beliefs keep checkpoints for evidence that is held up this long. Beyond it, they start over."""
 
 
 class SearchModel(mesa.Model):
     """Step it, or call `run_model()`. The seed and the run's number fix everything that happens.
 
-    Evaluation passes its own `truth`, to carry the targets' distributions through the same steps.
+    In a campaign it is the last encounter: the earlier ones are played as it is built. A `watched`
+    model keeps every message's passage. Evaluation passes its own `truth`, to carry the targets'
+    distributions through the same steps.
     """
 
     def __init__(
@@ -32,10 +40,13 @@ class SearchModel(mesa.Model):
         seed: int = 0,
         run: int = 0,
         *,
+        watched: bool = False,
         truth: Truth | None = None,
+        experience: Experience | None = None,
     ) -> None:
         scenario = loaded(scenario)
-        self.truth = truth or DrawnTruth(scenario, Luck(seed, run))
+        self.experience = experience or _earlier_encounters(scenario, seed, run)
+        self.truth = truth or _drawn_truth(scenario, seed, run, self.experience)
         self.luck = self.truth.luck
         super().__init__(rng=self.luck["model", "mesa", ""])
         self.case = scenario
@@ -45,12 +56,14 @@ class SearchModel(mesa.Model):
         self.last_step = scenario.settings.steps
 
         cast = scenario.cast
+        decoys = [name for role in cast.targets.values() for name in role.decoys]
         edges = [[-0.5, length - 0.5] for length in self.world.size]
-        room = len(cast.targets) + len(cast.searchers) + 10
+        room = len(cast.targets) + len(decoys) + len(cast.searchers) + 10
         self.space = ContinuousSpace(edges, random=self.random, n_agents=room)
-        self.priors: dict[tuple[str, Chain], Estimate] = {}
-        """For each target and assumption, the estimate that all such beliefs start from."""
-        self.targets = {name: Target(self, name) for name in cast.targets}
+        self._priors: dict[Premise, Estimate] = {}
+        self.searchers_optics = {name: role.optics for name, role in cast.searchers.items()}
+        self.targets = {name: Target(self, name, role) for name, role in cast.targets.items()}
+        self.decoys = {name: Decoy(self, name) for name in decoys}
         self.searchers = {name: Searcher(self, name, role) for name, role in cast.searchers.items()}
         self.commands = {
             name: CommandNode(self, name, role) for name, role in cast.commands.items()
@@ -58,9 +71,19 @@ class SearchModel(mesa.Model):
         # Mesa 3.3 would otherwise keep every model alive for good.
         getattr(mesa.Agent, "_ids", {}).pop(self, None)
 
-        self._present = list(self.targets.values())
-        self._listeners: dict[str, Searcher | CommandNode] = {**self.searchers, **self.commands}
-        self._mail = Mail(cast.network)
+        ours: dict[str, Agent] = {**self.searchers, **self.commands}
+        theirs = {name: ours.pop(name) for name in self.commands if name in cast.targets_side}
+        self.side = Side(self, ours, cast.network, watched)
+        self.opposition: Opposition | None = None
+        """The targets' side, if it knows anything."""
+        if isinstance(self.truth, DrawnTruth) and any(it.premises for it in cast.targets.values()):
+            self.opposition = Opposition(
+                self, {**self.targets, **theirs}, cast.targets_network, watched
+            )
+        self._vessels = {**self.targets, **self.decoys}
+        self._present = list(self._vessels.values())
+        self._steering = [it.steering for it in self.commands.values() if it.steering]
+        self._counts_mail = scenario.settings.memory is not None or not cast.network.reliable
         self._events_seen = 0
 
     def step(self) -> None:
@@ -68,53 +91,71 @@ class SearchModel(mesa.Model):
         if not self.running:
             return
         self.now += 1
+        self.side.communicate()
+        if self._counts_mail:
+            self.truth.count_mail(self.side.mail.lost, self.side.dropped)
+        if self.opposition:
+            self.opposition.communicate()
         self._move_targets()
-        self._deliver_messages()
-        for node in self.commands.values():
-            node.task()
-        searchers = self.searchers.values()
-        looks = self.truth.resolve(self.now, [searcher.move() for searcher in searchers])
+        for steering in self._steering:
+            steering.steer()
+        looks = self.truth.resolve(self.now, [it.move() for it in self.searchers.values()])
         for look in looks:
-            self.searchers[look.source].log.add([look])
-            self._mail.send(look.source, look)
+            self.side.share(look)
         self._take_stock()
+        if self.opposition:
+            self.opposition.look()
 
     def _move_targets(self) -> None:
-        for target in tuple(self._present):
-            if target.status == "at_large":
-                target.move()
+        for vessel in tuple(self._present):
+            if vessel.status == "at_large":
+                vessel.move()
             else:
-                self._present.remove(target)
-                target.remove()
-
-    def _deliver_messages(self) -> None:
-        for listener in self._listeners.values():
-            listener.log.now = self.now
-        for name, settings in self.case.settings.reports.items():
-            if settings.step == self.now:
-                report = issue_report(self.case, name, self.truth)
-                self._listeners[settings.to].log.add([report])
-                self._mail.send(settings.to, report)
-        for receiver, pieces in self._mail.collect(self.now).items():
-            self._listeners[receiver].log.add(pieces)
+                self._present.remove(vessel)
+                vessel.remove()
 
     def _take_stock(self) -> None:
         for event in self.events[self._events_seen :]:
             self._events_seen += 1
-            if event.target:
-                self.targets[event.target].finish(event)
+            if event.target and event.kind in self.truth.endings:
+                self._vessels[event.target].finish(event)
         if not self.truth.unfinished or self.now == self.last_step:
             self.running = False
             self.truth.close()
 
+    def wind_down(self) -> None:
+        """Once it is over, let the messages that are still under way arrive."""
+        self.side.wind_down(self.case.cast.network.longest_delay)
+        if self.opposition:
+            self.opposition.wind_down(self.case.cast.targets_network.longest_delay)
+
+    def new_belief(self, premise: Premise, log: EvidenceLog) -> Belief:
+        """Beliefs with one premise start from one estimate, and share work while they agree."""
+        cast = self.case.cast
+        network = cast.network if premise.subject in cast.targets else cast.targets_network
+        late = network.longest_delay * (1 + log.provisional) + _UNRELIABLE_DELAY * (
+            not network.reliable
+        )
+        if premise not in self._priors:
+            self._priors[premise] = premise.prior()
+        return Belief(
+            premise, premise.prior() if log.provisional else self._priors[premise], log, late + 3
+        )
+
+    @property
+    def holders(self) -> list[Agent]:
+        """Every agent that has beliefs."""
+        theirs = self.opposition.agents.values() if self.opposition else ()
+        return [agent for agent in (*self.side.agents.values(), *theirs) if agent.beliefs]
+
     @property
     def events(self) -> list[Event]:
-        """Detections, arrivals and false alarms so far."""
+        """Detections, interceptions, arrivals, alarms and alerts so far."""
         return self.truth.events
 
     @property
     def outcome(self) -> str:
-        """`running`, then `detected`, `arrived`, `timeout`, `false_alarm` or `mixed`.
+        """`running`; `detected`, `intercepted`, `arrived`, `timeout`, `false_alarm` or `mixed`.
 
         A pass that carries the targets' distributions has no one outcome, and says `carried`.
         """
@@ -132,18 +173,19 @@ class SearchModel(mesa.Model):
     @property
     def tracks(self) -> dict[str, list[Cell]]:
         """Each agent's cell at steps 0, 1, ... A target's track ends when it leaves."""
-        agents = [*self.targets.values(), *self.searchers.values()]
+        agents = [*self._vessels.values(), *self.searchers.values()]
         return {agent.name: agent.track for agent in agents if agent.positions}
 
-    def __getitem__(self, name: str) -> Target | Searcher | CommandNode:
-        agents = {**self.targets, **self._listeners}
+    def __getitem__(self, name: str) -> Agent | Decoy:
+        agents: dict[str, Agent | Decoy] = {**self._vessels, **self.searchers, **self.commands}
         if name not in agents:
             raise InputError(unknown("agent", name, agents))
         return agents[name]
 
     def dispose(self) -> None:
         """Free its memory now. Agents and their model refer to each other, which delays that."""
-        for holder in (*self.targets.values(), *self._listeners.values(), self.space, self):
+        agents = *self._vessels.values(), *self.searchers.values(), *self.commands.values()
+        for holder in (*agents, self.side, self.space, self):
             vars(holder).clear()
 
     def fork(self) -> "SearchModel":
@@ -153,3 +195,24 @@ class SearchModel(mesa.Model):
         space: Any = twin.space
         space.agent_positions = space._agent_positions[: len(space.agent_positions)]
         return twin
+
+
+def _earlier_encounters(scenario: Scenario, seed: int, run: int) -> Experience:
+    experience = Experience(scenario)
+    while experience.encounters_left:
+        model = SearchModel(scenario, seed, run, experience=experience)
+        model.run_model()
+        experience.learn_from(model)
+        model.dispose()
+    return experience
+
+
+def _drawn_truth(scenario: Scenario, seed: int, run: int, experience: Experience) -> DrawnTruth:
+    # Luck is counted back from the last encounter, so campaigns of any length share theirs.
+    left = experience.encounters_left
+    luck = Luck(seed, run, *[f"{left} before the last"] * (left > 0))
+    chains = {
+        name: it.actual_in(experience.encounter) for name, it in scenario.cast.targets.items()
+    }
+    kind = InterceptTruth if scenario.settings.stop_on == "intercept" else DrawnTruth
+    return kind(scenario, luck, chains)

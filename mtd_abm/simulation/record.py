@@ -62,17 +62,28 @@ class Record:
             return "the searchers' tracks while nothing is found"
         ports = {tuple(cell): name for name, cell in self.scenario["world"]["ports"].items()}
         clauses = {name: f"{name} was still at large" for name in self.scenario["targets"]}
-        for step, kind, cell, target, searchers in self.events:
-            if target and kind == "detected":
-                clauses[target] = f"{' and '.join(searchers)} detected {target} at step {step}"
-            elif target:
+        intercepts = self.scenario["stop_on"] == "intercept"
+        ending, seen = "intercepted" if intercepts else "detected", set()
+        for step, kind, cell, target, searchers, _ in self.events:
+            if target not in clauses:
+                continue
+            if kind == ending:
+                clauses[target] = f"{' and '.join(searchers)} {ending} {target} at step {step}"
+            elif kind == "detected":
+                seen.add(target)
+                clauses[target] = f"{target} was seen, but was still at large"
+            elif kind == "arrived":
                 place = ports.get(cell, list(cell))
-                clauses[target] = f"{target} reached {place} undetected at step {step}"
+                clauses[target] = (
+                    f"{target} was seen, but reached {place} at step {step}"
+                    if target in seen
+                    else f"{target} reached {place} undetected at step {step}"
+                )
         if self.outcome == "false_alarm":
             return f"a false alarm ended the search at step {self.steps}"
         if len(clauses) > 3:
-            detected = sum(event.kind == "detected" for event in self.events)
-            return f"{detected} of {len(clauses)} targets were detected in {self.steps} steps"
+            stopped = sum(event.kind == ending for event in self.events)
+            return f"{stopped} of {len(clauses)} targets were {ending} in {self.steps} steps"
         story = "; ".join(clauses.values())
         return story.replace("still at large", f"still at large after step {self.steps}")
 

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mtd_abm.belief.filter import odds_on_destinations
+from mtd_abm.belief.estimate import odds_on_destinations
 from mtd_abm.core.arrays import Floats
 from mtd_abm.scenario import Scenario
-from mtd_abm.simulation.agents import CommandNode, Searcher
 from mtd_abm.simulation.model import SearchModel
 from mtd_abm.simulation.record import BeliefHistory, Record
 
@@ -25,11 +24,9 @@ class Recorder:
 
     def __init__(self, model: SearchModel) -> None:
         self._model = model
-        holders: list[Searcher | CommandNode] = [
-            *model.searchers.values(),
-            *model.commands.values(),
+        self._beliefs = [
+            (it.name, belief) for it in model.holders for belief in it.beliefs.values()
         ]
-        self._beliefs = [(it.name, belief) for it in holders for belief in it.beliefs.values()]
         self._block = math.ceil(math.sqrt(model.world.water.size) / _LONGEST_SIDE)
         self._every = 1
         self._frames: dict[int, list[tuple[NDArray[np.float32], dict[str, float]]]] = {}
@@ -41,7 +38,11 @@ class Recorder:
             return
         estimates = [belief.predicted() for _, belief in self._beliefs]
         self._frames[now] = frame = [
-            (self._shrunk(it.chain.by_cell(it.mass)), odds_on_destinations(it)) for it in estimates
+            (
+                self._shrunk(np.sum([it.chain.by_cell(it.mass) for it in parts], axis=0)),
+                odds_on_destinations(parts),
+            )
+            for parts in estimates
         ]
         if len(self._frames) * sum(grid.size for grid, _ in frame) > _MOST_VALUES:
             self._every *= 2
@@ -62,7 +63,7 @@ class Recorder:
             )
             for number, (holder, belief) in enumerate(self._beliefs)
         ]
-        agents = [*model.targets.values(), *model.searchers.values()]
+        agents = [*model.targets.values(), *model.decoys.values(), *model.searchers.values()]
         return Record(
             name=model.case.name,
             seed=model.luck.seed,

@@ -1,38 +1,97 @@
 """Drawing what an intelligence report says."""
 
+import dataclasses
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from mtd_abm.belief import Report
-from mtd_abm.scenario import Scenario
-from mtd_abm.simulation.truth import Truth
+from mtd_abm.belief.reports import (
+    DepartureReport,
+    DestinationReport,
+    PositionReport,
+    claimed_positions,
+)
+from mtd_abm.scenario.questions import Question
+
+if TYPE_CHECKING:
+    from mtd_abm.simulation.model import SearchModel
 
 
-def possible_claims(scenario: Scenario, name: str) -> list[str]:
-    settings = scenario.settings.reports[name]
+def drawn_in(question: Question) -> int:
+    """The step at whose beginning the truth is consulted."""
+    settings = question.settings
+    return 1 if settings.says == "departure" else settings.step - settings.age
+
+
+def draw_report(model: "SearchModel", name: str, question: Question) -> Report:
+    settings = question.settings
+    draw = {"destination": _destination, "position": _position, "departure": _departure}
+    report = draw[settings.says](model, name, question)
+    return report if settings.trust is None else dataclasses.replace(report, trust=settings.trust)
+
+
+def _destination(model: "SearchModel", name: str, question: Question) -> Report:
+    settings, among, truth = question.settings, tuple(map(str, question.among)), model.truth
+    step, about = settings.step - 1, settings.about
+
+    def naming(claim: str) -> DestinationReport:
+        return DestinationReport(step, name, about, step, settings.accuracy, claim, among)
+
     if settings.claim is not None:
-        return [settings.claim]
-    pattern, actual = scenario.cast.targets[settings.about]
-    return sorted(filter(None, {*pattern.destinations, *actual.destinations}))
+        return naming(str(settings.claim))
+    destinations, odds = truth.tally.fates[about].destinations, truth.modes(about)
+    reports = [naming(claim) for claim in sorted({*among, *filter(None, destinations)})]
+    if len(reports) == 1 or not odds.any():
+        return reports[0]
+    # A port outside the pattern is named only when it is the truth.
+    likelihoods = np.array(
+        [
+            it.likelihood(destinations) * [it.claim in (*among, to) for to in destinations]
+            for it in reports
+        ]
+    )
+    chances = likelihoods @ odds
+    answer = truth.luck.choose(chances, name, "answer")
+    truth.weigh_modes(about, likelihoods[answer] / chances[answer])
+    return reports[answer]
 
 
-def issue_report(scenario: Scenario, name: str, truth: Truth) -> Report:
-    settings = scenario.settings.reports[name]
-    pattern, actual = scenario.cast.targets[settings.about]
-    among = tuple(sorted(filter(None, set(pattern.destinations))))
-    reports = [
-        Report(settings.step - 1, name, settings.about, claim, among, settings.accuracy)
-        for claim in possible_claims(scenario, name)
-    ]
-    answer = 0
-    if len(reports) > 1:
-        # A port outside the pattern is named only when it is the truth.
-        likelihoods = np.array(
-            [
-                report.likelihood(actual.destinations)
-                * [report.claim in (*among, destination) for destination in actual.destinations]
-                for report in reports
-            ]
+def _position(model: "SearchModel", name: str, question: Question) -> Report:
+    settings, world, truth = question.settings, model.world, model.truth
+    step, about, accuracy = settings.step - 1 - settings.age, settings.about, settings.accuracy
+    if settings.claim is not None:
+        cell = world.locate(settings.claim)
+        return PositionReport(step, name, about, step, accuracy, cell, settings.radius)
+    if searcher := model.searchers.get(about):
+        odds = np.zeros(world.size)
+        odds[searcher.cell] = world.water[searcher.cell]
+    else:
+        odds = truth.whereabouts(about)
+    # Of something that isn't on the water, a report can only be wrong.
+    chances = claimed_positions(world, odds, accuracy * odds.any(), settings.radius)
+    cell = world.cell(truth.luck.choose(chances.ravel(), name, "answer"))
+    report = PositionReport(step, name, about, step, accuracy, cell, settings.radius)
+    if not searcher:
+        truth.weigh_cells(about, report.likelihood(world)[0] / chances[cell])
+    return report
+
+
+def _departure(model: "SearchModel", name: str, question: Question) -> Report:
+    settings, among, truth = question.settings, tuple(map(int, question.among)), model.truth
+    about, accuracy = settings.about, settings.accuracy
+    if settings.claim is not None:
+        return DepartureReport(
+            0, name, about, settings.step - 1, accuracy, int(str(settings.claim)), among
         )
-        answer = truth.answer(name, settings.about, likelihoods)
-    trust = settings.accuracy if settings.trust is None else settings.trust
-    return reports[answer]._replace(trust=trust)
+    actual = truth.departures(about)
+    odds = np.pad(actual, (0, max(among[-1] + 1 - len(actual), 0)))
+    expected = np.isin(np.arange(len(odds)), among)
+    astray = odds * (1 - accuracy) / (len(among) - expected)
+    claim = truth.luck.choose(
+        accuracy * odds + expected * (astray.sum() - astray).clip(0), name, "answer"
+    )
+    report = DepartureReport(0, name, about, settings.step - 1, accuracy, claim, among)
+    possible = expected[claim] | (np.arange(len(actual)) == claim)
+    truth.weigh_departures(about, report.likelihood(len(actual)) * possible)
+    return report

@@ -18,6 +18,7 @@ class Fate:
         """Still at large when the steps ran out, or when a false alarm ended the search."""
         self.detection_steps = 0.0
         """The sum over steps of the step times the chance of detection in it."""
+        self.intercepted, self.interception_steps = np.zeros(modes), 0.0
 
     def add(self, other: "Fate", weight: float) -> None:
         self.detected += weight * other.detected
@@ -36,3 +37,8 @@ class Tally:
     """In each step from 1, summed over the targets."""
     duration: float = 0.0
     false_alarms: float = 0.0
+    decoys_inspected: float = 0.0
+    messages_lost: float = 0.0
+    evidence_dropped: float = 0.0
+    alerted: float = 0.0
+    """Whether any alert was raised."""

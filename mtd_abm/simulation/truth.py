@@ -1,10 +1,11 @@
 """Where the targets really are. Only the model holds this, and only looks and reports reveal it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.motion import Chain
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.luck import Luck
@@ -14,23 +15,41 @@ from mtd_abm.world.places import Cell
 
 class Event(NamedTuple):
     step: int
-    kind: Literal["detected", "arrived", "false_alarm"]
+    kind: Literal["detected", "intercepted", "inspected", "arrived", "false_alarm", "alert"]
     cell: Cell
     target: str | None = None
     searchers: tuple[str, ...] = ()
+    """Those who did it; for an alert, the node."""
+    note: str = ""
 
 
 class Truth(ABC):
-    def __init__(self, scenario: Scenario, luck: Luck) -> None:
+    def __init__(self, scenario: Scenario, luck: Luck, chains: Mapping[str, Chain]) -> None:
         self.luck = luck
         self.stops_on_alarm = scenario.settings.stop_on == "alarm"
-        fates = {name: Fate(role.actual) for name, role in scenario.cast.targets.items()}
+        self.endings = {"arrived", "intercepted", "inspected"}
+        """The events after which a vessel has gone."""
+        if scenario.settings.stop_on != "intercept":
+            self.endings.add("detected")
+        fates = {name: Fate(chain) for name, chain in chains.items()}
         searchers = len(scenario.cast.searchers)
         self.tally = Tally(fates, found_by=[0.0] * searchers, distance=[0.0] * searchers)
         self.unfinished = 1.0
         """The chance that the episode is still going on."""
         self.events: list[Event] = []
         self.stopped_by_false_alarm = False
+        self._mail_counted = 0, 0
+
+    def count_mail(self, lost: int, dropped: int) -> None:
+        """Given how many messages have been lost so far, and how many came too late."""
+        self.tally.messages_lost += self.unfinished * (lost - self._mail_counted[0])
+        self.tally.evidence_dropped += self.unfinished * (dropped - self._mail_counted[1])
+        self._mail_counted = lost, dropped
+
+    def note_alert(self, event: Event) -> None:
+        if not any(it.kind == "alert" for it in self.events):
+            self.tally.alerted = self.unfinished
+        self.events.append(event)
 
     def resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         """Say what each look saw, and take out the targets that were found or have arrived."""
@@ -47,8 +66,25 @@ class Truth(ABC):
         """Move a target, and return its cell if it has just one. Step 0 gives the start."""
 
     @abstractmethod
-    def answer(self, report: str, target: str, likelihoods: Floats) -> int:
-        """Draw what a report says, from the chance of each answer (rows) in each mode."""
+    def modes(self, target: str) -> Floats:
+        """For drawing a report: the chance of each mode, given that the episode is going on."""
+
+    @abstractmethod
+    def whereabouts(self, target: str) -> Floats:
+        """The same for each cell [x, y]. All zero if it has gone."""
+
+    @abstractmethod
+    def departures(self, target: str) -> Floats:
+        """The same for each step of departure, from 0. It is asked before anything has moved."""
+
+    def weigh_modes(self, target: str, factors: Floats) -> None:  # noqa: B027
+        """A distribution has to follow what a report was drawn to say. One target needn't."""
+
+    def weigh_cells(self, target: str, factors: Floats) -> None:  # noqa: B027
+        """The same, for a report of its position."""
+
+    def weigh_departures(self, target: str, factors: Floats) -> None:  # noqa: B027
+        """The same, for a report of its departure."""
 
     @abstractmethod
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]: ...

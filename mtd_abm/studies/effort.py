@@ -18,7 +18,7 @@ FEWEST_RUNS, MOST_RUNS = 100, 1_000_000
 """The range that `within` works in."""
 _SMALLEST_SCALE = 0.1
 """A figure below this is held to the same absolute precision as one of this size."""
-_HEADLINES = ("p_detect", "p_any", "p_all", "duration", "time_to_detect")
+_HEADLINES = ("p_detect", "p_intercept", "p_any", "p_all", "duration", "time_to_detect")
 
 
 class Effort(Settings):

@@ -1,6 +1,7 @@
 """What is noted of each run, and how the means of those columns become figures."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -26,6 +27,10 @@ class Measure(NamedTuple):
     """For a spread, the column of squares."""
 
     @property
+    def is_share(self) -> bool:
+        return self.path[-1].startswith("p_") or self.kind == "chance"
+
+    @property
     def columns(self) -> tuple[str, str, str]:
         return self.denominator, self.numerator, self.squares
 
@@ -46,6 +51,7 @@ def measures_of(scenario: Scenario) -> list[Measure]:
     settings, cast = scenario.settings, scenario.cast
     steps, unbounded = (1.0, float(settings.steps)), (0.0, math.inf)
     noisy = any(searcher.sensor.pfa for searcher in settings.searchers.values())
+    intercepts = settings.stop_on == "intercept"
 
     def overall(name: str, label: str, column: str) -> Measure:
         return Measure(name, (name,), label, column)
@@ -71,12 +77,36 @@ def measures_of(scenario: Scenario) -> list[Measure]:
             kind="spread",
             squares="detection_steps_squared",
         ),
-        overall("p_arrive", "chance of arriving undetected", "arrived"),
+        overall(
+            "p_arrive",
+            "chance of making port" if intercepts else "chance of arriving undetected",
+            "arrived",
+        ),
         mean(
             overall("false_alarms", "false alarms", "false_alarms"), unbounded if noisy else (0, 0)
         ),
         mean(overall("distance", "distance travelled", "distance"), unbounded),
     ]
+    if intercepts:
+        measures += [
+            overall("p_intercept", "chance of interception", "intercepted"),
+            mean(
+                overall("time_to_intercept", "time to interception", "interception_steps"),
+                steps,
+                "intercepted",
+            ),
+        ]
+    if any(node.alert_at for node in settings.commands.values()):
+        measures.append(overall("p_alert", "chance of an alert", "alerted"))
+    for name in _counts_of(scenario):
+        measures.append(mean(overall(name, name.replace("_", " "), name), unbounded))
+    if campaign := settings.campaign:
+        stopping = "interception" if intercepts else "detection"
+        label = f"chance of {stopping}, over the campaign"
+        measures.append(mean(overall("p_campaign", label, "stopped"), (0, 1)))
+        for number in map(str, range(1, campaign.encounters + 1)):
+            label = f"chance of {stopping} in encounter {number}"
+            measures.append(part("by_encounter", number, "p_encounter", label, "stopped"))
     if len(cast.targets) > 1:
         measures += [
             overall("p_any", "chance of detecting any", "any_detected"),
@@ -87,6 +117,9 @@ def measures_of(scenario: Scenario) -> list[Measure]:
             label = f"time to detect {name}"
             time = part("by_target", name, "time_to_detect", label, "detection_steps")
             measures += [chance, mean(time, steps, among=chance.numerator)]
+            if intercepts:
+                label = f"chance of intercepting {name}"
+                measures.append(part("by_target", name, "p_intercept", label, "intercepted"))
     for name, role in cast.targets.items():
         for port in filter(None, dict.fromkeys(role.actual.destinations)):
             route, path = f"[{name} to {port}]", ("by_destination", name, port)
@@ -101,6 +134,11 @@ def measures_of(scenario: Scenario) -> list[Measure]:
                     bound,
                 ),
             ]
+            if intercepts:
+                figure, label = "p_intercept", f"chance of interception if {label}"
+                measures.append(
+                    Measure(figure + route, (*path, figure), label, f"intercepted{route}", bound)
+                )
     for name in cast.searchers:
         distance = part(
             "by_searcher", name, "distance", f"distance travelled by {name}", "distance"
@@ -113,8 +151,24 @@ def measures_of(scenario: Scenario) -> list[Measure]:
     return measures
 
 
-def columns_of(scenario: Scenario, tally: Tally) -> dict[str, float]:
-    """One run as a row. Overall columns are means over the targets."""
+def _counts_of(scenario: Scenario) -> list[str]:
+    """The counts in a tally that can be more than zero in this scenario."""
+    settings = scenario.settings
+    possible = {
+        "decoys_inspected": any(target.decoys for target in settings.targets.values()),
+        "messages_lost": any(link.loss for link in scenario.cast.network.links),
+        "evidence_dropped": settings.memory is not None,
+    }
+    return [name for name in possible if possible[name]]
+
+
+def columns_of(scenario: Scenario, tally: Tally, earlier: Sequence[float] = ()) -> dict[str, float]:
+    """One run as a row. Overall columns are means over the targets.
+
+    `earlier` holds the share of the targets that was stopped in each earlier encounter.
+    """
+    settings = scenario.settings
+    intercepts = settings.stop_on == "intercept"
     fates, count = tally.fates, len(tally.fates)
     detected = [float(fate.detected.sum()) for fate in fates.values()]
     steps = np.arange(1, len(tally.detections) + 1)
@@ -127,16 +181,35 @@ def columns_of(scenario: Scenario, tally: Tally) -> dict[str, float]:
         "false_alarms": tally.false_alarms,
         "distance": sum(tally.distance, 0.0),
     }
+    row |= {name: getattr(tally, name) for name in _counts_of(scenario)}
+    if any(node.alert_at for node in settings.commands.values()):
+        row["alerted"] = tally.alerted
+    if intercepts:
+        row["intercepted"] = sum(float(fate.intercepted.sum()) for fate in fates.values()) / count
+        row["interception_steps"] = sum(fate.interception_steps for fate in fates.values()) / count
+    if settings.campaign:
+        stopped = [*earlier, row["intercepted" if intercepts else "detected"]]
+        row["stopped"] = sum(stopped) / len(stopped)
+        row |= {f"stopped[{number}]": share for number, share in enumerate(stopped, 1)}
     if count > 1:
         row["any_detected"] = 1 - math.prod(1 - chance for chance in detected)
         row["all_detected"] = math.prod(detected)
         for (name, fate), chance in zip(fates.items(), detected, strict=True):
             row[f"detected[{name}]"] = chance
             row[f"detection_steps[{name}]"] = float(fate.detection_steps)
+            if intercepts:
+                row[f"intercepted[{name}]"] = float(fate.intercepted.sum())
     for name, fate in fates.items():
-        ends = (fate.detected + fate.arrived + fate.unresolved).tolist()
-        for port, bound, found in zip(fate.destinations, ends, fate.detected.tolist(), strict=True):
-            for column, value in (("bound", bound), ("detected", found)) if port else ():
+        stopped_by_mode = fate.intercepted if intercepts else fate.detected
+        by_mode = {
+            "bound": stopped_by_mode + fate.arrived + fate.unresolved,
+            "detected": fate.detected,
+        }
+        if intercepts:
+            by_mode["intercepted"] = fate.intercepted
+        for mode, port in enumerate(fate.destinations):
+            for column, values in by_mode.items() if port else ():
+                value = values.item(mode)
                 key = f"{column}[{name} to {port}]"
                 row[key] = row.get(key, 0.0) + value
     for number, name in enumerate(scenario.cast.searchers):

@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 
 from mtd_abm.core.parts import Part
 from mtd_abm.scenario import Scenario
-from mtd_abm.simulation.reports import possible_claims
 
 Method = Literal["exact", "conditional", "sampled"]
 Request = Literal["auto", "sample"]
@@ -25,22 +24,33 @@ def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
     policies = [searcher.policy for searcher in settings.searchers.values()]
     sensors = [searcher.sensor for searcher in settings.searchers.values()]
 
+    if settings.campaign:
+        return Choice("sampled", "each encounter changes what is expected in the next")
+    if settings.stop_on == "intercept":
+        return Choice("sampled", "a contact changes the search")
+    if any(target.evades for target in settings.targets.values()):
+        return Choice("sampled", "a target reacts")
     for part in cast.parts:
         if not part.declared():
             return Choice("sampled", f"{_the(part)} doesn't say whether it reacts or draws")
         if part.kind != "policy" and not part.fixed():
             return Choice("sampled", f"{_the(part)} reacts or draws at random")
-    reactive = any(policy.reacts for policy in policies)
-    if len(cast.targets) > 1 and (reactive or settings.stop_on == "alarm"):
+    reactive, links = cast.reacts, cast.network.links
+    coupled = reactive or settings.stop_on == "alarm" or any(link.capacity for link in links)
+    if len(cast.targets) > 1 and coupled:
         return Choice("sampled", "one detection changes the search for the other targets")
 
     for policy in policies:
         if policy.random:
             return Choice("conditional", f"{_the(policy)} draws at random")
+    if any(link.loss for link in links):
+        return Choice("conditional", "messages are lost at random")
     if reactive and settings.stop_on == "detection" and any(sensor.pfa for sensor in sensors):
         return Choice("conditional", "false alarms steer the searchers")
     branches = math.prod(len(role.starts) for role in cast.searchers.values())
-    branches *= math.prod(len(possible_claims(scenario, name)) for name in settings.reports)
+    branches *= math.prod(
+        it.answers for it in cast.reports.values() if it.settings.to not in cast.targets_side
+    )
     branches *= math.prod({repr(policy): policy.branches() for policy in policies}.values())
     if branches > _MOST_BRANCHES:
         return Choice("conditional", "starts, reports and plans can fall in too many ways to list")

@@ -8,18 +8,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mtd_abm.belief import Judgement, Premise
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.settings import Settings, Step
-from mtd_abm.motion import Chain
+from mtd_abm.motion import Chain, Mass
 from mtd_abm.planning.adversary import Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
 from mtd_abm.planning.game import Game, Patrol, Plan
+from mtd_abm.planning.member import Member, looks_along
+from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.orders import Orders, WeightedPlan
-from mtd_abm.planning.team import Member, find_goals, hazards, looks_along
+from mtd_abm.planning.team import find_goals, hazards
 from mtd_abm.planning.timeline import Objective, Timeline, unrolled
 from mtd_abm.policies import Rbe, View
-from mtd_abm.policies.planner import DEFAULT_EFFORT, Effort, rehearsed
+from mtd_abm.policies.conduct import rehearsed
+from mtd_abm.policies.planner import DEFAULT_CAUTION, DEFAULT_EFFORT, Effort
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.scenario.source import validating
 from mtd_abm.sensors import Look
@@ -142,7 +146,8 @@ def plan(
     with validating():
         _Request(objective=objective, effort=effort, rounds=rounds)
     cast, steps = scenario.cast, range(1, scenario.settings.steps + 1)
-    chains = _believed(scenario, belief)
+    premises = _believed(scenario, belief)
+    chains = {name: premise.assumed for name, premise in premises.items()}
     starts = {
         name: max(role.starts, key=lambda it: it.chance).cell
         for name, role in cast.searchers.items()
@@ -155,13 +160,21 @@ def plan(
     if members:
         futures = [unrolled(chain, chain.start(), 1, len(steps)) for chain in chains.values()]
         line = Timeline(futures, scenario.world, objective, len(steps))
-        goals = tuple(find_goals(line, members, line.misses(background, 1), effort))
+        valued = line
+        if any(it.judgement.values for it in premises.values()):
+            futures = [
+                unrolled(it.assumed, _by_worth(it), 1, len(steps)) for it in premises.values()
+            ]
+            valued = Timeline(futures, scenario.world, objective, len(steps))
+        goals = tuple(
+            find_goals(valued, members, valued.misses(background, 1), effort, hasty=effort == 0)
+        )
     looks = list(background)
     for member, its_goals in zip(members, goals, strict=True):
         looks += looks_along(member, member.start, its_goals, steps)
     detections, bound = _detections(chains.values(), looks, steps), None
     if members:
-        movers = [member.mover(line) for member in members]
+        movers = [Mover(line, member) for member in members]
         bound = upper_bound(line, movers, line.misses(background, 1), float(detections.sum()))
 
     games = {
@@ -191,30 +204,46 @@ def plan(
     )
 
 
-def _believed(scenario: Scenario, agent: str | None) -> dict[str, Chain]:
+def _believed(scenario: Scenario, agent: str | None) -> dict[str, Premise]:
     cast = scenario.cast
     if agent is None:
-        return {name: role.pattern for name, role in cast.targets.items()}
-    if not (role := cast.searchers.get(agent) or cast.commands.get(agent)):
-        raise InputError(
-            unknown("searcher or command node", agent, [*cast.searchers, *cast.commands])
-        )
-    return role.assumed
+        return {
+            name: Premise(name, it.pattern, it.pattern, Judgement())
+            for name, it in cast.targets.items()
+        }
+    ours = [name for name in (*cast.searchers, *cast.commands) if name not in cast.targets_side]
+    if agent not in ours:
+        raise InputError(unknown("searcher or command node", agent, ours))
+    return (cast.searchers.get(agent) or cast.commands[agent]).premises
+
+
+def _by_worth(premise: Premise) -> Mass:
+    worth = premise.judgement.worth(premise.subject, premise.assumed.destinations)
+    return premise.prior().by_worth(worth).mass
 
 
 def _team(scenario: Scenario, starts: dict[str, Cell]) -> tuple[list[Member], list[Look]]:
     """The searchers to plan for, and the looks of those whose policies are fixed."""
     members, background = [], list[Look]()
     for name, role in scenario.cast.searchers.items():
-        policy = role.settings.policy
+        policy, fuel = role.settings.policy, role.full_tank(starts[name])
         if policy.fixed() and policy.branches() == 1:
             last_step = scenario.settings.steps
             view = View(
-                name, policy, 1, last_step, starts[name], role.helm, role.optics, lambda *_: 0
+                name,
+                policy,
+                1,
+                last_step,
+                starts[name],
+                role.helm.at(1),
+                role.optics,
+                lambda *_: 0,
+                fuel=fuel,
             )
             background += rehearsed(view)
         else:
-            members.append(Member(name, role.helm, role.optics, starts[name]))
+            caution = getattr(policy, "caution", DEFAULT_CAUTION)
+            members.append(Member(name, role.helm, role.optics, starts[name], 0, fuel, caution))
     return members, background
 
 
@@ -230,10 +259,15 @@ def _what_rbe_gets(
     targets = {name: {"pattern": scenario.cast.motion_of(chain)} for name, chain in chains.items()}
     searchers = {}
     for name, settings in scenario.settings.searchers.items():
-        searchers[name] = settings.given() | {"start": starts[name], "believes": {}}
+        searchers[name] = settings.given() | {
+            "start": starts[name],
+            "believes": {},
+            "biases": {},
+            "standby": False,
+        }
         if any(it.name == name for it in members) and not isinstance(settings.policy, Rbe):
             searchers[name]["policy"] = "rbe"
     node = {"(command)": {"members": list(searchers), "tasking": "joint"}}
     changes = {"targets": targets, "searchers": searchers, "commands": node, "reports": {}}
-    rival = scenario.replace(changes | {"stop_on": "detection"})
+    rival = scenario.replace(changes | {"links": {}, "campaign": None, "stop_on": "detection"})
     return evaluate(rival, runs=200, workers=1, map_escapes=False).p_detect

@@ -37,7 +37,7 @@ class Evaluation:
     """False if `within` was given, and the greatest number of runs didn't reach it."""
     plans: list[Plan] = field(default_factory=list)
     escapes: Floats | None = None
-    """The mean time, in steps, that targets which were never detected spent in each cell [x, y]."""
+    """The mean time, in steps, that targets which were never stopped spent in each cell [x, y]."""
 
     @property
     def p_detect(self) -> Figure:
@@ -46,6 +46,11 @@ class Evaluation:
     @property
     def time_to_detect(self) -> Figure | None:
         return self.figures["time_to_detect"]
+
+    @property
+    def p_intercept(self) -> Figure | None:
+        """None unless the scenario has `stop_on: intercept`."""
+        return self.figures.get("p_intercept")
 
     @property
     def duration(self) -> Figure:

@@ -31,7 +31,13 @@ class Run(NamedTuple):
         tally = model.truth.tally
         weight = model.luck.chance if isinstance(model.luck, Branch) else 1.0
         detections = np.array(tally.detections) / len(tally.fates)
-        return cls(number, weight, columns_of(model.case, tally), detections, model.outcome)
+        return cls(
+            number,
+            weight,
+            columns_of(model.case, tally, model.experience.stopped),
+            detections,
+            model.outcome,
+        )
 
     @classmethod
     def failed(cls, number: int, error: BaseException) -> "Run":

@@ -10,11 +10,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mtd_abm.core.arrays import Bools, Floats, Ints, Shared, read_only
 from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.world.patch import Box
 from mtd_abm.world.places import Cell, Place, Places, Point
 from mtd_abm.world.shapes import Hazard
-from mtd_abm.world.travel import least_cost, line_cost
+from mtd_abm.world.travel import in_sight, least_cost, line_cost
 
 Moves = Literal[4, 8]
+Weather = tuple[tuple[int, int] | None, ...]
 
 _CACHED_CELLS = 8_000_000
 """How many cells' worth of travel-cost fields one world keeps."""
@@ -35,8 +37,14 @@ class World(Shared):
     """
 
     def __init__(
-        self, water: Bools, ports: Mapping[str, Cell], hazard_cost: Floats | None = None
+        self,
+        water: Bools,
+        ports: Mapping[str, Cell],
+        hazard_cost: Floats | None = None,
+        changing: tuple[Hazard, ...] = (),
+        lasting: bool = True,
     ) -> None:
+        """A world that isn't `lasting` stands for a few steps, and keeps little in memory."""
         self.water = read_only(np.array(water, dtype=bool, order="C"))
         self.width: int = water.shape[0]
         self.height: int = water.shape[1]
@@ -45,7 +53,10 @@ class World(Shared):
         self.cost: Floats = read_only(np.where(self._hazard_cost > 0, self._hazard_cost, 1.0))
         self.ports: Mapping[str, Cell] = MappingProxyType(dict(ports))
         self._variants: dict[tuple[Hazard, ...], World] = {(): self}
-        keep = max(4, _CACHED_CELLS // water.size)
+        self.changing = changing
+        """The hazards that move, or come and go. They are not in `cost`: see `at`."""
+        self._moments = functools.lru_cache(max(4, _CACHED_CELLS // 4 // water.size))(self._moment)
+        keep = max(4, lasting * _CACHED_CELLS // water.size)
         self._travel_cost = functools.lru_cache(keep)(
             lambda cell: read_only(least_cost(self.water, self.cost, cell))
         )
@@ -57,9 +68,37 @@ class World(Shared):
             cost = self._hazard_cost
             for number, hazard in enumerate(hazards):
                 with under(number):
-                    cost = np.maximum(cost, hazard.cost * hazard.covers(self.size))
-            self._variants[hazards] = World(self.water, self.ports, cost)
+                    covered = False if any(hazard.velocity or ()) else hazard.covers(self.size)
+                if not hazard.changes:
+                    cost = np.maximum(cost, hazard.cost * covered)
+            changing = self.changing + tuple(hazard for hazard in hazards if hazard.changes)
+            self._variants[hazards] = World(self.water, self.ports, cost, changing)
         return self._variants[hazards]
+
+    def weather(self, step: int) -> Weather:
+        """Steps with equal weather have the same costs."""
+        return tuple(hazard.shift_at(step) for hazard in self.changing)
+
+    def at(self, step: int) -> "World":
+        """The world in one step, with every hazard where it is then."""
+        return self._moments(self.weather(step)) if self.changing else self
+
+    def _moment(self, weather: Weather) -> "World":
+        cost = self._hazard_cost
+        for hazard, shift in zip(self.changing, weather, strict=True):
+            if shift is not None:
+                cost = np.maximum(cost, hazard.cost * hazard.shifted(self.size, shift))
+        return World(self.water, self.ports, cost, lasting=False)
+
+    @functools.cached_property
+    def aloft(self) -> "World":
+        """As an aircraft finds it: the same hazards, and no land."""
+        return World(np.ones(self.size, bool), self.ports, self._hazard_cost, self.changing)
+
+    @functools.cached_property
+    def calm(self) -> "World":
+        """The same land, with no hazards."""
+        return World(self.water, self.ports)
 
     def index(self, cell: Cell) -> int:
         return cell[0] * self.height + cell[1]
@@ -124,8 +163,16 @@ class World(Shared):
         (x0, y0), (x1, y1) = start, end
         return line_cost(self.water, self.cost, float(x0), float(y0), float(x1), float(y1))
 
+    def in_sight(self, point: Point, box: Box) -> Bools:
+        """The cells of a box whose centres no land hides from a point."""
+        return in_sight(self.water, self.cost, float(point[0]), float(point[1]), *box)
+
     def connected(self, one: Cell, other: Cell) -> bool:
         return bool(self._basins.item(one) == self._basins.item(other))
+
+    @functools.cached_property
+    def least_cost(self) -> float:
+        return float(self.cost.min())
 
     @functools.cached_property
     def shore(self) -> Bools:

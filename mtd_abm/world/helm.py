@@ -1,5 +1,6 @@
 """How a searcher moves: where it can get to in a step, and its course through waypoints."""
 
+import copy
 import functools
 import itertools
 import math
@@ -80,6 +81,8 @@ class Helm(Shared):
     def __init__(self, world: World, moves: Moves = 8) -> None:
         self.world, self.moves = world, moves
         self.directions = world.directions(moves)
+        self.steady = self
+        """The helm that this one came from by `at`, which knows of all the weather to come."""
         self._neighbourhood = functools.lru_cache(10_000)(self._find_neighbourhood)
 
     @staticmethod
@@ -91,6 +94,19 @@ class Helm(Shared):
     def on(self, world: World) -> "Helm":
         """The same way of moving, on another map."""
         return Helm(world, self.moves)
+
+    def at(self, step: int) -> "Helm":
+        """This helm in one step, with hazards that move where they are then."""
+        if not self.world.changing:
+            return self
+        helm = copy.copy(self)
+        helm.world = self.world.at(step)
+        return helm
+
+    @functools.cached_property
+    def calm(self) -> "Helm":
+        """The same way of moving, heedless of hazards."""
+        return self.on(self.world.calm)
 
     def reach(self, position: Point) -> Reach:
         """The cells that it can make for in one step, its own included."""
@@ -226,7 +242,7 @@ class Cruising(Helm):
         if self.any_angle:
             # Nothing beats a line through the cheapest water. A short one needs no detour either,
             # unless something dearer than both of its ends lies between them.
-            fair = self._least_cell_cost
+            fair = world.least_cost
             if length < left + 1:
                 fair = max(world.cost[cell_at(here)], world.cost[goal])
             if world.line_cost(here, goal) <= length * fair + _SLACK:
@@ -236,7 +252,3 @@ class Cruising(Helm):
         return travel.next_turn(
             world.water, world.cost, self.directions, field, x, y, self.any_angle
         )
-
-    @functools.cached_property
-    def _least_cell_cost(self) -> float:
-        return float(self.world.cost.min())

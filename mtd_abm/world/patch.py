@@ -37,6 +37,11 @@ class Patch(NamedTuple):
     south: int
     values: Floats
 
+    @property
+    def box(self) -> Box:
+        width, height = self.values.shape
+        return Box(self.west, self.south, self.west + width, self.south + height)
+
     def at(self, x: int, y: int, outside: float) -> float:
         column, row = x - self.west, y - self.south
         width, height = self.values.shape

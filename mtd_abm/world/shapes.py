@@ -1,5 +1,6 @@
 """Areas of the map: rectangles, circles and polygons."""
 
+import math
 from typing import Annotated, Self
 
 import numpy as np
@@ -7,7 +8,7 @@ from pydantic import Field, model_validator
 
 from mtd_abm.core.arrays import Bools
 from mtd_abm.core.errors import InputError
-from mtd_abm.core.settings import NUMERIC, Length, Number, Settings
+from mtd_abm.core.settings import NUMERIC, Length, Number, Settings, Window
 
 
 class Shape(Settings):
@@ -27,7 +28,12 @@ class Shape(Settings):
         return self
 
     def covers(self, size: tuple[int, int]) -> Bools:
-        x, y = np.arange(size[0])[:, None], np.arange(size[1])[None, :]
+        if not (covered := self.shifted(size, (0, 0))).any():
+            raise InputError(f"covers no cell of the {size[0]} x {size[1]} map")
+        return covered
+
+    def shifted(self, size: tuple[int, int], by: tuple[int, int]) -> Bools:
+        x, y = np.arange(size[0])[:, None] - by[0], np.arange(size[1])[None, :] - by[1]
         covered: Bools
         if self.rect:
             (west, east), (south, north) = sorted(self.rect[::2]), sorted(self.rect[1::2])
@@ -38,8 +44,6 @@ class Shape(Settings):
             import shapely
 
             covered = shapely.intersects_xy(shapely.Polygon(self.polygon), x, y)
-        if not covered.any():
-            raise InputError(f"covers no cell of the {size[0]} x {size[1]} map")
         return covered
 
 
@@ -48,3 +52,18 @@ class Hazard(Shape):
 
     cost: Annotated[float, Field(ge=0.01, le=10_000), NUMERIC]
     """What a cell here costs to cross. Open water costs 1, so less than 1 attracts routes."""
+    velocity: tuple[Number, Number] | None = None
+    """How far it moves in a step, [east, north], from where it is drawn at step 0."""
+    during: Window | None = None
+    """[first, last]: the steps in which it exists. By default, all."""
+
+    @property
+    def changes(self) -> bool:
+        return self.during is not None or any(self.velocity or ())
+
+    def shift_at(self, step: int) -> tuple[int, int] | None:
+        """How far it has moved by a step, in whole cells. None if it isn't there then."""
+        if self.during and not self.during[0] <= step <= self.during[1]:
+            return None
+        east, north = self.velocity or (0, 0)
+        return math.floor(east * step + 0.5), math.floor(north * step + 0.5)

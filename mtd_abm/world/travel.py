@@ -89,6 +89,18 @@ def clear_lines(water: Bools, cost: Floats, starts: Floats, ends: Floats) -> Boo
 
 
 @compiled
+def in_sight(
+    water: Bools, cost: Floats, x: float, y: float, west: int, south: int, east: int, north: int
+) -> Bools:
+    seen = np.zeros((east - west, north - south), np.bool_)
+    for column in range(max(west, 0), min(east, water.shape[0])):
+        for row in range(max(south, 0), min(north, water.shape[1])):
+            price = line_cost(water, cost, x, y, float(column), float(row))
+            seen[column - west, row - south] = price < np.inf
+    return seen
+
+
+@compiled
 def next_turn(
     water: Bools, cost: Floats, directions: Ints, field: Floats, x: float, y: float, any_angle: bool
 ) -> Cell:

@@ -1,46 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given
 
 import mtd_abm as mtd
-from mtd_abm.belief import EvidenceLog
-from mtd_abm.belief.filter import Estimate
+from mtd_abm.belief import EvidenceLog, Judgement, Premise
 from mtd_abm.sensors import Look
 from mtd_abm.world.helm import Course
-from tests.helpers import evaluate, played, scenario, seeds, still, transit
-
-
-def from_scratch(agent, slots, now, pd, pfa):
-    """The line paper's filter, with dense matrices, over the looks that the agent holds."""
-    step = (np.eye(slots, k=-1) + np.eye(slots) + np.eye(slots, k=1)) / 3
-    step[0, 0] = step[-1, -1] = 2 / 3
-    belief = np.full(slots, 1 / slots)
-    for t in range(1, now + 1):
-        belief = belief @ step
-        for look in agent.log:
-            if isinstance(look, Look) and look.step == t:
-                likelihood = np.full(slots, pfa if look.false_alarm else 1 - pfa)
-                likelihood[look.cell[0]] = 0 if look.false_alarm else 1 - pd
-                belief *= likelihood
-    return belief / belief.sum()
-
-
-@given(seeds)
-def test_a_belief_is_bayes_rule_over_the_evidence_held_however_late(seed):
-    rng = np.random.default_rng(seed)
-    probe = {"speed": "any", "sensor": {"type": "cell", "pd": 0.3, "pfa": 0.2}, "policy": "bps"}
-    commands = {
-        name: {"members": list(members), "delay": int(rng.integers(4))}
-        for name, members in (("hq", "ab"), ("spare", "bc"), ("loop", "ac"))
-    }
-    case = scenario((15, 1), searchers=dict.fromkeys("abc", probe), commands=commands)
-    model = mtd.SearchModel(case, seed)
-    model.step()
-    while model.running:
-        for agent in (model["a"], model["hq"]):
-            expected = from_scratch(agent, 15, model.now, 0.3, 0.2)
-            np.testing.assert_allclose(agent.belief().grid.ravel(), expected, atol=1e-12)
-        model.step()
+from tests.helpers import evaluate, played, scenario, still, transit
 
 
 def test_nobody_is_told_that_a_target_hasnt_arrived():
@@ -85,7 +50,10 @@ def test_evidence_that_rules_out_everything_leaves_an_even_belief():
     log.now = 1
     log.add([Look(1, "probe", Course(((0, 0),)), case.cast.searchers["probe"].optics)])
     np.testing.assert_allclose(
-        mtd.Belief("boat", Estimate(chain, chain.start()), chain, log).grid, 1 / 6
+        mtd.Belief(
+            premise := Premise("boat", chain, chain, Judgement()), premise.prior(), log
+        ).grid,
+        1 / 6,
     )
 
 
@@ -132,6 +100,6 @@ def test_only_agents_that_know_the_same_share_an_estimate():
         for x, name in enumerate("abc")
     }
     model = played(scenario(searchers=searchers, commands={"hq": {"members": ["a", "b"]}}, steps=2))
-    a, b, c = (model[name].belief().at(1) for name in "abc")
+    a, b, c = (model[name].belief().at(1)[0] for name in "abc")
     assert a is b
     assert not np.array_equal(a.mass.values, c.mass.values)

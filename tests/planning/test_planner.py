@@ -66,7 +66,9 @@ def test_fifty_random_cases_solved_exhaustively():
 @pytest.mark.parametrize("seed", range(1, 13))
 def test_the_bound_holds_without_branching_too(seed, monkeypatch):
     monkeypatch.setattr("mtd_abm.planning.bounds._MOST_BRANCHES", 0)
-    monkeypatch.setattr("mtd_abm.studies.plans.find_goals", lambda line, team, *_: [()] * len(team))
+    monkeypatch.setattr(
+        "mtd_abm.studies.plans.find_goals", lambda line, team, *_, **__: [()] * len(team)
+    )
     case = small_case(seed)
     assert mtd.plan(case).bound >= detections(case).sum(axis=1).max() - 1e-9
 
@@ -116,7 +118,7 @@ def crossing(speed, boat_speed, policy="planner", **keys):
 @pytest.mark.parametrize("speed", [None, 0.45, 1.3, 6, "any"])
 @pytest.mark.parametrize("boat_speed", [None, 1.6])
 def test_with_any_speeds_the_plan_is_flown_as_promised_and_stays_under_the_bound(speed, boat_speed):
-    case = crossing(speed, boat_speed, {"type": "planner", "effort": 1})
+    case = crossing(speed, boat_speed, {"type": "planner", "effort": 1, "caution": 0})
     result = mtd.plan(case, effort=1)
     assert evaluate(case).p_detect.value == pytest.approx(result.p_detect, abs=1e-6)
     assert result.rbe.value - 0.01 <= result.p_detect <= result.bound

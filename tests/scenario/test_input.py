@@ -153,8 +153,11 @@ def test_overlays_replace_keys_whole_and_another_type_replaces_the_motion():
         "pickets", {"targets.boat.actual.to": {"south": 1}, "searchers.radar.believes.boat": "walk"}
     )
     assert case.cast.targets["boat"].actual.destinations == ("south",)
-    assert case.cast.searchers["radar"].assumed["boat"].destinations == (None,)
-    assert case.cast.searchers["lookout"].assumed["boat"].destinations == ("north", "south")
+    assert case.cast.searchers["radar"].premises["boat"].assumed.destinations == (None,)
+    assert case.cast.searchers["lookout"].premises["boat"].assumed.destinations == (
+        "north",
+        "south",
+    )
 
 
 def test_a_change_reaches_into_a_bare_name_and_leaves_the_original_alone():

@@ -1,0 +1,57 @@
+"""What travels over links: evidence, alerts and orders."""
+
+from typing import NamedTuple
+
+from mtd_abm.belief import Evidence
+from mtd_abm.sensors import Look
+from mtd_abm.world.places import Cell, Place
+from mtd_abm.world.shapes import Shape
+
+
+class Alert(NamedTuple):
+    """A node's warning. Everyone passes it on, as they do evidence."""
+
+    step: int
+    source: str
+    subject: str
+    reason: str
+
+
+class Duty(NamedTuple):
+    """A member's share of the search. How to search it is left to the member."""
+
+    sector: Shape | None = None
+    ports: tuple[str, ...] = ()
+
+
+class Order(NamedTuple):
+    """It goes over the direct link to one member, and no further."""
+
+    step: int
+    """The step that it is for, which is the one in which it should arrive."""
+    source: str
+    duty: Duty | None = None
+    path: tuple[Place, ...] = ()
+    """Without a duty: where to go in that step."""
+    direct: bool = False
+    then: tuple[Cell, ...] = ()
+    """Where to make for in each later step, if no other order comes."""
+
+
+Message = Evidence | Alert | Order
+
+
+class Hop(NamedTuple):
+    """One message's passage over one link."""
+
+    sent: int
+    due: int
+    sender: str
+    receiver: str
+    message: Message
+    lost: bool
+
+
+def is_urgent(message: Message) -> bool:
+    """Everything but a look that saw nothing."""
+    return not isinstance(message, Look) or bool(message.contacts or message.found)

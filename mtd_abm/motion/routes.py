@@ -1,0 +1,160 @@
+"""Legs along nearly cheapest routes: Eq. 1-4 of the RBE paper, and ways to turn off them."""
+
+import dataclasses
+import functools
+
+import numpy as np
+from scipy.ndimage import maximum_filter
+
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.core.errors import InputError
+from mtd_abm.motion.legs import Leg, Start
+from mtd_abm.world.grid import Moves, World
+from mtd_abm.world.places import Cell
+from mtd_abm.world.travel import can_move
+
+_RAREST_VISIT = 1e-20
+"""Cells that fewer routes than this pass through are left out of the chain."""
+_NOTICED_DETOUR = 0.25
+"""A hazard that changes the cost of the way on by less than this isn't in the way."""
+
+
+@functools.lru_cache(maxsize=12)
+def passage(world: World, origin: Cell, destination: Cell, moves: Moves) -> Leg:
+    """Walk backwards from the destination by Eq. 3, then turn the walk around by Bayes' rule."""
+    visits, sources, targets, traffic = _walk(world, Start.at(world, destination), origin, moves)
+    return Leg(
+        sources,
+        targets,
+        chances=traffic / visits[sources],
+        start=Start.at(world, origin),
+        ends=np.array([world.index(destination)]),
+        progress=_progress(world.travel_cost(origin), sources, targets),
+        traffic=traffic,
+    )
+
+
+def homing(world: World, start: Start, goal: Cell, moves: Moves) -> Leg:
+    """Eq. 3's own walk down the cost to a goal, which can begin anywhere."""
+    _, targets, sources, traffic = _walk(world, start, goal, moves)
+    return Leg(
+        sources,
+        targets,
+        chances=traffic / np.bincount(sources, traffic)[sources],
+        start=start,
+        ends=np.array([world.index(goal)]),
+        progress=-_progress(world.travel_cost(goal), sources, targets),
+        traffic=traffic,
+    )
+
+
+def cut_short(leg: Leg, beyond: Bools) -> tuple[Leg, Start]:
+    """The leg until it first gets to one of these cells, and where that happens."""
+    assert leg.traffic is not None
+    assert leg.progress is not None
+    kept = ~beyond[leg.sources]
+    traffic, targets = leg.traffic[kept], leg.targets[kept]
+    inflow = np.bincount(targets, traffic, len(beyond)).astype(float)
+    inflow[leg.start.cells] += leg.start.chances
+    ends = np.flatnonzero(beyond & (inflow > 0))
+    shorter = Leg(
+        leg.sources[kept],
+        targets,
+        leg.chances[kept],
+        leg.start,
+        1.0,
+        ends,
+        None,
+        leg.progress[kept],
+        traffic,
+    )
+    return shorter, Start(ends, np.maximum(inflow[ends], _RAREST_VISIT))
+
+
+def in_weather(leg: Leg, goal: Cell, world: World, step: int, moves: Moves) -> Leg:
+    """The leg's own moves, except where a changing hazard is now in the way, or it has none."""
+    assert leg.progress is not None
+    usual, now = world.travel_cost(goal), world.at(step)
+    basin = np.isfinite(usual)
+    change = np.subtract(now.travel_cost(goal), usual, where=basin, out=np.zeros(world.size))
+    undisturbed = maximum_filter(np.abs(change), 3).ravel() < _NOTICED_DETOUR
+    everywhere = Start(np.flatnonzero(basin), np.ones(basin.sum()) / basin.sum())
+    detour = homing(now, everywhere, goal, moves)
+    assert detour.progress is not None
+    own = undisturbed[leg.sources]
+    other = ~np.isin(detour.sources, leg.sources[own])
+    return dataclasses.replace(
+        leg,
+        sources=np.concatenate([leg.sources[own], detour.sources[other]]),
+        targets=np.concatenate([leg.targets[own], detour.targets[other]]),
+        chances=np.concatenate([leg.chances[own], detour.chances[other]]),
+        progress=np.concatenate([leg.progress[own], detour.progress[other]]),
+        traffic=np.concatenate([np.asarray(leg.traffic)[own], np.zeros(other.sum())]),
+    )
+
+
+def _walk(
+    world: World, start: Start, root: Cell, moves: Moves
+) -> tuple[Floats, Ints, Ints, Floats]:
+    """From the start, down the cost to the root: visits, and each move's lower and upper cell."""
+    cost = world.travel_cost(root)
+    nearer = np.flatnonzero(cost <= cost.ravel()[start.cells].max())
+    falling = nearer[np.argsort(-cost.ravel()[nearer], kind="stable")]
+    visits = np.bincount(start.cells, start.chances, cost.size).astype(float)
+    visits, lower, upper, traffic = _walk_back(
+        world.water, world.directions(moves), cost, falling, visits
+    )
+    if abs(visits[world.index(root)] - 1) > 1e-9:
+        raise InputError("the costs on this route are too far apart to compute it; lower them")
+    kept = visits[lower] > 0
+    return visits, lower[kept], upper[kept], traffic[kept]
+
+
+@compiled
+def _walk_back(
+    water: Bools, directions: Ints, cost: Floats, falling: Ints, visits: Floats
+) -> tuple[Floats, Ints, Ints, Floats]:
+    """The chance that the backward walk visits each cell, and that it uses each forward move.
+
+    `visits` comes in as the chance that the walk starts in each cell.
+    """
+    height = water.shape[1]
+    drops = np.zeros(len(directions))
+    sources, targets, traffic = [0][:0], [0][:0], [0.0][:0]  # typed, empty lists
+    for cell in falling:
+        if visits[cell] < _RAREST_VISIT:
+            visits[cell] = 0
+            continue
+        x, y = cell // height, cell % height
+        for k in range(len(directions)):
+            dx, dy = directions[k, 0], directions[k, 1]
+            legal = can_move(water, x, y, dx, dy)
+            drops[k] = max(cost[x, y] - cost[x + dx, y + dy], 0.0) if legal else 0.0
+        for k in range(len(directions)):
+            if drops[k] > 0:
+                neighbour = cell + directions[k, 0] * height + directions[k, 1]
+                sources.append(neighbour)
+                targets.append(cell)
+                traffic.append(visits[cell] * drops[k] / drops.sum())
+                visits[neighbour] += traffic[-1]
+    return visits, np.array(sources), np.array(targets), np.array(traffic)
+
+
+def _progress(cost: Floats, sources: Ints, targets: Ints) -> Floats:
+    """Each move's length along the cheapest route through it, which leaves out the zigzag."""
+    rise = np.stack([_upwind_slope(cost), _upwind_slope(cost.T).T]).reshape(2, -1)
+    heading = _unit(_unit(rise[:, sources]) + _unit(rise[:, targets]))
+    move = np.subtract(np.divmod(targets, cost.shape[1]), np.divmod(sources, cost.shape[1]))
+    return np.asarray((move * heading).sum(axis=0))
+
+
+def _upwind_slope(cost: Floats) -> Floats:
+    """The slope along the first axis, taken on the side that the front came from."""
+    padded = np.pad(cost, ((1, 1), (0, 0)), constant_values=np.inf)
+    here = np.where(np.isfinite(cost), cost, 0)
+    from_below, from_above = (np.maximum(here - side, 0) for side in (padded[:-2], padded[2:]))
+    return np.where(from_below >= from_above, from_below, -from_above)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.maximum(np.hypot(*vectors), 1e-300))

@@ -1,0 +1,45 @@
+"""For a searcher that can't intercept: a contact is of use only while a boat can follow it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import diags_array
+
+from mtd_abm.planning.timeline import Future
+from mtd_abm.world.helm import Helm
+from mtd_abm.world.places import Cell
+
+
+class Responder(NamedTuple):
+    """A boat that waits to be called."""
+
+    helm: Helm
+    post: Cell
+    lag: int
+    """The steps that word of a contact takes to reach it."""
+
+
+def in_time_for(future: Future, responders: tuple[Responder, ...]) -> Future:
+    """The same future, in which a target has escaped once no boat could be expected to meet it."""
+    needed = np.min([it.helm.steps_to(it.post) + it.lag for it in responders], axis=0).ravel()
+    ticks, layers = future.clock.ticks, list(future.layers)
+    needed, latest_call = needed.clip(max=len(layers)), np.zeros(0)
+    for number in reversed(range(len(layers))):
+        layer, now = layers[number], (number + 1) / ticks
+        meeting_here = now - needed[layer.cells]
+        if number + 1 == len(layers):
+            latest_call = meeting_here
+            continue
+        onward = future.layers[number + 1].inflow
+        goes_on = onward.sum(axis=1)
+        later = onward @ latest_call / np.maximum(goes_on, 1e-300)
+        latest_call = np.where(goes_on > 0, np.maximum(meeting_here, later), meeting_here)
+        if (number + 1) % ticks == 0:
+            last_chance = now + 1 > latest_call
+            inflow = diags_array(1.0 * ~last_chance) @ onward
+            layers[number + 1] = layers[number + 1]._replace(inflow=inflow.tocsr())
+            layers[number] = layer._replace(arrived=layer.arrived | last_chance)
+    if layers:  # what is too late already can't be helped
+        hopeful = diags_array(1.0 * (latest_call >= 1 / ticks))
+        layers[0] = layers[0]._replace(inflow=(layers[0].inflow @ hopeful).tocsr())
+    return Future(future.clock, layers)

@@ -1,0 +1,99 @@
+"""The types of the keys that hold parts."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BeforeValidator,
+    Discriminator,
+    PlainSerializer,
+    PlainValidator,
+    Tag,
+    ValidationInfo,
+    WithJsonSchema,
+)
+
+from mtd_abm.belief import Bias
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.parts import Part, spelled_out
+from mtd_abm.core.settings import Speed
+from mtd_abm.motion import Motion
+from mtd_abm.policies import Policy, Waypoints
+from mtd_abm.policies.evasion import Evasion
+from mtd_abm.scenario.source import validating
+from mtd_abm.sensors import Sensor
+
+PART_MARK = "x-part"
+"""Stands in the JSON Schema where the registered parts of one kind belong."""
+
+
+def _policy(value: Any, info: ValidationInfo) -> Policy:
+    if isinstance(value, list | tuple):
+        value = {"type": Waypoints, "points": value}
+    return Policy.build(value, info.context)
+
+
+def _biases(value: Any, info: ValidationInfo) -> dict[str, Bias]:
+    """Each goes under its own name, so that a dotted path can reach its parameters."""
+    if not isinstance(value, Mapping):
+        listed = value if isinstance(value, list | tuple) else [value] * (value is not None)
+        built = [Bias.build(it, info.context) for it in listed]
+        if len({bias.name for bias in built}) < len(built):
+            raise InputError("a bias is listed twice")
+        return {bias.name: bias for bias in built}
+    biases = {}
+    for name, keys in value.items():
+        with validating(name):
+            if not isinstance(keys, Mapping | Bias | None):
+                raise InputError(
+                    f"should be its keys and values, or {{}} for the defaults, not {keys!r:.60}"
+                )
+            whole = keys if isinstance(keys, Bias) else {**(keys or {}), "type": name}
+            biases[name] = Bias.build(whole, info.context)
+    return biases
+
+
+def _evasion(value: Any) -> Any:
+    return {} if value is True else None if value is False else value
+
+
+def _overlay(value: Any) -> dict[str, Any]:
+    return {} if value is None else spelled_out(value)
+
+
+_as_keys = PlainSerializer(lambda part: {"type": part.name, **part.model_dump()})
+
+
+def _validator(kind: type[Part]) -> PlainValidator:
+    return PlainValidator(lambda value, info: kind.build(value, info.context))
+
+
+AnyMotion = Annotated[Motion, _validator(Motion), _as_keys, WithJsonSchema({PART_MARK: "motion"})]
+AnySensor = Annotated[Sensor, _validator(Sensor), _as_keys, WithJsonSchema({PART_MARK: "sensor"})]
+AnyPolicy = Annotated[
+    Policy, PlainValidator(_policy), _as_keys, WithJsonSchema({PART_MARK: "policy"})
+]
+Overlay = Annotated[
+    dict[str, Any], BeforeValidator(_overlay), WithJsonSchema({PART_MARK: "overlay"})
+]
+Biases = Annotated[
+    dict[str, Bias],
+    PlainValidator(_biases),
+    PlainSerializer(lambda biases: {name: bias.model_dump() for name, bias in biases.items()}),
+    WithJsonSchema({PART_MARK: "biases"}),
+]
+Evades = Annotated[
+    Evasion | None, BeforeValidator(_evasion, json_schema_input_type=Evasion | bool | None)
+]
+SearcherSpeed = Annotated[
+    Annotated[Speed, Tag("<number>")] | Annotated[Literal["any"], Tag("<any>")],
+    Discriminator(lambda value: "<any>" if isinstance(value, str) else "<number>"),
+]
+
+
+def laid_over(pattern: Motion, overlay: Mapping[str, Any], context: Any) -> Motion:
+    """Each key is replaced whole, and another `type` replaces the whole motion."""
+    if not overlay:
+        return pattern
+    same_type = Motion.named(overlay.get("type", type(pattern))) is type(pattern)
+    return Motion.build({**spelled_out(pattern), **overlay} if same_type else overlay, context)

@@ -1,0 +1,84 @@
+"""From motions to chains, and from what an agent assumes to the premises of its beliefs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mtd_abm.belief import Bias, Judgement, Premise
+from mtd_abm.belief.biases import Doubt
+from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.core.files import Folder
+from mtd_abm.motion import Chain, Motion
+from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
+from mtd_abm.scenario.kinds import laid_over
+from mtd_abm.scenario.source import validating
+from mtd_abm.world.grid import World
+
+
+class Premises:
+    """Equal motions get one chain, and equal biases one judgement, so beliefs can be shared."""
+
+    def __init__(self, world: World, folder: Folder) -> None:
+        self._world, self._folder = world, folder
+        self.chains: list[tuple[Motion, Chain]] = []
+        self.judgements: list[Judgement] = []
+        self._widened: dict[tuple[Doubt, Chain], Chain] = {}
+
+    def chain(self, pattern: Motion, overlay: Mapping[str, Any] | None = None) -> Chain:
+        motion = laid_over(pattern, overlay or {}, self._folder)
+        for known, chain in self.chains:
+            if _same(known, motion):
+                return chain
+        self.chains.append((motion, motion.chain(self._world)))
+        return self.chains[-1][1]
+
+    def of(
+        self,
+        holder: TargetSettings | SearcherSettings | CommandSettings,
+        patterns: Mapping[str, Motion],
+        about: str,
+    ) -> dict[str, Premise]:
+        """`about` says whether the patterns are those of each `target` or each `searcher`."""
+        for name in holder.believes:
+            if name not in patterns:
+                raise InputError(unknown(about, name, patterns), "believes", name)
+        judgement = self._judgement(holder.biases, patterns, about)
+        decoys = getattr(holder, "expects_decoys", 0) * (about == "target")
+        premises = {}
+        for name, pattern in patterns.items():
+            with validating("believes", name):
+                usual, assumed = self.chain(pattern), self.chain(pattern, holder.believes.get(name))
+            widened = None
+            if doubt := judgement.doubt:
+                with under("biases", doubt.name):
+                    if (doubt, usual) not in self._widened:
+                        self._widened[doubt, usual] = doubt.widened(pattern, self._world)
+                widened = self._widened[doubt, usual]
+            premises[name] = Premise(
+                name, assumed, usual, judgement, widened, decoys, 1 / len(patterns)
+            )
+        return premises
+
+    def _judgement(
+        self, biases: Mapping[str, Bias], subjects: Mapping[str, Motion], about: str
+    ) -> Judgement:
+        for name, bias in biases.items():
+            with under("biases", name):
+                only_for_searchers = isinstance(bias, Doubt) or bias.bends(
+                    "value", "utility", "dread"
+                )
+                if about == "searcher" and only_for_searchers:
+                    raise InputError("only for the searchers' side; a target has 'evades.risk'")
+                bias.check(self._world, subjects)
+        wanted = [biases[name] for name in sorted(biases)]
+        for known in self.judgements:
+            if len(known.biases) == len(wanted) and all(map(_same, known.biases, wanted)):
+                return known
+        self.judgements.append(Judgement(wanted, subjects, self._world.ports))
+        return self.judgements[-1]
+
+
+def _same(one: Motion | Bias, other: Motion | Bias) -> bool:
+    try:
+        return one is other or (type(one) is type(other) and dict(one) == dict(other))
+    except ValueError:  # a plug-in's parameter may be an array
+        return False

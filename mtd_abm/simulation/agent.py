@@ -1,0 +1,96 @@
+"""What targets, searchers and command nodes have in common."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from mesa.experimental.continuous_space import ContinuousSpaceAgent
+
+from mtd_abm.belief import Belief, Evidence, EvidenceLog, Premise
+from mtd_abm.comms import Alert, Message, Order
+from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.world.places import Cell, Point, cell_at
+
+if TYPE_CHECKING:
+    from mtd_abm.simulation.model import SearchModel
+
+
+class Placed(ContinuousSpaceAgent):
+    """An agent in the model's space, which remembers where it has been."""
+
+    model: "SearchModel"
+    name: str
+
+    def __init__(self, model: "SearchModel", name: str) -> None:
+        super().__init__(model.space, model)
+        self.name = name
+        self.positions: list[Point] = []
+        """Where it was at steps 0, 1, ..."""
+        self.position[:] = np.nan
+
+    @property
+    def cell(self) -> Cell:
+        return cell_at(self.positions[-1])
+
+    @property
+    def track(self) -> list[Cell]:
+        """Its cell at steps 0, 1, ..."""
+        return [cell_at(position) for position in self.positions]
+
+    def _go_to(self, position: Point) -> None:
+        self.positions.append(position)
+        self.position[:] = position  # a live view; the setter's check of the bounds is slow
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name}>"
+
+
+class Knowing:
+    """An agent that holds evidence, and has a belief about each agent of the other side."""
+
+    model: "SearchModel"
+    name: str
+
+    def _start_knowing(self, premises: dict[str, Premise]) -> None:
+        self.log = EvidenceLog(self.model.case.settings.memory)
+        self.alerted = False
+        """Whether an alert has reached it."""
+        self.order: Order | None = None
+        """The latest that has reached it."""
+        self.premises = self.model.experience.premises(self.name, premises)
+        self._beliefs: dict[Premise, Belief] = {}
+        self.beliefs = self.beliefs_from(self.premises)
+
+    def belief(self, subject: str | None = None) -> Belief:
+        """Its belief about an agent of the other side, who needs no name if there is only one."""
+        if subject is None and len(self.beliefs) == 1:
+            (subject,) = self.beliefs
+        if subject is None or subject not in self.beliefs:
+            raise InputError(unknown("subject", subject, self.beliefs))
+        return self.beliefs[subject]
+
+    def beliefs_from(self, premises: Mapping[str, Premise]) -> dict[str, Belief]:
+        """Beliefs from this agent's evidence and anyone's premises. Equal ones are shared."""
+        for premise in premises.values():
+            if premise not in self._beliefs:
+                self._beliefs[premise] = self.model.new_belief(premise, self.log)
+        return {subject: self._beliefs[premise] for subject, premise in premises.items()}
+
+    def receive(self, messages: list[Message]) -> list[Evidence]:
+        """Returns the evidence that it has filed."""
+        pieces = []
+        for message in messages:
+            if isinstance(message, Alert):
+                self.alerted = True
+            elif not isinstance(message, Order):
+                pieces.append(message)
+            elif self.order is None or message.step > self.order.step:
+                self.order = message
+        return self.log.receive(pieces)
+
+    def standing_order(self) -> Order | None:
+        """Its latest order, unless it has heard nothing for longer than its node's patience."""
+        if (order := self.order) is None:
+            return None
+        patience = self.model.case.settings.commands[order.source].patience
+        return order if self.model.now - order.step <= patience else None

@@ -1,0 +1,119 @@
+"""What each agent has learned in the earlier encounters of a campaign."""
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from mtd_abm.belief import Belief, Premise
+from mtd_abm.belief.reports import PositionReport
+from mtd_abm.core.arrays import Floats
+from mtd_abm.motion.assembly import assemble
+from mtd_abm.motion.station import haunting
+from mtd_abm.scenario import Scenario
+from mtd_abm.sensors import Look
+from mtd_abm.simulation.agent import Knowing
+
+if TYPE_CHECKING:
+    from mtd_abm.simulation.model import SearchModel
+
+
+class Experience:
+    def __init__(self, scenario: Scenario) -> None:
+        self._case, self._campaign = scenario, scenario.settings.campaign
+        self.stopped: list[float] = []
+        """For each encounter so far, the share of the targets that was stopped."""
+        self._lessons: dict[tuple[str, str], Floats] = {}
+        """By holder and subject, in encounters: of a target's modes, or of a searcher's cells."""
+
+    @property
+    def encounter(self) -> int:
+        return len(self.stopped) + 1
+
+    @property
+    def encounters_left(self) -> int:
+        """After this one."""
+        return self._campaign.encounters - self.encounter if self._campaign else 0
+
+    def premises(self, holder: str, usual: dict[str, Premise]) -> dict[str, Premise]:
+        if not self._lessons:
+            return usual
+        return {subject: self._taught(holder, premise) for subject, premise in usual.items()}
+
+    def learn_from(self, model: "SearchModel") -> None:
+        assert self._campaign is not None
+        model.wind_down()
+        self._lessons = {
+            key: it * (1 - self._campaign.forgetting) for key, it in self._lessons.items()
+        }
+        landings = {
+            name: target.runner.chain.destinations[target.runner.mode]
+            for name, target in model.targets.items()
+            if target.status == "arrived" and self._campaign.debrief
+        }
+        for agent in model.holders:
+            for subject, belief in agent.beliefs.items():
+                if subject in model.targets:
+                    lesson = _modes(belief, model.now, landings.get(subject))
+                else:
+                    lesson = _haunts(model, agent, subject)
+                if total := lesson.sum():
+                    key = agent.name, subject
+                    self._lessons[key] = self._lessons.get(key, 0) + lesson / total
+        statuses = [it.status for it in model.targets.values()]
+        self.stopped.append(
+            sum(it in ("detected", "intercepted") for it in statuses) / len(statuses)
+        )
+
+    def _taught(self, holder: str, premise: Premise) -> Premise:
+        lesson, campaign = self._lessons.get((holder, premise.subject)), self._campaign
+        if lesson is None or campaign is None or not lesson.any():
+            return premise
+        chain, world = premise.assumed, self._case.world
+        if premise.subject in self._case.cast.targets:
+            counts = campaign.prior_weight * chain.by_mode(chain.start()) + lesson
+            return premise._replace(habits=tuple((counts / counts.sum()).round(15).tolist()))
+        motion = self._case.cast.motion_of(chain)
+        legs = list(motion.legs(world))
+        scale = campaign.prior_weight / sum(leg.weight for leg in legs)
+        haunts = haunting(world, gaussian_filter(lesson, campaign.spread, mode="constant"))
+        legs = [
+            *(dataclasses.replace(leg, weight=leg.weight * scale) for leg in legs),
+            dataclasses.replace(haunts, weight=float(lesson.sum())),
+        ]
+        return premise._replace(assumed=assemble(world, legs, motion.speed, motion.departures()))
+
+
+def _modes(belief: Belief, step: int, landing: str | None) -> Floats:
+    """How the holder thinks that the encounter went, over the modes that it assumes."""
+    assumed = belief.premise.assumed
+    prior, ports = assumed.by_mode(assumed.start()), np.array(assumed.destinations, object)
+    odds = np.zeros(len(ports))
+    for part in belief.at(step):
+        chances = part.chain.by_mode(part.mass)
+        if part.basis == "assumption":
+            odds += chances
+            continue
+        for port, chance in zip(part.chain.destinations, chances, strict=True):
+            if port and (alike := prior * (ports == port)).any():
+                odds += chance * alike / alike.sum()
+    if landing is None:
+        return odds
+    return np.asarray((odds if odds[ports == landing].any() else prior) * (ports == landing))
+
+
+def _haunts(model: "SearchModel", agent: Knowing, searcher: str) -> Floats:
+    """Where it saw a searcher, was told that it was, or was stopped by it."""
+    cells = np.zeros(model.world.size)
+    for piece in agent.log:
+        if isinstance(piece, Look):
+            for contact in piece.contacts or ():
+                cells[contact.cell] += contact.subject == searcher
+        elif isinstance(piece, PositionReport) and piece.subject == searcher:
+            cells[piece.claim] += piece.trust
+    status = getattr(agent, "status", None)
+    for event in model.events:
+        if (event.target, event.kind) == (agent.name, status) and searcher in event.searchers:
+            cells[event.cell] += 1
+    return np.where(model.world.water, cells, 0.0)

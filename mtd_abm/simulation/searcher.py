@@ -1,0 +1,93 @@
+"""A searcher, as a Mesa agent."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mtd_abm.comms import Duty
+from mtd_abm.policies import Decision, View
+from mtd_abm.policies.base import NO_CHANCE
+from mtd_abm.policies.conduct import Move, next_move
+from mtd_abm.policies.view import Knowledge
+from mtd_abm.scenario.roles import SearcherRole
+from mtd_abm.sensors import Look
+from mtd_abm.simulation.agent import Knowing, Placed
+from mtd_abm.world.fuel import Fuel
+from mtd_abm.world.helm import Course
+
+if TYPE_CHECKING:
+    from mtd_abm.simulation.model import SearchModel
+
+
+class Searcher(Placed, Knowing):
+    def __init__(self, model: "SearchModel", name: str, role: SearcherRole) -> None:
+        super().__init__(model, name)
+        self._start_knowing(role.premises)
+        self.role = role
+        self.policy = role.settings.policy
+        self.decision = Decision()
+        """The latest, with its reason and the scores that were weighed."""
+        self.duty: Duty | None = None
+        chances = np.array([option.chance for option in role.starts])
+        self._go_to(role.starts[model.luck.choose(chances, name, "start")].cell)
+        self.look = Look(0, name, Course((self.cell,)), role.optics, fuel=role.full_tank(self.cell))
+        """The latest, without what it saw."""
+        self.memory: dict[str, Any] = {}
+        self.chance = model.luck[name, "policy"] if self.policy.random is not False else NO_CHANCE
+        self._draw = model.luck.shared
+
+    @property
+    def fuel(self) -> Fuel | None:
+        return self.look.fuel
+
+    def view(
+        self, last: Look, knowledge: Knowledge | None, memory: dict[str, Any], alerted: bool
+    ) -> View:
+        """What its policy is shown after a look, with its own knowledge or its command node's."""
+        role, step = self.role, last.step + 1
+        return View(
+            self.name,
+            self.policy,
+            step,
+            self.model.last_step,
+            last.course.points[-1],
+            role.helm.at(step),
+            role.optics,
+            self._draw,
+            last.course.passed,
+            memory,
+            knowledge,
+            role.craft,
+            last.fuel,
+            role.craft.standby and not alerted,
+            self.duty,
+        )
+
+    def take(self, move: Move) -> None:
+        """Set this step's course."""
+        self.decision, self.look = move
+
+    def move(self) -> Look:
+        """Go where its node has set it to, or by its orders and its own judgement, and look."""
+        if self.look.step < self.model.now:
+            ordered = self._heed_orders() if self.order else None
+            view = self.view(self.look, (self.beliefs, self.log), self.memory, self.alerted)
+            self.take(next_move(view, self.chance, ordered))
+        self._go_to(self.look.course.points[-1])
+        return self.look
+
+    def _heed_orders(self) -> Decision | None:
+        order = self.standing_order()
+        if (duty := order and order.duty) != self.duty:
+            self.duty = duty
+            self.memory.clear()
+        if order is None or order.duty:
+            return None
+        if age := self.model.now - order.step:
+            goal = order.then[age - 1 : age] or order.then[-1:]
+            return (
+                Decision(goal, f"keeping to the last order from {order.source}", direct=True)
+                if goal
+                else None
+            )
+        return Decision(order.path, f"ordered by {order.source}", direct=order.direct)

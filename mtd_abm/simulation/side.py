@@ -1,0 +1,80 @@
+"""One side of a search: its agents, and all that passes between them."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from mtd_abm.belief import Report
+from mtd_abm.comms import Mail, Network, Radio
+from mtd_abm.sensors import Look
+from mtd_abm.simulation.command import CommandNode
+from mtd_abm.simulation.reports import draw_report, drawn_in
+from mtd_abm.simulation.searcher import Searcher
+from mtd_abm.simulation.target import Target
+from mtd_abm.world.places import Point
+
+if TYPE_CHECKING:
+    from mtd_abm.simulation.model import SearchModel
+
+Agent = Searcher | Target | CommandNode
+
+
+class Side:
+    loses_members = False
+
+    def __init__(
+        self, model: "SearchModel", agents: dict[str, Agent], network: Network, watched: bool
+    ) -> None:
+        """A `watched` side follows each message from link to link, which changes nothing."""
+        self._model, self.agents = model, agents
+        self.nodes = [it for it in agents.values() if isinstance(it, CommandNode)]
+        self._ordering = [it.name for it in self.nodes if it.sends_orders]
+        self._speaking = [it for it in self.nodes if it.sends_orders or it.role.settings.alert_at]
+        simple = network.reliable and not (watched or self._ordering or self.loses_members)
+        self.mail = Mail(network) if simple else Radio(network, model.luck, watched)
+        self._to_draw: defaultdict[int, list[str]] = defaultdict(list)
+        self._due: defaultdict[int, list[tuple[str, Report]]] = defaultdict(list)
+        for name, question in model.case.cast.reports.items():
+            if question.settings.to in agents:
+                self._to_draw[drawn_in(question)].append(name)
+
+    @property
+    def dropped(self) -> int:
+        return sum(agent.log.dropped for agent in self.agents.values())
+
+    def communicate(self) -> None:
+        """Reports and messages that are due arrive. Then nodes raise alerts and send orders."""
+        now = self._model.now
+        for agent in self.agents.values():
+            agent.log.now = now
+        for name in self._to_draw.pop(now, ()):
+            question = self._model.case.cast.reports[name]
+            report = draw_report(self._model, name, question)
+            self._due[question.settings.step].append((question.settings.to, report))
+        for receiver, report in self._due.pop(now, ()):
+            self.tell(receiver, report)
+        self._deliver(now, self._ordering)
+        if self._speaking:
+            for node in self._speaking:
+                node.speak(self.mail)
+            self._deliver(now, [])
+
+    def tell(self, receiver: str, report: Report) -> None:
+        """Hand an agent a report, which it passes on in this step."""
+        if self.agents[receiver].receive([report]):
+            self.mail.post(receiver, report, self._model.now)
+
+    def share(self, look: Look) -> None:
+        self.agents[look.source].log.add([look])
+        self.mail.post(look.source, look, look.step + 1)
+
+    def wind_down(self, steps: int) -> None:
+        """After an encounter, let what is under way arrive."""
+        for step in range(self._model.now + 1, self._model.now + steps + 2):
+            self._deliver(step, [])
+
+    def _deliver(self, step: int, ordering: list[str]) -> None:
+        for receiver, messages in self.mail.collect(step, self._locate, ordering).items():
+            self.agents[receiver].receive(messages)
+
+    def _locate(self, name: str) -> Point:
+        return self.agents[name].positions[-1]

@@ -1,0 +1,91 @@
+"""Targets and their decoys, as Mesa agents."""
+
+from typing import TYPE_CHECKING
+
+from mtd_abm.policies.evasion import Evasion, Way
+from mtd_abm.scenario.roles import TargetRole
+from mtd_abm.simulation.agent import Knowing, Placed
+from mtd_abm.simulation.drawn import DrawnTruth
+from mtd_abm.simulation.runner import Runner
+from mtd_abm.simulation.truth import Event
+from mtd_abm.world.helm import Course, Helm
+
+if TYPE_CHECKING:
+    from mtd_abm.simulation.model import SearchModel
+
+_RETHINK_STEPS, _RETHINK_SHIFT = 4, 0.1
+"""An evader thinks again after this long, or once evidence has moved this much probability."""
+
+
+class Decoy(Placed):
+    """It follows its motion until it arrives or is stopped."""
+
+    def __init__(self, model: "SearchModel", name: str) -> None:
+        super().__init__(model, name)
+        self.status = "at_large"
+        """Then how it ended, such as `arrived`. It leaves the model as the next step begins."""
+        Decoy.move(self)
+
+    def move(self) -> None:
+        if cell := self.model.truth.move(self.name, self.model.now):
+            self._go_to(cell)
+
+    def finish(self, event: Event) -> None:
+        """Stop where it happened, which for a fast vessel may be part-way through the step."""
+        self.status = event.kind
+        self.positions.pop()
+        self._go_to(event.cell)
+
+
+class Target(Decoy, Knowing):
+    """It knows where it is itself. Of the searchers it has only beliefs."""
+
+    def __init__(self, model: "SearchModel", name: str, role: TargetRole) -> None:
+        super().__init__(model, name)
+        self._start_knowing(role.premises)
+        self.role = role
+        self.reason = "keeping to its habit"
+        self._way: Way | None = None
+        self._thought = -_RETHINK_STEPS, 0.0
+        """The step of its latest thought, and its beliefs' shift then."""
+
+    @property
+    def runner(self) -> Runner:
+        assert isinstance(self.model.truth, DrawnTruth), "a target that reacts is always drawn"
+        return self.model.truth.runners[self.name]
+
+    def helm(self) -> Helm:
+        motion = self.model.case.cast.motion_of(self.runner.chain)
+        world = motion.own_world(self.model.world).at(self.model.now)
+        return Helm.make(world, motion.speed, getattr(motion, "moves", 8))
+
+    def move(self) -> None:
+        evasion = self.role.settings.evades
+        if evasion and self.beliefs and self.model.now >= self.runner.departure:
+            self._think(evasion)
+        if (way := self._way) is None:
+            super().move()
+            return
+        waits = self.model.now < self._thought[0] + way.wait
+        self.reason = "waiting for the danger to pass" if waits else "steering round the danger"
+        here = self.positions[-1]
+        course = Course((here,)) if waits else way.helm.sail(here, [way.goal])
+        self.runner.steer(course)
+        self._go_to(course.points[-1])
+
+    def _think(self, evasion: Evasion) -> None:
+        now, order, runner = self.model.now, self.standing_order(), self.runner
+        diverted = bool(order and order.duty and runner.divert(order.duty.ports[0]))
+        shift = sum(it.shift for belief in self.beliefs.values() for it in belief.at(now - 1))
+        then, shift_then = self._thought
+        if (
+            not diverted
+            and now - then < _RETHINK_STEPS
+            and abs(shift - shift_then) < _RETHINK_SHIFT
+        ):
+            return
+        self._thought = now, shift
+        danger = evasion.danger(self.beliefs, self.model.searchers_optics, now)
+        way = evasion.best_way(danger, self.helm(), self.positions[-1], filter(None, [runner.goal]))
+        if self._way or way.pressing or diverted:
+            self._way = way
