@@ -1,6 +1,6 @@
 # Detection is not interception: the aircraft can only radio what it sees, and a boat has to get there.
 version: 1
-description: An aircraft looks for a fast boat, and calls out a cutter that must reach it before it lands.
+description: An aircraft looks for a boat, and calls out a cutter that must reach it before it lands.
 steps: 70
 stop_on: intercept
 

@@ -94,7 +94,7 @@ class Chart:
         size = self.water.shape[0], self.water.shape[1]
         for storm in self.storms:
             first, last = storm.during or (0, self.steps)
-            moments = np.linspace(first, min(last, self.steps), 5 if storm.velocity else 1).round()
+            moments = np.linspace(first, min(last, self.steps), 4 if storm.velocity else 1).round()
             for moment in np.unique(moments.astype(int)).tolist() if step is None else [step]:
                 shift = storm.shift_at(moment)
                 if shift is None or not (covered := storm.shifted(size, shift)).any():
