@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from mtd_abm.studies.plans import plan as plan
     from mtd_abm.studies.replay import replay as replay
     from mtd_abm.studies.study import Study as Study
+    from mtd_abm.web.export import export as export
     from mtd_abm.world.grid import World as World
     from mtd_abm.world.places import Place as Place
     from mtd_abm.world.places import Places as Places
@@ -65,6 +66,7 @@ _EXPORTS = {
     "studies.plans": ["Recommendation", "plan"],
     "studies.replay": ["replay"],
     "studies.study": ["Study"],
+    "web.export": ["export"],
     "world.grid": ["World"],
     "world.places": ["Place", "Places"],
 }

@@ -30,6 +30,8 @@ class Estimate:
     """The logarithm of the chance of all the evidence, but for a constant."""
     contacted: bool = False
     """Whether there has been a contact that was more likely true than false."""
+    heeds_from: int = 0
+    """Reports that were issued before this step have been given up in doubt."""
     found: bool = False
     sequel: tuple[Hashable, "weakref.ref[Estimate]"] | None = None
     """The next step's estimate, as someone last worked it out, and the sources that it used."""

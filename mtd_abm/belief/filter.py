@@ -13,9 +13,11 @@ from mtd_abm.belief.contacts import silence_odds, with_contacts
 from mtd_abm.belief.estimate import Basis, Estimate, Premise
 from mtd_abm.belief.evidence import EvidenceLog
 from mtd_abm.belief.reports import DepartureReport, DestinationReport, PositionReport, Report
+from mtd_abm.core.arrays import Floats
 from mtd_abm.motion import Chain, Mass, Walk
 from mtd_abm.sensors import Look
 from mtd_abm.world.grid import World
+from mtd_abm.world.places import Cell
 
 
 class Filter:
@@ -60,14 +62,14 @@ class Filter:
         key = self._log.sources(step), self._track, self._heeds_reports
         if before.sequel and before.sequel[0] == key and (known := before.sequel[1]()):
             return known
-        after = self._update(before, step, self._heeds_reports) or self._recover(before, step)
+        after = self.update(before, step) or self._recover(before, step)
         if self._premise.widened is not None:
             after = self._doubted(after, step)
         if not self._log.provisional:
             before.sequel = key, weakref.ref(after)
         return after
 
-    def _update(self, before: Estimate, step: int, heeds_reports: bool) -> Estimate | None:
+    def update(self, before: Estimate, step: int) -> Estimate | None:
         """Predict one step and weigh its evidence. None if that leaves nothing possible."""
         if before.found:
             return before
@@ -79,6 +81,7 @@ class Filter:
             before.unseen,
             before.fit,
             before.contacted,
+            before.heeds_from,
         )
         pieces = self._log.of_step(step)
         looks = [piece for piece in pieces if isinstance(piece, Look)]
@@ -86,9 +89,9 @@ class Filter:
             after.mass = after.mass.copy()
         else:
             self._weigh_looks(after, step, looks)
-        if heeds_reports and len(pieces) > len(looks) and not after.found:
+        if self._heeds_reports and len(pieces) > len(looks) and not after.found:
             for piece in pieces:
-                if isinstance(piece, Report) and piece.subject == self._premise.subject:
+                if isinstance(piece, Report) and piece.issued >= after.heeds_from:
                     self._weigh_report(after, piece)
         if not (chance := after.mass.normalise()):
             return None
@@ -105,12 +108,15 @@ class Filter:
                 lost += chain.weigh(mass, miss[tick], seen)
         contacts = {}
         for look in looks:
-            if premise.subject in look.found:
-                estimate.mass = Mass(0, np.zeros(0), seen if seen.any() else chain.by_mode(before))
-                estimate.shift, estimate.found = estimate.shift + lost + 1, True
-                return
             if look.contacts and (cells := look.cells_of(premise.subject, self._track)):
                 contacts[look.source] = cells
+            estimate.found |= premise.subject in look.found
+        if estimate.found:
+            estimate.mass = Mass(
+                0, np.zeros(0), _odds_when_found(premise, chain, before, step, looks, contacts)
+            )
+            estimate.shift += lost + 1
+            return
         if contacts:
             mass, true = with_contacts(chain, before, step, looks, contacts, premise.false_share)
             estimate.shift += true
@@ -132,6 +138,8 @@ class Filter:
         estimate.mass = mass
 
     def _weigh_report(self, estimate: Estimate, report: Report) -> None:
+        if report.subject != self._premise.subject:
+            return
         chain, mass, judgement = estimate.chain, estimate.mass.copy(), self._premise.judgement
         estimate.shift += 1
         if isinstance(report, DepartureReport):
@@ -154,33 +162,60 @@ class Filter:
         trusting = estimate.basis in ("assumption", "pattern") and not estimate.found
         if not (doubt and widened and trusting and 1 - estimate.unseen > doubt.after):
             return estimate
-        heeds_reports = self._heeds_reports and not doubt.drops_reports
-        wider = self._replay(widened, "doubt", estimate, step, heeds_reports)
-        return wider or replace(estimate, basis="doubt")
+        estimate = replace(estimate, heeds_from=step * doubt.drops_reports)
+        return self._replay(widened, "doubt", estimate, step) or replace(estimate, basis="doubt")
 
     def _recover(self, failed: Estimate, step: int) -> Estimate:
         """The evidence has ruled the belief out. Take the first wider one that it allows."""
-        premise, heeds = self._premise, self._heeds_reports
-        untried_pattern = failed.basis == "assumption" and (
-            premise.assumed is not premise.pattern or premise.habits is not None
-        )
-        if untried_pattern and (
-            it := self._replay(premise.pattern, "pattern", failed, step, heeds)
-        ):
-            return it
-        broad = _broad_prior(failed.chain.world)
-        if failed.basis != "broad" and (it := self._replay(broad, "broad", failed, step, heeds)):
-            return it
+        premise, broad = self._premise, _broad_prior(failed.chain.world)
+        differs = premise.assumed is not premise.pattern or premise.habits is not None
+        wider: dict[Basis, Chain | None] = {
+            "assumption": None,
+            "pattern": premise.pattern if differs else None,
+            "doubt": premise.widened,
+            "broad": broad,
+        }
+        for basis, chain in list(wider.items())[list(wider).index(failed.basis) + 1 :]:
+            if chain and (estimate := self._replay(chain, basis, failed, step)):
+                return estimate
         afresh = Estimate(broad, broad.start(), "broad", failed.shift + 1)
-        return self._update(afresh, step, heeds) or afresh
+        return self.update(afresh, step) or afresh
 
-    def _replay(
-        self, chain: Chain, basis: Basis, old: Estimate, step: int, heeds_reports: bool
-    ) -> Estimate | None:
-        estimate: Estimate | None = Estimate(chain, chain.start(), basis, old.shift + 1)
+    def _replay(self, chain: Chain, basis: Basis, old: Estimate, step: int) -> Estimate | None:
+        estimate: Estimate | None = Estimate(
+            chain, chain.start(), basis, old.shift + 1, heeds_from=old.heeds_from
+        )
         for replayed in range(step + 1):
-            estimate = estimate and self._update(estimate, replayed, heeds_reports)
+            estimate = estimate and self.update(estimate, replayed)
         return estimate
+
+
+def _odds_when_found(
+    premise: Premise,
+    chain: Chain,
+    mass: Mass,
+    step: int,
+    looks: list[Look],
+    contacts: dict[str, list[Cell]],
+) -> Floats:
+    """The odds on each mode, given that these looks found the subject and the others didn't."""
+    if contacts:
+        unheld = [look._replace(grasp=None) for look in looks]
+        odds = chain.by_mode(
+            with_contacts(chain, mass, step, unheld, contacts, premise.false_share)[0]
+        )
+        return odds if odds.any() else chain.by_mode(mass)
+    before, odds = chain.by_mode(mass), np.zeros(len(mass.gone))
+    for tick in range(chain.clock.ticks):
+        mass = chain.forward(mass, step, tick)
+        seen, unused = mass.copy(), np.zeros(len(odds))
+        for look in looks:
+            missed = seen.copy()
+            for part in (mass, missed):
+                chain.weigh(part, look.misses(chain.clock)[tick], unused)
+            seen = seen + missed * -1.0 if premise.subject in look.found else missed
+        odds += chain.by_mode(seen)
+    return odds if odds.any() else before
 
 
 @functools.lru_cache(maxsize=2)

@@ -20,9 +20,14 @@ class Report:
     """The step whose looks it is filed with."""
     source: str
     subject: str
-    dated: int
-    """The step that its age is counted from."""
+    issued: int
+    """The step before the first decision that it could inform."""
     trust: float
+
+    @property
+    def dated(self) -> int:
+        """The step that its age is counted from."""
+        return self.issued
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,10 @@ class PositionReport(Report):
 
     claim: Cell
     radius: float
+
+    @property
+    def dated(self) -> int:
+        return self.step
 
     def likelihood(self, world: World) -> tuple[Floats, float]:
         """The chance of this claim with the subject in each cell, and with it gone."""

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from mtd_abm.cli import authoring, plan, simulate, studies
+from mtd_abm.cli import authoring, plan, simulate, studies, viewing
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.process import collect_less_often
 
@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 app.command("run")(simulate.run)
 app.command("evaluate")(simulate.evaluate)
+app.command("view")(viewing.view)
+app.command("app")(viewing.app)
 app.command("plan")(plan.plan)
 app.command("study")(studies.study)
 app.command("replay")(studies.replay)

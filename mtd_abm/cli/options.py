@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -50,4 +51,7 @@ def load_scenario(
     from mtd_abm.scenario.changes import parse_change
 
     load_plugins(plugins)
-    return load(name, [parse_change(change) for change in changes or ()])
+    scenario = load(name, [parse_change(change) for change in changes or ()])
+    for caution in scenario.cautions:
+        print(f"note: {caution}", file=sys.stderr)
+    return scenario

@@ -28,7 +28,7 @@ def plan(
         Option(help="The highest chance of detection, or the least expected time."),
     ] = "detection",
     effort: Annotated[
-        int, Option(min=1, max=1000, metavar="N", help="Fresh starts of the search.")
+        int, Option(min=0, max=1000, metavar="N", help="Fresh starts of the search.")
     ] = 2,
     patrol: Annotated[
         bool, Option("--patrol", help="Also find a random mix of plans that can't be learned.")

@@ -14,7 +14,7 @@ from mtd_abm.cli.terminal import say, table, working
 if TYPE_CHECKING:
     from mtd_abm.studies import Figure
 
-EPISODE_FILES = ["episode.png", "record.npz"]
+EPISODE_FILES = ["episode.png", "record.npz", "replay.html"]
 _EVALUATION_FILES = ["evaluation.png", "evaluation.json", "escapes.csv"]
 
 
@@ -27,7 +27,7 @@ def run(
     as_json: options.AsJson = False,
     force: options.Force = False,
 ) -> None:
-    """Play one episode, and save its record and a picture."""
+    """Play one episode, and save its record, a picture and a page that replays it."""
     with working("steps") as progress:
         scenario = options.load_scenario(name, changes, plugins)
         folder = output_folder(out, f"{scenario.name}-seed-{seed}", EPISODE_FILES, force)
@@ -98,16 +98,17 @@ def demonstrate() -> None:
         result, record = mtd.evaluate(scenario, progress=progress), mtd.run(scenario)
     _describe(result)
     say(f"\nIn one episode, {record.story()}.")
-    pictures = save_episode(record, folder)[0], _save_evaluation(result, folder)[0]
-    say(f"Saved {' and '.join(pictures)}")
-    say("Next: `mtd-abm new my-search.yaml` starts a scenario of your own.")
+    (picture, _, page), escapes = save_episode(record, folder), _save_evaluation(result, folder)[0]
+    say(f"Saved {picture} and {escapes}. Open {page} to watch the episode.")
+    say("Next: `mtd-abm app` lets you change it, and `mtd-abm new FILE` starts your own.")
 
 
 def save_episode(record: "mtd.Record", folder: Path) -> list[str]:
-    picture, data = (folder / file for file in EPISODE_FILES)
+    picture, data, page = (folder / file for file in EPISODE_FILES)
     record.save(data, overwrite=True)
-    mtd.plot(record).savefig(picture)
-    return [str(picture), str(data)]
+    for path in (picture, page):
+        mtd.export(record, path, overwrite=True)
+    return [str(picture), str(data), str(page)]
 
 
 def _save_evaluation(result: "mtd.Evaluation", folder: Path) -> list[str]:

@@ -73,7 +73,7 @@ def replay(
     as_json: options.AsJson = False,
     force: options.Force = False,
 ) -> None:
-    """Play one run of a study again, and save its record and a picture."""
+    """Play one run of a study again, and save it as `run` would."""
     with working("replaying"):
         options.load_plugins(plugins)
         record = mtd.replay(folder, case, run)

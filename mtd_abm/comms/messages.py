@@ -36,6 +36,7 @@ class Order(NamedTuple):
     direct: bool = False
     then: tuple[Cell, ...] = ()
     """Where to make for in each later step, if no other order comes."""
+    loiters: bool = False
 
 
 Message = Evidence | Alert | Order

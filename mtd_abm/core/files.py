@@ -77,17 +77,23 @@ class Folder:
     read: dict[Path, DataFile] = field(default_factory=dict)
     """Shared with the scenarios derived from this one, so that a file is read only once."""
     opened: dict[str, DataFile] = field(default_factory=dict)
+    roots: tuple[Path, ...] = ()
+    """If there are any, no file is read from outside them."""
 
     @classmethod
     def holding(cls, files: Iterable[DataFile]) -> "Folder":
         return cls(Path(), {_within(Path(), file.name): file for file in files})
 
-    def open(self, name: str) -> DataFile:
+    def open(self, name: str, limit: int = limits.DATA_BYTES) -> DataFile:
         folders = [name.folder, self.path] if isinstance(name, Relative) else [self.path]
         paths = [_within(folder, name) for folder in folders]
         path = next((it for it in paths if it in self.read or os.path.exists(it)), paths[0])  # noqa: PTH110
+        if self.roots and not any(map(Path(os.path.realpath(path)).is_relative_to, self.roots)):
+            raise InputError(
+                f"{name} is outside the scenario's folder, and the console reads nothing there"
+            )
         if path not in self.read:
-            self.read[path] = DataFile(str(name), read_bytes(path))
+            self.read[path] = DataFile(str(name), read_bytes(path, limit))
         file = self.read[path]
         if self.opened.setdefault(file.name, file) != file:
             raise InputError(f"two different files are called {name}; rename one")
@@ -95,7 +101,7 @@ class Folder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         used = {path: file for path, file in self.read.items() if file in self.opened.values()}
-        return Folder, (self.path, used, dict(self.opened))
+        return Folder, (self.path, used, dict(self.opened), self.roots)
 
 
 def _within(folder: Path, name: str) -> Path:
@@ -105,7 +111,7 @@ def _within(folder: Path, name: str) -> Path:
 def _open(value: Any, info: ValidationInfo) -> DataFile:
     if isinstance(value, DataFile):
         return value
-    if not isinstance(value, str | Path) or "\n" in str(value):
+    if not isinstance(value, str | Path) or {"\n", "\0"} & set(str(value)):
         raise InputError("should be the name of a file")
     folder: Folder = info.context or Folder()
     return folder.open(value if isinstance(value, str) else str(value))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.interrupt import check_for_stop
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.timeline import Timeline
 
@@ -73,6 +74,7 @@ class Search:
         return escapes + self._fees(paths)
 
     def _fees(self, paths: list[Ints]) -> float:
+        check_for_stop()  # every candidate is scored, so a search comes by here often
         return sum(mover.fees(path) for mover, path in zip(self._movers, paths, strict=True))
 
     def _without(self, misses: list[Floats], number: int) -> Floats:

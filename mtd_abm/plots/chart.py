@@ -56,9 +56,8 @@ class Chart:
         """The height, in inches, of this map at a given width."""
         return min(max(width * self.water.shape[1] / self.water.shape[0], least), most)
 
-    def draw(self, axes: Axes, step: int | None = None) -> list[Artist]:
-        """Draw the map, and return what it adds to a legend. At one `step`, it is drawn small."""
-        small = step is not None
+    def draw(self, axes: Axes, step: int | None = None, small: bool = False) -> list[Artist]:
+        """Draw the map, at one step or over them all, and return what it adds to a legend."""
         width, height = self.water.shape
         axes.set(facecolor=PALETTE["water"], aspect="auto" if self.is_line else "equal")
         axes.spines[:].set(visible=True, color=PALETTE["rule"])

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -24,6 +25,42 @@ _MARKS = {
     "intercepted": {"marker": "P", "ms": 13, "mfc": "#009e73", "label": "intercepted"},
     "inspected": {"marker": "o", "ms": 9, "mfc": "white", "label": "decoy inspected"},
 }
+
+
+class Viewpoint(NamedTuple):
+    """What a picture shows of an episode."""
+
+    step: int | None = None
+    holder: str | None = None
+    """Whose belief. By default, the searchers'."""
+    truth: bool = True
+    """Whether the holder's opponents are drawn."""
+
+    def until(self, record: Record) -> int:
+        return record.steps if self.step is None else min(self.step, record.steps)
+
+    def colours(self, record: Record) -> dict[str, str]:
+        """Of each agent that is drawn."""
+        hunted = any(
+            it.holder == self.holder and it.subject in record.searchers for it in record.beliefs
+        )
+        return {
+            name: colour
+            for name, colour in _colours(record).items()
+            if self.truth or (name in record.searchers) != hunted
+        }
+
+    def events(self, record: Record) -> list[Event]:
+        """A decoy's arrival is no news."""
+        return [
+            it
+            for it in record.events
+            if self.truth and it.step <= self.until(record)
+            if it.kind != "arrived" or it.target in record.scenario["targets"]
+        ]
+
+
+_WHOLE = Viewpoint()
 
 
 @styled()
@@ -55,22 +92,20 @@ def _map_with_snapshots(chart: Chart, record: Record) -> tuple[Picture, list[Art
     return figure, handles
 
 
-def draw_episode(axes: Axes, record: Record, until: int | None = None) -> list[Artist]:
+def draw_episode(axes: Axes, record: Record, viewpoint: Viewpoint = _WHOLE) -> list[Artist]:
     """The episode on its map, to its end or to a step, with the beliefs as they were then."""
-    until = record.steps if until is None else min(until, record.steps)
-    handles: list[Artist] = []
-    for name, colour in _colours(record).items():
+    until, handles = viewpoint.until(record), list[Artist]()
+    for name, colour in viewpoint.colours(record).items():
         points = record.positions[name][: until + 1]
         handles.append(track(axes, points, colour, name, _jumps(record, name)))
         if name in record.ranges:
             sensor_ring(axes, points[-1], record.ranges[name], colour)
         handles[-1].set(linestyle=_line_style(record, name))
         axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
-    handles += _draw_beliefs(axes, record, bisect.bisect_right(record.frames, until) - 1)
-    handles += _mark_events(
-        axes, [(it.kind, it.cell) for it in _marked(record) if it.step <= until]
-    )
-    return handles + Chart.of(record).draw(axes)
+    frame = bisect.bisect_right(record.frames, until) - 1
+    handles += _draw_beliefs(axes, record, frame, viewpoint.holder)
+    handles += _mark_events(axes, [(it.kind, it.cell) for it in viewpoint.events(record)])
+    return handles + Chart.of(record).draw(axes, viewpoint.step)
 
 
 @styled()
@@ -81,7 +116,11 @@ def plot_episodes(records: Mapping[str, Record], until: int | None = None) -> Pi
     handles: list[Artist] = []
     for axes, (title, record) in zip(figure.subplots(rows, 2).flat, records.items(), strict=True):
         on_line = 1 in record.water.shape
-        handles += draw_line_episode(axes, record) if on_line else draw_episode(axes, record, until)
+        handles += (
+            draw_line_episode(axes, record)
+            if on_line
+            else draw_episode(axes, record, Viewpoint(until))
+        )
         axes.set_title(title)
     figure.key(list({handle.get_label(): handle for handle in handles}.values()))
     return figure
@@ -92,17 +131,22 @@ def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None
     _draw_beliefs(axes, record, frame)
     for name, colour in _colours(record).items():
         if step < len(points := record.positions[name]):
-            marker = "o" if name in record.ranges else "D"
+            marker = "o" if name in record.searchers else "D"
             axes.plot(*points[step], marker, ms=5.5, color=colour, mec="white", mew=0.8, zorder=6)
-    chart.draw(axes, step)
+    chart.draw(axes, step, small=True)
     axes.set_title(f"beliefs at step {step}", size=9.5, color=PALETTE["muted"])
 
 
-def _draw_beliefs(axes: Axes, record: Record, frame: int) -> list[Artist]:
+def _draw_beliefs(
+    axes: Axes, record: Record, frame: int, holder: str | None = None
+) -> list[Artist]:
     handles: list[Artist] = []
-    groups = _like_minded(record)[:_MOST_BELIEFS]
+    groups = [[holder]] if holder else _like_minded(record)[:_MOST_BELIEFS]
     for holders in groups:
-        colour, belief = _colours(record)[holders[0]], _belief_of(record, holders[0], frame)
+        colour, belief = (
+            _colours(record).get(holders[0], series_colour(len(record.searchers))),
+            _belief_of(record, holders[0], frame),
+        )
         if belief.sum() > 1e-3:
             cloud(axes, belief, colour, record.block, 0.8 if len(groups) < 3 else 0.5)
         label = f"belief of {' and '.join(holders)}" if len(holders) < 3 else "shared belief"
@@ -114,7 +158,7 @@ def _like_minded(record: Record) -> list[list[str]]:
     """Searchers, grouped by belief. Equal clouds in two colours would only mix to mud."""
     groups: dict[bytes, list[str]] = {}
     samples = slice(None, None, -(len(record.frames) // 8 + 1))
-    for holder in record.ranges:
+    for holder in record.searchers:
         groups.setdefault(_belief_of(record, holder, samples).tobytes(), []).append(holder)
     return list(groups.values())
 
@@ -125,25 +169,31 @@ def _belief_of(record: Record, holder: str, frames: int | slice) -> NDArray[np.f
     return np.asarray(np.sum(grids, axis=0))
 
 
-def draw_line_episode(axes: Axes, record: Record) -> list[Artist]:
-    """A world one cell wide, as place against time, over the first searcher's belief."""
-    along = int(record.water.shape[0] == 1)
+def draw_line_episode(
+    axes: Axes, record: Record, viewpoint: Viewpoint = _WHOLE, with_scale: bool = True
+) -> list[Artist]:
+    """A world one cell wide, as place against time, over one belief: by default, the first."""
+    along, until = int(record.water.shape[0] == 1), viewpoint.until(record)
     length, handles = record.water.size, list[Artist]()
-    if holder := next(iter(record.ranges), None):
+    if holder := viewpoint.holder or next(iter(record.searchers), None):
         belief = _belief_of(record, holder, slice(None)).reshape(len(record.frames), -1)
         image = axes.pcolormesh(
             [record.frames[0] - 0.5, *(np.array(record.frames) + 0.5)],
             np.arange(belief.shape[1] + 1) * record.block - 0.5,
-            belief.T,
+            (belief * (np.array(record.frames) <= until)[:, None]).T,
             cmap=LinearSegmentedColormap.from_list("belief", ["white", "#7fb8de"]),
             vmin=0,
+            vmax=belief.max(),
             rasterized=True,
         )
-        axes.figure.colorbar(image, ax=axes, label=f"{holder}'s belief before it looks", pad=0.01)
+        if with_scale:
+            axes.figure.colorbar(
+                image, ax=axes, label=f"{holder}'s belief before it looks", pad=0.01
+            )
     for x in np.flatnonzero(~record.water):
         axes.axhspan(x - 0.5, x + 0.5, color=PALETTE["land"], lw=0)
-    for name, colour in _colours(record).items():
-        places = [point[along] for point in record.positions[name]]
+    for name, colour in viewpoint.colours(record).items():
+        places = [point[along] for point in record.positions[name][: until + 1]]
         if _jumps(record, name):
             handles += axes.plot(
                 range(1, len(places)), places[1:], "o", color=colour, ms=5, label=name
@@ -156,19 +206,15 @@ def draw_line_episode(axes: Axes, record: Record) -> list[Artist]:
         axes.axhline(cell[along], color=PALETTE["muted"], lw=0.6, ls=":")
         where = axes.get_yaxis_transform()
         axes.text(0.005, cell[along], name[:30], weight="bold", va="center", transform=where)
-    handles += _mark_events(axes, [(it.kind, (it.step, it.cell[along])) for it in _marked(record)])
+    handles += _mark_events(
+        axes, [(it.kind, (it.step, it.cell[along])) for it in viewpoint.events(record)]
+    )
     axes.set(
         xlabel="step", ylabel="cell", xlim=(-0.5, record.steps + 0.5), ylim=(-0.5, length - 0.5)
     )
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True))
     return handles
-
-
-def _marked(record: Record) -> list[Event]:
-    """A decoy's arrival is no news."""
-    targets = record.scenario["targets"]
-    return [it for it in record.events if it.kind != "arrived" or it.target in targets]
 
 
 def _mark_events(axes: Axes, events: Sequence[tuple[str, tuple[int, int]]]) -> list[Artist]:
@@ -184,12 +230,12 @@ def _colours(record: Record) -> dict[str, str]:
     targets = dict.fromkeys(record.positions, PALETTE["target"])
     for target in record.scenario["targets"].values():
         targets |= dict.fromkeys(target["decoys"], PALETTE["muted"])
-    return targets | {name: series_colour(number) for number, name in enumerate(record.ranges)}
+    return targets | {name: series_colour(number) for number, name in enumerate(record.searchers)}
 
 
 def _line_style(record: Record, name: str) -> str:
     """Targets share a colour, so their lines tell them apart."""
-    if name in record.ranges:
+    if name in record.searchers:
         return "" if _jumps(record, name) else "-"
     return ["-", "--", ":", "-."][list(record.positions).index(name) % 4]
 

@@ -26,6 +26,12 @@ class Decision(NamedTuple):
     """Whether to take a clear straight line even through a hazard."""
     then: tuple[Cell, ...] = ()
     """The cell to make for in each later step, in case its next orders fail to reach it."""
+    loiters: bool = False
+    """Whether to keep looking if this leaves it at its base, in place of landing or refuelling."""
+
+    @property
+    def is_for_a_look(self) -> bool:
+        return self.loiters or self.weighed is not None
 
 
 class _NoChance:

@@ -29,7 +29,7 @@ def next_move(view: View, rng: Generator, order: Decision | None = None) -> Move
         course = course._replace(passed=0)
     if fuel is None:
         return Move(decision, Look(view.step, view.name, course, view.optics))
-    flown, blind, left = fuel.flown(course, view.helm)
+    flown, blind, left = fuel.flown(course, view.helm, decision.is_for_a_look)
     if flown is not course:
         reason = "refuelling" if len(flown.points) == 1 else "returning to base for fuel"
         decision = Decision([fuel.base], reason, direct=True)

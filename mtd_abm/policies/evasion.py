@@ -10,7 +10,7 @@ from pydantic import Field
 from mtd_abm.belief import Belief
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats
-from mtd_abm.core.settings import NUMERIC, Settings
+from mtd_abm.core.settings import NUMERIC, Settings, Steps
 from mtd_abm.sensors import Optics
 from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Helm
@@ -40,7 +40,9 @@ class Evasion(Settings):
     risk: Annotated[float, Field(ge=1e-4, le=1), NUMERIC] = 0.01
     """The chance of detection that it would accept to save one step. The less, the warier."""
     look_ahead: Annotated[int, Field(ge=1, le=limits.LOOK_AHEAD), NUMERIC] = 20
-    """How many steps of the searchers' motion it foresees. It waits for less long than this."""
+    """How many steps of the searchers' motion it foresees."""
+    patience: Steps = 20
+    """The most steps that it will spend waiting, in all."""
 
     def danger(
         self, beliefs: Mapping[str, Belief], sensors: Mapping[str, Optics], step: int
@@ -60,7 +62,9 @@ class Evasion(Settings):
         usual = np.median(danger[:, world.water], axis=1)[:, None, None]
         return np.maximum(danger - usual, 0).round(9)  # or the transform's noise would break ties
 
-    def best_way(self, danger: Floats, helm: Helm, position: Point, goals: Iterable[Cell]) -> Way:
+    def best_way(
+        self, danger: Floats, helm: Helm, position: Point, goals: Iterable[Cell], waited: int
+    ) -> Way:
         """The cheapest of the goals, and of waits of 0, 1, 2, 4, ... steps before making for it.
 
         With no goals, it looks for the place that is best to be in.
@@ -71,6 +75,7 @@ class Evasion(Settings):
         steps_away = np.ceil(np.hypot(x - position[0], y - position[1]) / speed).astype(int)
         toll_here, goals, ways = toll[:, here[0], here[1]], list(goals), []
         waits = [0, *(2**k for k in range(math.ceil(math.log2(self.look_ahead))))]
+        waits = [wait for wait in waits if not wait or waited + wait <= self.patience]
         for wait in waits if goals and danger.any() else waits[:1]:
             on_arrival = toll[(wait + steps_away - 1).clip(0, self.look_ahead - 1), x, y]
             on_arrival[here] = 0

@@ -27,4 +27,6 @@ def pursue(view: View) -> Decision | None:
         return None
     *_, cell, subject, track = max(options, key=lambda it: it[:4])
     view.chased.append((subject, track, kind))
-    return Decision([cell], f"{'closing on' if kind else 'tracking'} a contact like {subject}")
+    return Decision(
+        [cell], f"{'closing on' if kind else 'tracking'} a contact like {subject}", loiters=True
+    )

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import jinja2
 
@@ -70,14 +70,18 @@ Block = Heading | Text | Points | Table | Image | Claim
 
 
 def render(title: str, lead: str, blocks: Iterable[Block]) -> bytes:
+    return from_template("report.html", title=title, lead=lead, blocks=blocks)
+
+
+def from_template(name: str, **values: Any) -> bytes:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(bundled("visualization")),
         autoescape=True,
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    page = templates.get_template("report.html")
-    return page.render(title=title, lead=lead, blocks=blocks, palette=PALETTE).encode()
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates.get_template(name).render(palette=PALETTE, **values).encode()
 
 
 def verdict(*holds: bool) -> Verdict:

@@ -56,7 +56,7 @@ class TargetSettings(Settings):
     sensor: AnySensor | None = None
     """What it sees searchers with."""
     evades: Evades = None
-    """`true`, or `{risk, look_ahead}`: it avoids where it believes the searchers are."""
+    """`true`, or such as `{risk: 0.05}`: it avoids where it believes the searchers are."""
     believes: Named[Overlay] = Field(default_factory=dict)
     """For any searcher, keys laid over its `pattern` to give what this target assumes."""
     biases: Biases = Field(default_factory=dict)

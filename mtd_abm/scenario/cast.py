@@ -36,7 +36,7 @@ class Cast:
             for name, agent in getattr(settings, section).items():
                 with under(section, name, "pattern"):
                     if agent.pattern is not None:
-                        self._premises.chain(agent.pattern)
+                        self._premises.chain(agent.pattern, flies=getattr(agent, "flies", False))
 
         self.targets: dict[str, TargetRole] = {}
         for name, target in settings.targets.items():
@@ -192,7 +192,8 @@ class Cast:
 
     def _about_searchers(self, holder: TargetSettings | CommandSettings) -> dict[str, Premise]:
         patterns = {name: it.pattern or Walk() for name, it in self._settings.searchers.items()}
-        return self._premises.of(holder, patterns, "searcher")
+        flying = [name for name, it in self._settings.searchers.items() if it.flies]
+        return self._premises.of(holder, patterns, "searcher", flying)
 
     def _check_names(self) -> None:
         sections: dict[str | int, str | int] = {}

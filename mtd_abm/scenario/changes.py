@@ -1,6 +1,6 @@
 """Replacing values in a scenario by dotted path, as `--set a.b.c=VALUE` does."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mtd_abm.core.errors import InputError, Key
@@ -23,6 +23,27 @@ def with_change(data: Any, path: str, value: Any) -> tuple[Any, Key]:
     if not all(words := str(path).split(".")):
         raise InputError(f"'{path}' should be names with dots between them, such as world.size")
     return _changed(data, words, value, ())
+
+
+def with_value(data: Any, words: Sequence[str], value: Any) -> Any:
+    """The same, for a path that is already split into its keys."""
+    return _changed(data, list(words), value, ())[0]
+
+
+def without(data: Any, words: Sequence[str], key: Key = ()) -> Any:
+    """A copy of the data without one key or item, if it was there."""
+    if data is None:
+        return None
+    word, rest = words[0], words[1:]
+    opened: Any = _opened(data, word, key)
+    place = int(word) if isinstance(opened, list) and word.isdecimal() else word
+    if place not in (range(len(opened)) if isinstance(opened, list) else opened):
+        return data
+    if rest:
+        opened[place] = without(opened[place], rest, (*key, place))
+    else:
+        del opened[place]
+    return opened
 
 
 def spelled_as_in(data: Any, path: str) -> str:

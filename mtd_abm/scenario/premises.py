@@ -1,6 +1,6 @@
 """From motions to chains, and from what an agent assumes to the premises of its beliefs."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from mtd_abm.belief import Bias, Judgement, Premise
@@ -23,12 +23,15 @@ class Premises:
         self.judgements: list[Judgement] = []
         self._widened: dict[tuple[Doubt, Chain], Chain] = {}
 
-    def chain(self, pattern: Motion, overlay: Mapping[str, Any] | None = None) -> Chain:
+    def chain(
+        self, pattern: Motion, overlay: Mapping[str, Any] | None = None, flies: bool = False
+    ) -> Chain:
+        world = self._world.aloft if flies else self._world
         motion = laid_over(pattern, overlay or {}, self._folder)
         for known, chain in self.chains:
-            if _same(known, motion):
+            if chain.world is world and _same(known, motion):
                 return chain
-        self.chains.append((motion, motion.chain(self._world)))
+        self.chains.append((motion, motion.chain(world)))
         return self.chains[-1][1]
 
     def of(
@@ -36,6 +39,7 @@ class Premises:
         holder: TargetSettings | SearcherSettings | CommandSettings,
         patterns: Mapping[str, Motion],
         about: str,
+        flying: Collection[str] = (),
     ) -> dict[str, Premise]:
         """`about` says whether the patterns are those of each `target` or each `searcher`."""
         for name in holder.believes:
@@ -46,7 +50,8 @@ class Premises:
         premises = {}
         for name, pattern in patterns.items():
             with validating("believes", name):
-                usual, assumed = self.chain(pattern), self.chain(pattern, holder.believes.get(name))
+                overlays = None, holder.believes.get(name)
+                usual, assumed = (self.chain(pattern, it, name in flying) for it in overlays)
             widened = None
             if doubt := judgement.doubt:
                 with under("biases", doubt.name):

@@ -46,7 +46,8 @@ def question_of(
             f"should be under its step, {report.step}, or it tells of before the start", "age"
         )
     with under("claim"):
-        _check_claim(report, world)
+        searcher = settings.searchers.get(report.about)
+        _check_claim(report, world.aloft if searcher and searcher.flies else world)
 
     if report.says == "position":
         return Question(report, (), int(world.water.sum()) if report.claim is None else 1)

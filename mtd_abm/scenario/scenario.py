@@ -12,9 +12,11 @@ from pydantic_core import to_jsonable_python
 
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Shared
+from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, Folder, Relative, bundled, read_bytes
 from mtd_abm.scenario.cast import Cast
+from mtd_abm.scenario.cautions import cautions
 from mtd_abm.scenario.changes import with_change
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.source import Source
@@ -49,7 +51,7 @@ class Draft:
                     data, path, Relative.throughout(copy.deepcopy(value), written_in or Path.cwd())
                 )
             source = dataclasses.replace(source, changed=(*source.changed, key))
-        folder = Folder(self.folder.path, self.folder.read)
+        folder = dataclasses.replace(self.folder, opened={})
         return Draft(data, self.name, source, folder)
 
 
@@ -66,7 +68,7 @@ class Blueprint(NamedTuple):
         return scenario
 
 
-class Scenario(Shared):
+class Scenario(Shared, Displayed):
     """A checked scenario. Build one from the keys that a file would have, or `load` one.
 
     It never changes: `replace` returns another.
@@ -95,6 +97,11 @@ class Scenario(Shared):
     def files(self) -> Mapping[str, DataFile]:
         """The maps and matrices that it read, by the names that it gives them."""
         return self.draft.folder.opened
+
+    @property
+    def cautions(self) -> list[str]:
+        """Sentences about keys that are valid, but have no effect here or an unlikely one."""
+        return list(cautions(self.settings, self.cast))
 
     def replace(self, changes: Changes) -> "Scenario":
         """The same scenario with other values, such as `{"searchers.cutter.speed": 2}`."""

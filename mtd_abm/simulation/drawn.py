@@ -34,7 +34,9 @@ class DrawnTruth(Truth):
 
     def whereabouts(self, target: str) -> Floats:
         runner, raster = self.runners[target], np.zeros(self._size)
-        raster[runner.cell] = runner.status == "at_large"
+        raster[runner.cell] = len(runner.wake) == len(
+            self.tally.detections
+        )  # there in the last step
         return raster
 
     def departures(self, target: str) -> Floats:

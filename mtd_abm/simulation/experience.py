@@ -70,7 +70,7 @@ class Experience:
         lesson, campaign = self._lessons.get((holder, premise.subject)), self._campaign
         if lesson is None or campaign is None or not lesson.any():
             return premise
-        chain, world = premise.assumed, self._case.world
+        chain, world = premise.assumed, premise.assumed.world
         if premise.subject in self._case.cast.targets:
             counts = campaign.prior_weight * chain.by_mode(chain.start()) + lesson
             return premise._replace(habits=tuple((counts / counts.sum()).round(15).tolist()))
@@ -116,4 +116,4 @@ def _haunts(model: "SearchModel", agent: Knowing, searcher: str) -> Floats:
     for event in model.events:
         if (event.target, event.kind) == (agent.name, status) and searcher in event.searchers:
             cells[event.cell] += 1
-    return np.where(model.world.water, cells, 0.0)
+    return cells

@@ -1,6 +1,7 @@
 """The Mesa model: one episode of one scenario."""
 
 import copy
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,13 @@ import mesa
 from mesa.experimental.continuous_space import ContinuousSpace
 
 from mtd_abm.belief import Belief, Estimate, EvidenceLog, Premise
+from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.interrupt import check_for_stop
+from mtd_abm.scenario.questions import question_of
 from mtd_abm.scenario.scenario import Scenario, loaded
+from mtd_abm.scenario.settings import ReportSettings
+from mtd_abm.scenario.source import validating
 from mtd_abm.simulation.command import CommandNode
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.experience import Experience
@@ -26,7 +32,7 @@ _UNRELIABLE_DELAY = 10
 """Beliefs keep checkpoints for evidence that is held up this long. Beyond it, they start over."""
 
 
-class SearchModel(mesa.Model):
+class SearchModel(mesa.Model, Displayed):
     """Step it, or call `run_model()`. The seed and the run's number fix everything that happens.
 
     In a campaign it is the last encounter: the earlier ones are played as it is built. A `watched`
@@ -85,11 +91,13 @@ class SearchModel(mesa.Model):
         self._steering = [it.steering for it in self.commands.values() if it.steering]
         self._counts_mail = scenario.settings.memory is not None or not cast.network.reliable
         self._events_seen = 0
+        self._injected: list[str] = []
 
     def step(self) -> None:
         """One step. Once the episode is over, this does nothing."""
         if not self.running:
             return
+        check_for_stop()
         self.now += 1
         self.side.communicate()
         if self._counts_mail:
@@ -123,6 +131,27 @@ class SearchModel(mesa.Model):
             self.running = False
             self.truth.close()
 
+    def inject_report(self, name: str = "injected report", **keys: Any) -> None:
+        """Add a report, by its keys, to this episode alone. It is in time for the next step."""
+        case, cast = self.case, self.case.cast
+        if not self.running:
+            raise InputError(
+                f"the episode ended at step {self.now}; a report has to come before that"
+            )
+        with validating():
+            report = ReportSettings.model_validate({"step": self.now + 1, **keys})
+        if report.step - report.age <= self.now:
+            raise InputError("should tell of the present or of later steps, not of earlier ones")
+        question = question_of(report, case.settings, self.world, cast.targets, cast.targets_side)
+        if not any(it.name == report.to for it in self.holders):
+            raise InputError(f"'{report.to}' has no beliefs; give it a 'sensor' or 'evades'", "to")
+        taken = {*cast.reports, *self._injected, *(it.name for it in self.holders)}
+        self._injected.append(
+            next(it for k in itertools.count(1) if (it := name + f" {k}" * (k > 1)) not in taken)
+        )
+        for side in self.sides:
+            side.expect(self._injected[-1], question)
+
     def wind_down(self) -> None:
         """Once it is over, let the messages that are still under way arrive."""
         self.side.wind_down(self.case.cast.network.longest_delay)
@@ -145,8 +174,11 @@ class SearchModel(mesa.Model):
     @property
     def holders(self) -> list[Agent]:
         """Every agent that has beliefs."""
-        theirs = self.opposition.agents.values() if self.opposition else ()
-        return [agent for agent in (*self.side.agents.values(), *theirs) if agent.beliefs]
+        return [agent for side in self.sides for agent in side.agents.values() if agent.beliefs]
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.side, self.opposition] if self.opposition else [self.side]
 
     @property
     def events(self) -> list[Event]:

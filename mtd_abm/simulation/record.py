@@ -12,27 +12,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtd_abm.core.arrays import Bools, Floats
+from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import read_bytes
+from mtd_abm.simulation.notes import Choice, Influence, Passage, Sighting, Telling
 from mtd_abm.simulation.truth import Event
 from mtd_abm.world.places import Cell, cell_at
 
 FORMAT = "mtd_abm record"
 FORMAT_VERSION = 1
+_NOTES: dict[str, Any] = {
+    "events": Event,
+    "messages": Passage,
+    "reports": Telling,
+    "contacts": Sighting,
+    "choices": Choice,
+    "influences": Influence,
+}
 
 
 class BeliefHistory(NamedTuple):
-    """What one agent believed about one target, as each recorded step was decided."""
+    """What one agent believed about one of the other side, as each recorded step was decided."""
 
     holder: str
-    target: str
+    subject: str
     grids: NDArray[np.float32]
     """Indexed [frame, x, y], in blocks of `Record.block` by `Record.block` cells."""
     destinations: list[dict[str, float]]
 
 
 @dataclass(frozen=True, repr=False)
-class Record:
+class Record(Displayed):
     name: str
     seed: int
     run: int
@@ -44,13 +54,25 @@ class Record:
     positions: dict[str, list[tuple[float, float]]]
     """Where each agent was at steps 0, 1, ..."""
     ranges: dict[str, float]
-    """How far each searcher sees at least half as well as it does at best."""
+    """How far each sensor sees at least half as well as it does at best."""
     frames: list[int]
     """The steps at which beliefs were recorded."""
     block: int
     beliefs: list[BeliefHistory]
     water: Bools
     cost: Floats
+    chances: list[float]
+    """By each step from 0, the chance that these looks would have detected a target that moves by
+    its true motion. For one that evades, that is the motion which it would otherwise keep to."""
+    messages: list[Passage]
+    reports: list[Telling]
+    contacts: list[Sighting]
+    choices: list[Choice]
+    influences: list[Influence]
+
+    @property
+    def searchers(self) -> list[str]:
+        return list(self.scenario["searchers"])
 
     @property
     def tracks(self) -> dict[str, list[Cell]]:
@@ -106,7 +128,7 @@ class Record:
         header |= {
             "format": FORMAT,
             "version": FORMAT_VERSION,
-            "events": [event._asdict() for event in self.events],
+            **{key: [note._asdict() for note in header[key]] for key in _NOTES},
             "beliefs": [belief._asdict() | {"grids": None} for belief in self.beliefs],
         }
         with Path(path).open("wb" if overwrite else "xb") as file:
@@ -130,10 +152,11 @@ class Record:
 
     @classmethod
     def _unpack(cls, header: dict[str, Any], arrays: Any) -> "Record":
-        header["events"] = [
-            Event(**it | {"cell": tuple(it["cell"]), "searchers": tuple(it["searchers"])})
-            for it in header["events"]
-        ]
+        for key, note in _NOTES.items():
+            header[key] = [
+                note(**{name: _restored(name, it) for name, it in fields.items()})
+                for fields in header[key]
+            ]
         header["beliefs"] = [
             BeliefHistory(**belief | {"grids": arrays[f"belief_{number}"]})
             for number, belief in enumerate(header["beliefs"])
@@ -145,3 +168,10 @@ class Record:
 
     def __repr__(self) -> str:
         return f"<Record of {self.name}, seed {self.seed}: {self.story()}>"
+
+
+def _restored(name: str, value: Any) -> Any:
+    """JSON has made lists of the tuples."""
+    if not isinstance(value, list):
+        return value
+    return list(map(tuple, value)) if name in ("scores", "plan") else tuple(value)

@@ -7,16 +7,31 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from mtd_abm.belief import Estimate
 from mtd_abm.belief.estimate import odds_on_destinations
-from mtd_abm.core.arrays import Floats
-from mtd_abm.scenario import Scenario
+from mtd_abm.belief.influence import effect_of
+from mtd_abm.scenario.scenario import Scenario, loaded
+from mtd_abm.simulation import notes
 from mtd_abm.simulation.model import SearchModel
 from mtd_abm.simulation.record import BeliefHistory, Record
+from mtd_abm.simulation.searcher import Searcher
+from mtd_abm.simulation.side import Agent
+from mtd_abm.simulation.target import Target
+from mtd_abm.world.places import Cell
 
 _LONGEST_SIDE = 250
 """Beliefs on larger maps are recorded in blocks of cells."""
 _MOST_VALUES = 40_000_000
 """When a record would hold more numbers than this, every other frame is dropped."""
+_MOST_CHOICES = 20_000
+"""With more decisions than this, only those of evenly spaced steps are noted."""
+_MOST_EXPLAINED = 30
+"""With more agents than this, messages and what they did to beliefs aren't noted."""
+
+
+def is_explained(scenario: Scenario) -> bool:
+    cast = scenario.cast
+    return len(cast.targets) + len(cast.searchers) + len(cast.commands) <= _MOST_EXPLAINED
 
 
 class Recorder:
@@ -31,26 +46,40 @@ class Recorder:
         self._every = 1
         self._frames: dict[int, list[tuple[NDArray[np.float32], dict[str, float]]]] = {}
 
+        evaders = [it for it in model.targets.values() if it.role.settings.evades]
+        self._deciders: list[Searcher | Target] = [*model.searchers.values(), *evaders]
+        self._choices_every = math.ceil(model.last_step * len(self._deciders) / _MOST_CHOICES) or 1
+        self._choices: list[notes.Choice] = []
+        self._plans: dict[str, tuple[Cell, ...]] = {}
+        self._influences: list[notes.Influence] = []
+        self._held: dict[str, set[tuple[int, str]]] = {it.name: set() for it in model.holders}
+        self._revisions = dict.fromkeys(self._held, 0)
+        chains = [role.actual for role in model.case.cast.targets.values()]
+        self._unseen = [(chain, chain.start()) for chain in chains] if model.now == 0 else []
+        self._chances = [0.0] if self._unseen else []
+
     def watch(self) -> None:
-        """Note the beliefs behind the step just taken."""
-        now = self._model.now
-        if now % self._every and self._model.running:
-            return
-        estimates = [belief.predicted() for _, belief in self._beliefs]
-        self._frames[now] = frame = [
-            (
-                self._shrunk(np.sum([it.chain.by_cell(it.mass) for it in parts], axis=0)),
-                odds_on_destinations(parts),
-            )
-            for parts in estimates
-        ]
-        if len(self._frames) * sum(grid.size for grid, _ in frame) > _MOST_VALUES:
-            self._every *= 2
-            self._frames = {
-                step: kept
-                for step, kept in self._frames.items()
-                if step % self._every == 0 or step == now
-            }
+        """Note the step just taken, and the beliefs behind it."""
+        model, now = self._model, self._model.now
+        if now and self._unseen:
+            self._note_chance()
+        if now and now % self._choices_every == 0:
+            self._note_choices()
+        if now % self._every == 0 or not model.running:
+            self._note_beliefs()
+        for holder in model.holders if self._unseen and is_explained(model.case) else ():
+            self._note_influences(holder)
+
+    def run_to(self, step: int, progress: Callable[[int, int], None] | None = None) -> None:
+        """Step the model and watch it, until that step is done or the episode is over."""
+        model = self._model
+        if not self._frames:
+            self.watch()
+        while model.running and model.now < step:
+            model.step()
+            self.watch()
+            if progress:
+                progress(model.now, model.last_step)
 
     def record(self) -> Record:
         model = self._model
@@ -64,6 +93,7 @@ class Recorder:
             for number, (holder, belief) in enumerate(self._beliefs)
         ]
         agents = [*model.targets.values(), *model.decoys.values(), *model.searchers.values()]
+        watchers = [(it.name, it.role.optics) for it in (*model.searchers.values(), *model.holders)]
         return Record(
             name=model.case.name,
             seed=model.luck.seed,
@@ -73,20 +103,74 @@ class Recorder:
             scenario=model.case.to_dict(),
             events=list(model.events),
             positions={agent.name: list(agent.positions) for agent in agents if agent.positions},
-            ranges={name: it.role.optics.half_range() for name, it in model.searchers.items()},
+            ranges={name: optics.half_range() for name, optics in watchers if optics},
             frames=list(self._frames),
             block=self._block,
             beliefs=histories,
             water=model.world.water,
             cost=model.world.cost,
+            chances=list(self._chances),
+            messages=notes.passages(model),
+            reports=notes.tellings(model),
+            contacts=notes.sightings(model),
+            choices=list(self._choices),
+            influences=list(self._influences),
         )
 
-    def _shrunk(self, grid: Floats) -> NDArray[np.float32]:
+    def _note_beliefs(self) -> None:
+        now = self._model.now
+        estimates = [belief.predicted() for _, belief in self._beliefs]
+        self._frames[now] = frame = [(self._grid(it), odds_on_destinations(it)) for it in estimates]
+        if len(self._frames) * sum(grid.size for grid, _ in frame) > _MOST_VALUES:
+            self._every *= 2
+            self._frames = {
+                step: kept
+                for step, kept in self._frames.items()
+                if step % self._every == 0 or step == now
+            }
+
+    def _grid(self, parts: list[Estimate]) -> NDArray[np.float32]:
+        grid = np.asarray(sum(it.chain.by_cell(it.mass) for it in parts))
         if self._block > 1:
             for axis in (0, 1):
                 grid = np.add.reduceat(grid, np.arange(0, grid.shape[axis], self._block), axis)
         # The far tails would be most of the file, and no picture can show them.
         return np.where(grid > 1e-6 * grid.max(), grid, 0).astype(np.float32)
+
+    def _note_chance(self) -> None:
+        """Take what this step's looks would find out of the targets' true distributions."""
+        model, found = self._model, 0.0
+        for number, (chain, mass) in enumerate(self._unseen):
+            for tick in range(chain.clock.ticks):
+                mass = chain.forward(mass, model.now, tick)
+                for searcher in model.searchers.values():
+                    miss = searcher.look.misses(chain.clock)[tick]
+                    found += chain.weigh(mass, miss, np.zeros(len(mass.gone)))
+            self._unseen[number] = chain, mass
+        self._chances.append(min(self._chances[-1] + found / len(self._unseen), 1.0))
+
+    def _note_choices(self) -> None:
+        for agent in self._deciders:
+            if len(agent.positions) > self._model.now:
+                plan = self._plans.get(agent.name, ())
+                self._choices.append(notes.choice_of(agent, self._model.now, plan))
+                self._plans[agent.name] = agent.decision.then if isinstance(agent, Searcher) else ()
+
+    def _note_influences(self, holder: Agent) -> None:
+        now, log, held = self._model.now, holder.log, self._held[holder.name]
+        earliest = min(log.revisions[self._revisions[holder.name] :], default=now)
+        self._revisions[holder.name] = len(log.revisions)
+        for piece in (it for step in range(earliest, now + 1) for it in log.of_step(step)):
+            if (piece.step, piece.source) in held:
+                continue
+            held.add((piece.step, piece.source))
+            for subject, belief in holder.beliefs.items():
+                if effect := effect_of(piece, belief):
+                    what = piece.source, piece.step, notes.kind_of(piece, subject)
+                    informs = max(now, piece.step + 1)
+                    self._influences.append(
+                        notes.Influence(informs, holder.name, subject, *what, *effect)
+                    )
 
 
 def run(
@@ -96,15 +180,11 @@ def run(
     progress: Callable[[int, int], None] | None = None,
 ) -> Record:
     """Play one episode to its end. `progress` is told the steps done, and the most there can be."""
-    return record_to_end(SearchModel(scenario, seed, run), progress)
+    scenario = loaded(scenario)
+    return record_to_end(SearchModel(scenario, seed, run, watched=is_explained(scenario)), progress)
 
 
 def record_to_end(model: SearchModel, progress: Callable[[int, int], None] | None = None) -> Record:
     recorder = Recorder(model)
-    recorder.watch()
-    while model.running:
-        model.step()
-        recorder.watch()
-        if progress:
-            progress(model.now, model.last_step)
+    recorder.run_to(model.last_step, progress)
     return recorder.record()

@@ -58,20 +58,25 @@ def _destination(model: "SearchModel", name: str, question: Question) -> Report:
 
 
 def _position(model: "SearchModel", name: str, question: Question) -> Report:
-    settings, world, truth = question.settings, model.world, model.truth
+    settings, truth, searcher = (
+        question.settings,
+        model.truth,
+        model.searchers.get(question.settings.about),
+    )
+    world = model.world.aloft if searcher and searcher.role.settings.flies else model.world
     step, about, accuracy = settings.step - 1 - settings.age, settings.about, settings.accuracy
     if settings.claim is not None:
         cell = world.locate(settings.claim)
-        return PositionReport(step, name, about, step, accuracy, cell, settings.radius)
-    if searcher := model.searchers.get(about):
+        return PositionReport(step, name, about, settings.step - 1, accuracy, cell, settings.radius)
+    if searcher:
         odds = np.zeros(world.size)
-        odds[searcher.cell] = world.water[searcher.cell]
+        odds[searcher.cell] = 1
     else:
         odds = truth.whereabouts(about)
-    # Of something that isn't on the water, a report can only be wrong.
+    # Of something that has gone, a report can only be wrong.
     chances = claimed_positions(world, odds, accuracy * odds.any(), settings.radius)
     cell = world.cell(truth.luck.choose(chances.ravel(), name, "answer"))
-    report = PositionReport(step, name, about, step, accuracy, cell, settings.radius)
+    report = PositionReport(step, name, about, settings.step - 1, accuracy, cell, settings.radius)
     if not searcher:
         truth.weigh_cells(about, report.likelihood(world)[0] / chances[cell])
     return report

@@ -90,4 +90,6 @@ class Searcher(Placed, Knowing):
                 if goal
                 else None
             )
-        return Decision(order.path, f"ordered by {order.source}", direct=order.direct)
+        return Decision(
+            order.path, f"ordered by {order.source}", direct=order.direct, loiters=order.loiters
+        )

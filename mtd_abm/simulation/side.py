@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from mtd_abm.belief import Report
 from mtd_abm.comms import Mail, Network, Radio
+from mtd_abm.scenario.questions import Question
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.command import CommandNode
 from mtd_abm.simulation.reports import draw_report, drawn_in
@@ -31,11 +32,17 @@ class Side:
         self._speaking = [it for it in self.nodes if it.sends_orders or it.role.settings.alert_at]
         simple = network.reliable and not (watched or self._ordering or self.loses_members)
         self.mail = Mail(network) if simple else Radio(network, model.luck, watched)
-        self._to_draw: defaultdict[int, list[str]] = defaultdict(list)
+        self._to_draw: defaultdict[int, list[tuple[str, Question]]] = defaultdict(list)
         self._due: defaultdict[int, list[tuple[str, Report]]] = defaultdict(list)
+        self.told: list[tuple[int, str, Report]] = []
+        """Each report so far: its step of arrival, and its receiver."""
         for name, question in model.case.cast.reports.items():
-            if question.settings.to in agents:
-                self._to_draw[drawn_in(question)].append(name)
+            self.expect(name, question)
+
+    def expect(self, name: str, question: Question) -> None:
+        """Have a report drawn and delivered in its time, if it is for this side."""
+        if question.settings.to in self.agents:
+            self._to_draw[max(drawn_in(question), self._model.now + 1)].append((name, question))
 
     @property
     def dropped(self) -> int:
@@ -46,22 +53,18 @@ class Side:
         now = self._model.now
         for agent in self.agents.values():
             agent.log.now = now
-        for name in self._to_draw.pop(now, ()):
-            question = self._model.case.cast.reports[name]
+        for name, question in self._to_draw.pop(now, ()):
             report = draw_report(self._model, name, question)
             self._due[question.settings.step].append((question.settings.to, report))
         for receiver, report in self._due.pop(now, ()):
-            self.tell(receiver, report)
+            self.told.append((now, receiver, report))
+            if self.agents[receiver].receive([report]):
+                self.mail.post(receiver, report, now)
         self._deliver(now, self._ordering)
         if self._speaking:
             for node in self._speaking:
                 node.speak(self.mail)
             self._deliver(now, [])
-
-    def tell(self, receiver: str, report: Report) -> None:
-        """Hand an agent a report, which it passes on in this step."""
-        if self.agents[receiver].receive([report]):
-            self.mail.post(receiver, report, self._model.now)
 
     def share(self, look: Look) -> None:
         self.agents[look.source].log.add([look])

@@ -46,6 +46,7 @@ class Target(Decoy, Knowing):
         self.role = role
         self.reason = "keeping to its habit"
         self._way: Way | None = None
+        self._waited = 0
         self._thought = -_RETHINK_STEPS, 0.0
         """The step of its latest thought, and its beliefs' shift then."""
 
@@ -68,7 +69,7 @@ class Target(Decoy, Knowing):
             return
         waits = self.model.now < self._thought[0] + way.wait
         self.reason = "waiting for the danger to pass" if waits else "steering round the danger"
-        here = self.positions[-1]
+        here, self._waited = self.positions[-1], self._waited + waits
         course = Course((here,)) if waits else way.helm.sail(here, [way.goal])
         self.runner.steer(course)
         self._go_to(course.points[-1])
@@ -86,6 +87,8 @@ class Target(Decoy, Knowing):
             return
         self._thought = now, shift
         danger = evasion.danger(self.beliefs, self.model.searchers_optics, now)
-        way = evasion.best_way(danger, self.helm(), self.positions[-1], filter(None, [runner.goal]))
+        way = evasion.best_way(
+            danger, self.helm(), self.positions[-1], filter(None, [runner.goal]), self._waited
+        )
         if self._way or way.pressing or diverted:
             self._way = way

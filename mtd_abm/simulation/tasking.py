@@ -122,7 +122,15 @@ class DeadReckoning(Tasking):
             self._play_a_step()
         patience = node.role.settings.patience
         return {
-            member.name: Order(step, node.name, None, tuple(it.path), it.direct, it.then[:patience])
+            member.name: Order(
+                step,
+                node.name,
+                None,
+                tuple(it.path),
+                it.direct,
+                it.then[:patience],
+                it.is_for_a_look,
+            )
             for member, it in zip(
                 self._members, (its[step] for its in self._decisions), strict=True
             )
@@ -165,14 +173,19 @@ class Sharing(Tasking):
         super().__init__(node)
         self._duties: dict[str, Duty] = {}
         self._shift: float | None = None
+        self._alerted = False
 
     def orders(self) -> dict[str, Order]:
         node = self._node
         shift = sum(
             it.shift for belief in node.beliefs.values() for it in belief.at(node.model.now - 1)
         )
-        if self._shift is None or abs(shift - self._shift) > _RETHINK_SHIFT:
-            self._shift, self._duties = shift, self._share()
+        if (
+            self._shift is None
+            or abs(shift - self._shift) > _RETHINK_SHIFT
+            or node.alerted != self._alerted
+        ):
+            self._shift, self._alerted, self._duties = shift, node.alerted, self._share()
         return {name: Order(self._arrival, node.name, duty) for name, duty in self._duties.items()}
 
     def _position(self, name: str, start: Point) -> Point:
@@ -184,7 +197,7 @@ class Sharing(Tasking):
         members = {
             it.name: self._position(it.name, it.positions[0])
             for it in _searchers_of(node)
-            if it.policy.reacts is not False
+            if it.policy.reacts is not False and (node.alerted or not it.role.craft.standby)
         }
         if settings.tasking == "sector" and settings.sectors:
             return {
@@ -213,7 +226,9 @@ class Diverting(Sharing):
                 }
                 danger = evasion.danger(node.beliefs, model.searchers_optics, model.now)
                 position = self._position(target.name, target.positions[0])
-                way = evasion.best_way(danger, target.helm(), position, filter(None, ports))
+                way = evasion.best_way(
+                    danger, target.helm(), position, filter(None, ports), waited=evasion.patience
+                )
                 if way.goal in ports:
                     shares[target.name] = Duty(ports=(ports[way.goal],))
         return shares

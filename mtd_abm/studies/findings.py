@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.tables import as_csv
 from mtd_abm.studies.axes import shown
@@ -48,7 +49,7 @@ class CaseResult:
 
 
 @dataclass(frozen=True, repr=False)
-class StudyResult:
+class StudyResult(Displayed):
     study: Study
     folder: Path
     cases: list[CaseResult]

@@ -10,6 +10,7 @@ import numpy as np
 
 from mtd_abm.belief import Judgement, Premise
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.settings import Settings, Step
 from mtd_abm.motion import Chain, Mass
@@ -49,7 +50,7 @@ class WorstCase(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Recommendation:
+class Recommendation(Displayed):
     scenario: Scenario
     belief: str | None
     """The agent whose assumptions it rests on; None for the targets' patterns of life."""

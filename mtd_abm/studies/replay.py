@@ -9,7 +9,7 @@ from mtd_abm.scenario import Scenario
 from mtd_abm.scenario.scenario import Draft
 from mtd_abm.scenario.source import Source
 from mtd_abm.simulation import Record
-from mtd_abm.simulation.recorder import record_to_end
+from mtd_abm.simulation.recorder import is_explained, record_to_end
 from mtd_abm.studies.runs import Run, numbered
 from mtd_abm.studies.store import Store
 
@@ -32,7 +32,9 @@ def replay(folder: str | Path, case: str | int, run: int) -> Record:
         Draft(described["scenario"], labels[number], source, Folder.holding(files.values()))
     )
 
-    model = numbered(scenario, described["method"], store.manifest["seed"], run)
+    model = numbered(
+        scenario, described["method"], store.manifest["seed"], run, watched=is_explained(scenario)
+    )
     record = record_to_end(model)
     columns = Run.of(model, run).columns
     if stored.error or not all(

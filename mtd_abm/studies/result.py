@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.display import Displayed
 from mtd_abm.scenario import Scenario
 from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.measures import Measure
@@ -22,7 +23,7 @@ class Plan(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(Displayed):
     scenario: Scenario
     method: Method
     reason: str

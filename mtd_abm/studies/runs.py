@@ -48,22 +48,29 @@ class Run(NamedTuple):
 
 
 def numbered(
-    scenario: Scenario, method: Method, seed: int, run: int, traced: bool = False
+    scenario: Scenario,
+    method: Method,
+    seed: int,
+    run: int,
+    traced: bool = False,
+    watched: bool = False,
 ) -> SearchModel:
     """The model of one run, at step 0."""
     if method == "exact":
-        models = branches(scenario, traced)
+        models = branches(scenario, traced, watched)
         for _ in range(run):
             next(models).run_model()
         return next(models)
     truth = CarriedTruth(scenario, Luck(seed, run), traced) if method == "conditional" else None
-    return SearchModel(scenario, seed, run, truth=truth)
+    return SearchModel(scenario, seed, run, watched=watched, truth=truth)
 
 
-def branches(scenario: Scenario, traced: bool = False) -> Iterator[SearchModel]:
+def branches(
+    scenario: Scenario, traced: bool = False, watched: bool = False
+) -> Iterator[SearchModel]:
     """A model for each way that the discrete draws can fall. Run each before taking the next."""
     scripts: list[tuple[int, ...]] = [()]
     for number, script in enumerate(scripts):
         branch = Branch(script, number)
-        yield SearchModel(scenario, truth=CarriedTruth(scenario, branch, traced))
+        yield SearchModel(scenario, watched=watched, truth=CarriedTruth(scenario, branch, traced))
         scripts += branch.alternatives

@@ -20,17 +20,22 @@ class Fuel(NamedTuple):
     homing: bool = False
     """Whether it had to turn back, and hasn't been filled since."""
 
-    def flown(self, wanted: Course, helm: Helm) -> tuple[Course, bool, "Fuel"]:
+    def flown(
+        self, wanted: Course, helm: Helm, loiters: bool = False
+    ) -> tuple[Course, bool, "Fuel"]:
         """The course that it takes, whether it is blind on it, and the tank afterwards.
 
         It turns back when it couldn't get home after the course that it wanted. It doesn't look
-        while it refuels, nor, as an aircraft, while it is on the ground.
+        while it refuels, nor, as an aircraft, while it is on the ground. One that `loiters` at its
+        base stays out, to look.
         """
+        rests = not loiters or (self.left == self.endurance and not self.flies)
         homing = self.homing or not (
-            wanted.points == (self.base,) or self.gets_home(wanted.points[-1], helm, self.left - 1)
+            (rests and wanted.points == (self.base,))
+            or self.gets_home(wanted.points[-1], helm, self.left - 1)
         )
         course = self._way_home(wanted.points[0], helm) if homing else wanted
-        stays = course.points == (self.base,)
+        stays = course.points == (self.base,) and (rests or homing)
         left, rested = self.left - (not stays), (self.rested + 1) * stays
         if course.points[-1] == self.base and rested >= self.refuel:
             left, rested, homing = self.endurance, 0, False

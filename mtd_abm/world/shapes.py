@@ -27,6 +27,14 @@ class Shape(Settings):
             raise InputError("needs exactly one of 'rect', 'circle' and 'polygon'")
         return self
 
+    def described(self) -> str:
+        outline = (
+            self.rect
+            or self.circle
+            or [number for corner in self.polygon or () for number in corner]
+        )
+        return f"[{', '.join(f'{number:g}' for number in outline)}]"
+
     def covers(self, size: tuple[int, int]) -> Bools:
         if not (covered := self.shifted(size, (0, 0))).any():
             raise InputError(f"covers no cell of the {size[0]} x {size[1]} map")

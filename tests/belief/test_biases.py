@@ -170,3 +170,20 @@ def test_a_bias_given_by_bare_name_can_be_changed_and_stored():
         {"searchers.probe.biases.doubt.later": 3}
     )
     assert mtd.Scenario(case.to_dict()).settings.searchers["probe"].biases["doubt"].later == 3
+
+
+@pytest.mark.parametrize("age", [0, 3])
+def test_doubt_heeds_a_later_report_of_an_earlier_time(age):
+    tip = {"step": 5, "to": "probe", "about": "boat", "says": "position", "age": age}
+    case = doubter(speeds=1, later=0).replace(
+        {"reports.tip": tip | {"claim": [6 + age, 0], "trust": 0.9}}
+    )
+    belief = stepped(case, 5)["probe"].belief()
+    assert belief.destinations["west"] > 0.99
+
+
+def test_a_report_that_rules_the_pattern_out_brings_on_doubt():
+    tip = {"step": 1, "to": "probe", "about": "boat", "says": "departure", "claim": 7}
+    case = doubter(speeds=1).replace({"reports.tip": tip, "targets.boat.pattern.depart": [1, 2]})
+    belief = stepped(case, 5)["probe"].belief()
+    assert (belief.basis, belief.grid[10, 0]) == ("doubt", pytest.approx(1))

@@ -3,7 +3,7 @@ import pytest
 
 import mtd_abm as mtd
 from mtd_abm.belief.reports import PositionReport, claimed_positions
-from tests.helpers import evaluate, fork, random_world, scenario, stepped, transit
+from tests.helpers import evaluate, fork, picket, random_world, scenario, stepped, transit
 
 PROBE = {"speed": "any", "sensor": "cell", "policy": "greedy"}
 
@@ -96,3 +96,30 @@ def test_reports_that_make_no_sense_are_refused(report, complaint):
         fork(
             {"probe": PROBE}, reports={"tip": {"step": 1, "to": "probe", "about": "boat"} | report}
         )
+
+
+def test_a_target_is_in_port_for_the_step_in_which_it_arrives():
+    targets = {"boat": {"pattern": transit([0, 0], [5, 0])}, "other": {"pattern": ANCHORED}}
+    tip = {"step": 6, "to": "probe", "about": "boat", "says": "position"}
+    case = scenario((10, 1), searcher=picket(9, pd=0), targets=targets, reports={"tip": tip})
+    belief = stepped(case, 6)["probe"].belief("boat")
+    assert (belief.basis, belief.gone) == ("assumption", 1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "commands.hq.biases=doubt",
+        "commands.hq.sectors.cutter={rect: [0, 0, 3, 3]}",
+        "targets.boat.later=[{encounter: 2, actual: {to: north}}]",
+        "searchers.cutter.refuel=3",
+        "searchers.cutter.intercepts=false",
+        "reports.tip={step: 99, to: hq, about: boat}",
+        "reports.tip={step: 1, to: hq, about: boat, claim: cove}",
+    ],
+)
+def test_a_key_that_does_not_do_what_it_seems_to_gets_a_note(cli, change):
+    assert mtd.load("sound").cautions == []
+    done = cli("evaluate", "sound", "--json", "--set", "steps=2", "--set", change)
+    assert done.code == 0
+    assert done.err.startswith(f"note: {change.partition('=')[0].removesuffix('.cutter')}")

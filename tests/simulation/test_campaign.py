@@ -61,3 +61,13 @@ def test_the_last_encounter_has_the_luck_of_a_single_episode():
     case = mtd.load("sound", {"searchers": {}, "commands": {}})
     campaign = played(case.replace({"campaign.encounters": 3}), 5)
     assert campaign["boat"].track == played(case, 5)["boat"].track
+
+
+@pytest.mark.parametrize("stop_on", ["detection", "intercept"])
+def test_what_is_learned_rests_on_which_searcher_found_it(stop_on):
+    searchers = {"w": picket(5), "e": picket(15)}
+    keys = {"commands": {"hq": {"members": ["w", "e"]}}, "stop_on": stop_on}
+    model = mtd.SearchModel(
+        fork(searchers, EAST, campaign={"encounters": 9, "forgetting": 0}, **keys)
+    )
+    assert [it.belief().destinations["east"] for it in model.holders] == pytest.approx([0.9] * 3)

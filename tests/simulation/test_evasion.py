@@ -117,3 +117,21 @@ def test_a_node_of_its_own_side_sends_it_to_the_safer_port():
 def test_what_only_searchers_can_value_is_refused_for_a_target():
     with pytest.raises(mtd.InputError, match=r"biases.doubt: only for the searchers' side"):
         ring({"biases": "doubt"})
+
+
+def test_it_sees_an_aircraft_that_is_over_land():
+    aircraft = {"start": [4, 1], "flies": True, "sensor": {"type": "disc", "range": 1}, **ANCHORED}
+    model = played(ring({"sensor": {"type": "disc", "range": 5}}, aircraft))
+    assert (model.outcome, model["boat"].belief().peak) == ("arrived", (4, 1))
+
+
+def test_it_waits_no_longer_than_its_patience():
+    boat = {
+        "pattern": transit([0, 4], [19, 4]),
+        "sensor": {"type": "disc", "range": 6},
+        "evades": {"patience": 6},
+    }
+    guard = picket(19) | {"sensor": {"type": "disc", "range": 2.5}}
+    model = played(scenario((20, 9), targets={"boat": boat}, searchers={"guard": guard}, steps=60))
+    assert model.outcome == "arrived"
+    assert model.now <= 19 + 6 + 3

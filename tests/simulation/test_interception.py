@@ -193,3 +193,14 @@ def test_an_aircraft_crosses_land_that_a_boat_goes_round():
     for flies, steps in ((True, 6), (False, 14)):
         probe = picket(0, policy=[[6, 0]], flies=flies)
         assert evaluate(scenario((7, 7), still([6, 0]), probe, wall)).duration.value == steps
+
+
+@pytest.mark.parametrize(
+    "node", [{}, {"hq": {"members": ["probe"], "tasking": "joint", "delay": 1}}]
+)
+def test_an_aircraft_loiters_over_its_base_on_its_fuel_if_that_is_the_place_to_look(node):
+    case = sortie(sensor={"type": "cell", "pd": 0.1}, flies=True, policy="greedy").replace(
+        {"commands": node}
+    )
+    assert evaluate(case).p_detect.value == pytest.approx(1 - 0.9**12)
+    assert evaluate(case.replace({"searchers.probe.policy": "hold"})).p_detect.value == 0

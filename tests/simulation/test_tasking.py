@@ -121,3 +121,11 @@ def test_an_alert_calls_out_a_searcher_that_stands_by(accuracy, delay, first_mov
     assert result.figures["p_alert"].value == bool(first_move)
     alerts = [(it.step, it.note) for it in mtd.run(case).events if it.kind == "alert"]
     assert alerts == [(3, "bound for east")] * bool(first_move)
+
+
+def test_a_searcher_on_standby_gets_no_share_until_the_alert():
+    tip = {"step": 3, "to": "hq", "about": "boat", "claim": "south"}
+    case = mtd.load("interdiction", {"commands.hq.tasking": "destination", "reports.tip": tip})
+    early, late = stepped(case, 2), stepped(case, 4)
+    assert (early["aircraft"].duty.ports, early["cutter"].duty) == (("north", "south"), None)
+    assert late["cutter"].duty.ports == ("south",)

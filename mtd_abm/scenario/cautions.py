@@ -1,0 +1,44 @@
+"""Keys that are valid, but don't do what they seem to. A study may well sweep past such cases."""
+
+from collections.abc import Iterator
+
+from mtd_abm.core.settings import Settings
+from mtd_abm.scenario.cast import Cast
+from mtd_abm.scenario.settings import ScenarioSettings
+
+
+def cautions(settings: ScenarioSettings, cast: Cast) -> Iterator[str]:
+    idle: list[tuple[str, str, Settings, tuple[str, ...], str]] = []
+    keys: tuple[str, ...]
+    for name, searcher in settings.searchers.items():
+        if searcher.endurance is None:
+            idle.append(("searchers", name, searcher, ("refuel", "base"), "'endurance'"))
+        if settings.stop_on != "intercept":
+            keys = "intercepts", "intercept_range", "pursues", "expects_decoys"
+            idle.append(("searchers", name, searcher, keys, "'stop_on: intercept'"))
+    for name, node in settings.commands.items():
+        if node.tasking != "sector":
+            idle.append(("commands", name, node, ("sectors",), "'tasking: sector'"))
+        if node.tasking == "joint" and node.picture == "members" and not node.alert_at:
+            keys = "believes", "biases", "expects_decoys"
+            idle.append(("commands", name, node, keys, "'picture: own'"))
+    if not settings.campaign:
+        idle += [
+            ("targets", name, it, ("later",), "a 'campaign'")
+            for name, it in settings.targets.items()
+        ]
+    for section, name, agent, unused, needed in idle:
+        for key in unused:
+            if getattr(agent, key) != type(agent).model_fields[key].get_default(
+                call_default_factory=True
+            ):
+                yield f"{section}.{name}.{key} changes no decision without {needed}"
+
+    for name, (report, among, _) in cast.reports.items():
+        if report.step > settings.steps:
+            yield f"reports.{name} comes after the last step"
+        if among and report.claim is not None and str(report.claim) not in map(str, among):
+            yield (
+                f"reports.{name}.claim has no chance in the pattern of '{report.about}', so it is "
+                "ignored or, if fully trusted, leaves its receivers with no idea"
+            )

@@ -1,0 +1,96 @@
+"""The scenarios that the console may open, and the files that they may name."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.scalarstring import LiteralScalarString
+
+from mtd_abm.core import limits
+from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.files import Folder, bundled
+from mtd_abm.scenario.scenario import Draft, Scenario, bundled_scenarios, find_scenario
+from mtd_abm.scenario.source import Source
+from mtd_abm.scenario.yaml_file import read_yaml
+
+_LONGEST_DRAWING = 1_000_000
+
+
+class Library:
+    """The bundled scenarios, and those in the folder of the one that the console was started on."""
+
+    def __init__(self, first: str | Path) -> None:
+        path = find_scenario(first).resolve()
+        self.first = path.stem
+        self._paths = bundled_scenarios()
+        self._roots = tuple({bundled("scenarios").resolve(), path.parent})
+        if path not in map(Path.resolve, self._paths.values()):
+            beside = sorted(
+                it for it in path.parent.iterdir() if it.suffix.lower() in (".yaml", ".yml")
+            )
+            self._paths = {it.name: it for it in (*beside, path)} | self._paths
+            self.first = path.name
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._paths)
+
+    def read(self, name: str) -> Scenario:
+        folder = self._folder(name)
+        data, lines = read_yaml(
+            folder.open(self._paths[name].name, limits.YAML_BYTES).content, name
+        )
+        if isinstance(data, dict) and "scenario" in data:
+            raise InputError(f"{name} is a study; the console opens scenarios")
+        return Scenario(
+            Draft(data, self._paths[name].stem, Source(name, lines), self._folder(name))
+        )
+
+    def build(self, name: str, data: Any) -> Scenario:
+        """Edited data, whose files are looked for where those of the named scenario are."""
+        folder = self._folder(name)
+        return Scenario(Draft(data, self._paths[name].stem, Source(name), folder))
+
+    def _folder(self, name: str) -> Folder:
+        if name not in self._paths:
+            raise InputError(unknown("scenario", name, self._paths))
+        return Folder(self._paths[name].parent, roots=self._roots)
+
+
+def as_yaml(scenario: Scenario, options: str) -> str:
+    """It runs from any folder: its map is drawn into it, and other files are named in full."""
+    data = dict(scenario.draft.data)
+    water = scenario.world.water
+    if "map" in data["world"] and water.size <= _LONGEST_DRAWING:
+        rows = ("".join(".#"[not wet] for wet in row) for row in water.T[::-1].tolist())
+        rest = {key: it for key, it in data["world"].items() if key != "map"}
+        data["world"] = rest | {"drawing": "\n".join(rows) + "\n"}
+    folder = scenario.draft.folder
+    paths = {file.name: str(path.resolve()) for path, file in folder.read.items()}
+    text, yaml = io.StringIO(), YAML()
+    yaml.width = 100
+    yaml.dump(_styled(data, paths, depth=0), text)
+    return (
+        f"# To get the console's figures: mtd-abm evaluate THIS_FILE {options}\n{text.getvalue()}"
+    )
+
+
+def _styled(value: Any, paths: dict[str, str], depth: int, key: str = "") -> Any:
+    """Sections and agents as blocks, and what lies within an agent on one line."""
+    if isinstance(value, str):
+        if "\n" in value and key == "drawing":
+            return LiteralScalarString(value)
+        return value if key in ("description", "type") else paths.get(value, value)
+    if isinstance(value, dict):
+        styled: Any = CommentedMap(
+            (name, _styled(it, paths, depth + 1, name)) for name, it in value.items()
+        )
+    elif isinstance(value, list):
+        styled = CommentedSeq(_styled(it, paths, depth + 1) for it in value)
+    else:
+        return value
+    if depth > 2 or (isinstance(value, list) and not any(isinstance(it, dict) for it in value)):
+        styled.fa.set_flow_style()
+    return styled

@@ -1,0 +1,131 @@
+// The what-if console: a form and figures beside the viewer.
+import { Fork } from "#console/fork.js";
+import { Form } from "#console/form.js";
+import { Handles } from "#console/handles.js";
+import { Schema } from "#console/schema.js";
+import { showFigures } from "#console/scoreboard.js";
+import { Session } from "#console/session.js";
+import { button, download, embedded, h, select } from "#viewer/dom.js";
+import { Viewer } from "#viewer/viewer.js";
+
+const { scenarios, first, schema } = embedded("data");
+const session = new Session();
+const viewer = new Viewer();
+const edit = (edits) => session.edit(edits);
+const form = new Form(new Schema(schema), edit);
+const handles = new Handles(viewer, edit);
+const fork = new Fork(viewer, {
+  play: (step, report) => session.fork(step, report),
+  drop: () => session.showEpisodes(session.episodes[0]),
+  keep: () => {
+    let name = "injected report";
+    for (let number = 2; name in session.state.settings.reports; number++)
+      name = `injected report ${number}`;
+    edit(
+      Object.entries(session.injected).map(([key, text]) => ({
+        path: ["reports", name, key],
+        text,
+      })),
+    );
+  },
+});
+
+function option(name, placeholder, title) {
+  const onchange = () =>
+    session.set({ [name]: input.value.trim() || (name === "seed" ? 0 : null) });
+  const input = h("input", { type: "text", inputmode: "numeric", name, placeholder, onchange });
+  return { input, element: h("label", { class: "option", title }, name, input) };
+}
+
+const picker = select(
+  scenarios.map((it) => [it, it]),
+  first,
+  (name) => session.open(name),
+  { "aria-label": "Scenario" },
+);
+const description = h("p");
+const seed = option("seed", "0", "It fixes the episode, and any sampled figure");
+const runs = option("runs", "default", "How many, unless the figure is exact");
+const undo = button("Undo", () => session.restore(session.history.pop()), { disabled: true });
+const saveYaml = () =>
+  download(`${session.name.replace(/\.ya?ml$/i, "")}-edited.yaml`, new Blob([session.state.yaml]));
+const save = button("Download YAML", saveYaml, { disabled: true });
+const scoreboard = h("div", { class: "scoreboard", "aria-live": "polite" });
+const pin = button("Pin as baseline", () => session.pin());
+const back = button("Back to baseline", () => {
+  session.history.push(session.state);
+  session.restore(session.baseline.state);
+});
+const [task, bar] = [h("span"), h("progress")];
+const working = h(
+  "div",
+  { class: "working" },
+  task,
+  bar,
+  button("Cancel", () => session.cancel()),
+);
+const resume = button("Work it out", () => edit([]), { hidden: true });
+const error = h("p", { class: "error", role: "alert", hidden: true });
+
+const results = h(
+  "div",
+  { class: "results" },
+  scoreboard,
+  h("div", { class: "actions" }, pin, back),
+  h("div", { class: "status" }, working, resume),
+  error,
+);
+viewer.timeline.element.append(fork.element);
+document.body.append(
+  h(
+    "header",
+    {},
+    h("h1", {}, "What if"),
+    picker,
+    description,
+    h("div", { class: "actions" }, seed.element, runs.element, undo, save),
+  ),
+  h(
+    "main",
+    { class: "console" },
+    h("aside", { class: "editor" }, results, form.element),
+    viewer.element,
+  ),
+);
+
+session.addEventListener("scenario", () => {
+  const { data, settings } = session.state;
+  form.show(data, settings);
+  picker.selectedIndex = scenarios.indexOf(session.name);
+  description.textContent = description.title = settings.description;
+  [seed.input.value, runs.input.value] = [session.seed, session.runs ?? ""];
+  [undo.disabled, save.disabled] = [!session.history.length, false];
+  if (session.error && session.episodes.length) handles.show(settings, session.episodes[0]);
+});
+
+session.addEventListener("figures", () => {
+  const { figures, baseline, stale } = session;
+  showFigures(scoreboard, figures, baseline?.figures, stale);
+  pin.disabled = stale || figures === baseline?.figures;
+  back.disabled =
+    !baseline || JSON.stringify(baseline.state.data) === JSON.stringify(session.state.data);
+});
+
+session.addEventListener("episodes", () => {
+  viewer.show(session.episodes, ["As it was", "With the report"]);
+  handles.show(session.state.settings, session.episodes[0]);
+  if (session.episodes.length === 1) fork.show(session.episodes[0]);
+});
+
+session.addEventListener("status", () => {
+  const { progress } = session;
+  working.hidden = !progress;
+  resume.hidden = Boolean(progress) || !session.state || !(session.stale || session.figures?.rough);
+  Object.assign(error, { hidden: !session.error, textContent: session.error });
+  if (!progress) return;
+  task.textContent = progress.task;
+  if (progress.total) Object.assign(bar, { max: progress.total, value: progress.done });
+  else bar.removeAttribute("value");
+});
+
+session.open(first);

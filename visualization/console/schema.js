@@ -1,0 +1,104 @@
+// Reading the JSON Schema of scenarios, so that every declared key gets a control.
+
+export class Schema {
+  constructor(root) {
+    this.root = root;
+  }
+
+  #resolved(node) {
+    return node.$ref ? this.root.$defs[node.$ref.split("/").at(-1)] : node;
+  }
+
+  /** The plain forms that a value may take, apart from null. */
+  forms(node) {
+    const it = this.#resolved(node);
+    const options = it.anyOf ?? it.oneOf;
+    return options
+      ? options.flatMap((option) => this.forms(option))
+      : it.type === "null"
+        ? []
+        : [it];
+  }
+
+  /** For a key that holds a part: `policy`, `sensor`, `motion`, `overlay` or `biases`. */
+  kindOf(node) {
+    const references = [node, ...(node.anyOf ?? [])].map((it) => it.$ref ?? "");
+    return references.map((it) => it.match(/\/any_(\w+)$/)?.[1]).find(Boolean);
+  }
+
+  /** Each registered part of a kind, by name. */
+  parts(kind) {
+    const forms = this.forms(this.root.$defs[`any_${kind}`]);
+    if (kind === "biases")
+      return new Map(
+        Object.entries(forms[0].properties).map(([name, it]) => [name, this.forms(it)[0]]),
+      );
+    return new Map(
+      forms.filter((it) => it.properties?.type).map((it) => [it.properties.type.const, it]),
+    );
+  }
+
+  /** Values for the keys that a form requires, which should fit this scenario. */
+  starter(form, settings) {
+    const [ports, searchers, targets] = [
+      settings.world.ports,
+      settings.searchers,
+      settings.targets,
+    ].map(Object.keys);
+    const [first, last] = [ports[0] ?? [0, 0], ports.at(-1) ?? [0, 0]];
+    const known = {
+      ...{
+        sensor: "cell",
+        policy: "rbe",
+        pattern: "walk",
+        start: first,
+        from: first,
+        to: last,
+        around: last,
+      },
+      ...{
+        towards: first,
+        points: [last],
+        ports: [last],
+        members: searchers,
+        between: searchers,
+        encounters: 5,
+      },
+      ...(form.properties.about && {
+        about: targets[0],
+        to: Object.keys(settings.commands)[0] ?? searchers[0],
+      }),
+    };
+    const guess = (node) => {
+      const { type, minimum, maximum, enum: choices } = this.forms(node)[0];
+      if (choices) return choices[0];
+      const fallback = { boolean: false, array: [], object: {}, string: first }[type];
+      return fallback ?? Math.min(Math.max(maximum === 1 ? 0.5 : 2, minimum ?? 0), maximum ?? 2);
+    };
+    const keys = [
+      ...(form.required ?? []).filter((key) => key !== "type"),
+      ...(form.properties.policy ? ["start"] : []),
+    ];
+    return Object.fromEntries(
+      keys.map((key) => [
+        key,
+        Object.hasOwn(known, key) ? known[key] : guess(form.properties[key]),
+      ]),
+    );
+  }
+}
+
+/** A value as one line of YAML. */
+export function written(value) {
+  if (value == null) return "";
+  if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
+  if (typeof value === "object") {
+    const pairs = Object.entries(value).filter(([, it]) => it != null);
+    return `{${pairs.map(([key, it]) => `${written(key)}: ${written(it)}`).join(", ")}}`;
+  }
+  const isPlain =
+    typeof value === "string" &&
+    /^\p{L}([\p{L}\d_. -]*[\p{L}\d])?$/u.test(value) &&
+    !/^(true|false|null)$/i.test(value);
+  return isPlain ? value : JSON.stringify(value);
+}

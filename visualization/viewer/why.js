@@ -1,0 +1,150 @@
+// Why here? What an agent believed at first and now, what moved it, and what it weighed.
+import { cellText, chip, h, percent, signed } from "#viewer/dom.js";
+import { claimOf } from "#viewer/happenings.js";
+
+const MOST_EVIDENCE = 4;
+const MOST_MOVES = 5;
+const COMPASS = [
+  "east",
+  "north-east",
+  "north",
+  "north-west",
+  "west",
+  "south-west",
+  "south",
+  "south-east",
+];
+
+export function why(pane, step) {
+  const { episode, holder, beliefs } = pane;
+  if (!holder)
+    return [
+      h("h2", {}, "Why here?"),
+      h("p", { class: "hint" }, "Choose an agent above the map, or click one on it."),
+    ];
+  const choice = episode.choiceAt(holder.name, step);
+  return [
+    h("h2", {}, "Why here?"),
+    h(
+      "p",
+      { class: "who" },
+      chip(holder.colour),
+      h("strong", {}, holder.name),
+      ` ${holder.policy ?? holder.kind}`,
+    ),
+    choice && decision(holder, choice),
+    beliefs.slice(0, 4).map((belief) => odds(episode, belief, step, beliefs.length > 1)),
+    evidence(pane, step),
+    choice?.scores.length > 0 && moves(episode, holder, choice),
+  ];
+}
+
+function decision(holder, { step, reason, goal, fuel, duty }) {
+  const facts = [
+    `Step ${step}: ${reason || "staying"}${goal ? `, ${cellText(goal)}` : ""}.`,
+    duty?.ports.length && `Its duty is ${duty.ports.join(" and ")}.`,
+    duty?.sector && "It has the sector that is outlined.",
+    fuel !== null && `Fuel for ${fuel} of ${holder.endurance} steps.`,
+  ];
+  return h("p", { class: "decision" }, facts.filter(Boolean).join(" "));
+}
+
+const bar = (share, colour) =>
+  h("td", { class: "bar" }, h("i", { style: `width: ${100 * share}%; background: ${colour}` }));
+const number = (text) => h("td", { class: "number" }, text);
+
+function table(name, headings, rows) {
+  const head = h(
+    "tr",
+    {},
+    headings.map((text, column) => h("th", { class: column ? "number" : null }, text)),
+  );
+  return h("table", { "data-table": name }, h("thead", {}, head), h("tbody", {}, rows));
+}
+
+function odds(episode, belief, step, namesSubject) {
+  if (!belief.ports.length) return null;
+  const [prior, now] = [0, episode.frameAt(step)].map((frame) => belief.odds[frame]);
+  const rows = belief.ports.map((port, k) =>
+    h(
+      "tr",
+      {},
+      h("td", {}, port),
+      number(percent(prior[k])),
+      number(percent(now[k])),
+      bar(now[k], episode.portColour(port)),
+    ),
+  );
+  return table(
+    "odds",
+    [namesSubject ? `${belief.subject} is bound for` : "bound for", "at first", "now", ""],
+    rows,
+  );
+}
+
+/** One source's looks of one kind are taken together. */
+function summed(pieces) {
+  const odds = new Map();
+  for (const [port, change] of pieces.flatMap((it) => Object.entries(it.odds)))
+    odds.set(port, (odds.get(port) ?? 0) + change);
+  const steps = pieces.map((it) => it.made).sort((one, other) => one - other);
+  const moved = 1 - pieces.reduce((left, it) => left * (1 - it.moved), 1);
+  return { ...pieces[0], first: steps[0], last: steps.at(-1), moved, odds };
+}
+
+function sentence(episode, { source, kind, subject, step, first, last }) {
+  const report = kind === "report" && episode.reports.find((it) => it.name === source);
+  if (report) return `${source}, heard at step ${step}: ${claimOf(report)}`;
+  const saw = {
+    miss: `saw nothing of ${subject}`,
+    contact: `had a contact like ${subject}`,
+    found: "came upon a vessel",
+  };
+  return `${source} ${saw[kind]} in ${first === last ? `step ${first}` : `steps ${first} to ${last}`}`;
+}
+
+function evidence({ episode, holder, subject }, step) {
+  const held = episode.influences.filter(
+    (it) => it.holder === holder.name && it.step <= step && it.subject === (subject ?? it.subject),
+  );
+  const groups = [
+    ...Map.groupBy(held, (it) => JSON.stringify([it.source, it.kind, it.subject])).values(),
+  ].map(summed);
+  const top = groups
+    .filter((it) => it.moved >= 0.005)
+    .sort((one, other) => other.moved - one.moved);
+  if (!top.length) return h("p", { class: "hint" }, "No evidence has moved its belief yet.");
+  const rows = top.slice(0, MOST_EVIDENCE).map((it) => {
+    const changes = [...it.odds].filter(([, change]) => Math.abs(change) >= 0.005);
+    const detail = changes.map(([port, change]) => `${port} ${signed(100 * change)}`).join(", ");
+    return h(
+      "tr",
+      {},
+      h("td", {}, sentence(episode, it), detail && h("small", {}, `${detail} points`)),
+      number(percent(it.moved)),
+    );
+  });
+  return table("evidence", ["the evidence that moved it most", "moved"], rows);
+}
+
+function moves(episode, holder, { step, goal, scores }) {
+  const [x, y] = episode.positionOf(holder, step - 1).map(Math.round);
+  const [best, least] = [scores[0][2], Math.min(0, scores.at(-1)[2])];
+  const taken = (cell) => cell[0] === goal?.[0] && cell[1] === goal?.[1];
+  const way = ([toX, toY]) =>
+    toX === x && toY === y
+      ? "stay"
+      : COMPASS.at(Math.round((4 * Math.atan2(toY - y, toX - x)) / Math.PI));
+  const rows = scores
+    .filter((it, rank) => rank < MOST_MOVES || taken(it))
+    .map((it) =>
+      h(
+        "tr",
+        { class: taken(it) ? "taken" : null },
+        h("td", {}, `${cellText(it.slice(0, 2))} ${holder.jumps ? "" : way(it)}`),
+        number(it[2].toPrecision(3)),
+        bar((it[2] - least) / (best - least || 1), holder.colour),
+      ),
+    );
+  return table("moves", ["the best moves that it weighed", "score", ""], rows);
+}
