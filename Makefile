@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint lint-js docs
 
 demo: .venv/.installed
 	$(BIN)/python run.py
@@ -15,14 +15,22 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-docs: .venv/.installed
+lint-js: node_modules/.installed
+	node_modules/.bin/biome ci --error-on-warnings .
+
+docs: .venv/.installed-dev
 	$(BIN)/python docs/generate.py
+	$(BIN)/python -m docs.screenshots
 
 # A .venv that uv made has no pip.
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "mtd_abm needs Python 3.11 or newer: make PYTHON=python3.12 ...")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	test -x $(BIN)/pip || $(BIN)/python -m ensurepip --default-pip
+
+node_modules/.installed: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
+	touch $@
 
 .venv/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --editable .

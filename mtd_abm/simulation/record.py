@@ -62,8 +62,8 @@ class Record(Displayed):
     water: Bools
     cost: Floats
     chances: list[float]
-    """By each step from 0, the chance that these looks would have detected a target that moves by
-    its true motion. For one that evades, that is the motion which it would otherwise keep to."""
+    """By each step from 0, the chance that these looks would have detected a target with this one's
+    origin, destination and motion. For one that evades, it is the motion that it left."""
     messages: list[Passage]
     reports: list[Telling]
     contacts: list[Sighting]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from mtd_abm.belief import Estimate
 from mtd_abm.belief.estimate import odds_on_destinations
 from mtd_abm.belief.influence import effect_of
+from mtd_abm.motion import Chain, Mass
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.simulation import notes
 from mtd_abm.simulation.model import SearchModel
@@ -54,8 +55,11 @@ class Recorder:
         self._influences: list[notes.Influence] = []
         self._held: dict[str, set[tuple[int, str]]] = {it.name: set() for it in model.holders}
         self._revisions = dict.fromkeys(self._held, 0)
-        chains = [role.actual for role in model.case.cast.targets.values()]
-        self._unseen = [(chain, chain.start()) for chain in chains] if model.now == 0 else []
+        self._unseen: list[tuple[Chain, Mass]] = []
+        for name, role in model.case.cast.targets.items() if model.now == 0 else ():
+            role.actual.weigh_modes(mass := role.actual.start(), np.sign(model.truth.modes(name)))
+            mass.normalise()
+            self._unseen.append((role.actual, mass))
         self._chances = [0.0] if self._unseen else []
 
     def watch(self) -> None:

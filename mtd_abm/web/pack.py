@@ -86,6 +86,7 @@ def _agents(record: Record) -> list[dict[str, Any]]:
                     "jumps": keys.get("speed") == "any",
                     "policy": keys.get("policy", {}).get("type"),
                     "endurance": keys.get("endurance"),
+                    "evades": "evades" in keys,
                     "steers": keys.get("tasking") == "joint",
                 }
             )
@@ -121,7 +122,7 @@ def _beliefs(record: Record, frames: list[int]) -> dict[str, Any]:
             totals = [float(f"{it:.4g}") for it in (grid.max(), grid.sum())]
             boxes.append([starts[content], west, south, *shades.shape, *totals])
         odds = [belief.destinations[frame] for frame in frames]
-        ports = list(dict.fromkeys(port for it in odds for port in it))
+        ports = sorted({port for it in odds for port in it})
         table = [[it.get(port, 0.0) for port in ports] for it in odds]
         beliefs.append(
             {

@@ -67,13 +67,14 @@ const working = h(
 const resume = button("Work it out", () => edit([]), { hidden: true });
 const error = h("p", { class: "error", role: "alert", hidden: true });
 
+const cautions = h("div", { class: "cautions" });
 const results = h(
   "div",
   { class: "results" },
   scoreboard,
-  h("div", { class: "actions" }, pin, back),
-  h("div", { class: "status" }, working, resume),
+  h("div", { class: "actions" }, pin, back, h("div", { class: "status" }, working, resume)),
   error,
+  cautions,
 );
 viewer.timeline.element.append(fork.element);
 document.body.append(
@@ -96,9 +97,10 @@ document.body.append(
 session.addEventListener("scenario", () => {
   const { data, settings } = session.state;
   form.show(data, settings);
+  cautions.replaceChildren(...session.state.cautions.map((it) => h("p", {}, `Note: ${it}.`)));
   picker.selectedIndex = scenarios.indexOf(session.name);
   description.textContent = description.title = settings.description;
-  [seed.input.value, runs.input.value] = [session.seed, session.runs ?? ""];
+  if (session.error) [seed.input.value, runs.input.value] = [session.seed, session.runs ?? ""];
   [undo.disabled, save.disabled] = [!session.history.length, false];
   if (session.error && session.episodes.length) handles.show(settings, session.episodes[0]);
 });

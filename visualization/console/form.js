@@ -25,13 +25,33 @@ export class Form {
   element = h("div", { class: "form" });
   #opened = new Set([JSON.stringify(["searchers"])]);
 
+  /** Text that has been sent gives way to the scenario's. Text that is being typed doesn't. */
+  #sent = new Set();
+  #pressed = false;
+  #retry = 0;
+
   /** `edit` takes a list of { path, text }. */
   constructor(schema, edit) {
     Object.assign(this, { schema, edit });
+    this.element.addEventListener("pointerdown", (event) => {
+      this.#pressed = !event.target.matches("select");
+    });
+    for (const release of ["pointerup", "pointercancel"]) {
+      document.addEventListener(release, () => {
+        this.#pressed = false;
+      });
+    }
   }
 
   show(data, settings) {
     this.settings = settings;
+    clearTimeout(this.#retry);
+    const choosing = CSS.supports("selector(:open)") && this.element.querySelector("select:open");
+    if (this.#pressed || choosing) {
+      // A new form would swallow the click that is under way.
+      this.#retry = setTimeout(() => this.show(data, settings), 100);
+      return;
+    }
     const { id, value, defaultValue } = document.activeElement;
     const top = { path: [], value: settings, raw: data };
     const { properties } = this.schema.root;
@@ -40,6 +60,7 @@ export class Form {
     );
     fill(
       this.element,
+      h("p", { class: "hint" }, "On the map, drag a port or a searcher's dashed ring."),
       SECTIONS.map((key) => this.#field(properties[key], within(top, key))),
       this.#group(["episode"], "episode", this.#fields({ properties: rest }, top)),
     );
@@ -50,9 +71,6 @@ export class Form {
       focused.value = value;
     this.#sent.clear();
   }
-
-  /** Text that has been sent gives way to the scenario's. Text that is still being typed doesn't. */
-  #sent = new Set();
 
   #set(path, value) {
     this.edit([{ path, text: value === null ? null : written(value) }]);

@@ -2,7 +2,7 @@
 import { clamp } from "#viewer/dom.js";
 
 const MOST_ZOOM = 64;
-const MARGIN = { left: 34, right: 14, top: 14, bottom: 26 };
+const MARGIN = { left: 34, right: 14, top: 22, bottom: 26 };
 const NODE_STRIP = 34;
 
 export class Camera {

@@ -16,7 +16,9 @@ export class Charts {
     const { active, episodes, truth } = this.viewer;
     const { episode } = active;
     this.#updates = [];
-    const withOdds = episode.beliefs.filter((it) => it.ports.length > 1 && active.sees(it.holder));
+    const withOdds = episode.beliefs.filter(
+      (it) => it.ports.length > 0 && episode.destinations.length > 1 && active.sees(it.holder),
+    );
     const several = new Set(withOdds.map((it) => it.subject)).size > 1;
     const chosenFirst =
       withOdds.length > MOST_CHARTS
@@ -79,10 +81,13 @@ export class Charts {
       }),
     );
     const at = ({ chances }, step) => percent(chances[Math.min(step, chances.length - 1)], 1);
+    const evades = episodes[0].agents.some((it) => it.evades);
     const title =
       episodes.length > 1
-        ? "as it was; with the report (dashed)"
-        : "by these tracks, from 0 to 100%";
+        ? "as it was; dashed: report"
+        : evades
+          ? "by these tracks, had it not evaded"
+          : "by these tracks, from 0 to 100%";
     return this.#chart("chance", title, lines, (step) =>
       episodes.map((it) => at(it, step)).join("; "),
     );

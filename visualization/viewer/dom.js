@@ -49,7 +49,7 @@ export function percent(share, digits = 0) {
 export const signed = (number, digits = 0) =>
   (number < 0 && Number(number.toFixed(digits)) ? "−" : "+") + Math.abs(number).toFixed(digits);
 
-export const cellText = (cell) => `[${cell.join(", ")}]`;
+export const cellText = (cell) => `[${cell.join(",\u00a0")}]`;
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 export function download(name, blob) {

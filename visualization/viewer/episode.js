@@ -23,7 +23,7 @@ export class Episode {
     this.named = new Map(this.agents.map((agent) => [agent.name, agent]));
     this.holders = this.agents.filter((it) => this.beliefsOf(it.name).length);
     this.choicesOf = Map.groupBy(this.choices, (choice) => choice.agent);
-    this.destinations = [...new Set(this.beliefs.flatMap((belief) => belief.ports))];
+    this.destinations = [...new Set(this.beliefs.flatMap((belief) => belief.ports))].sort();
   }
 
   beliefsOf(holder, subject) {

@@ -24,11 +24,14 @@ export function paintMap(scene) {
     .map(({ name, cell }) => [name, view.toScreen(cell)])
     .filter(([, at]) => scene.holds(at));
   for (const [, at] of ports) stamp(context, MARKS.port, at);
-  paintHappenings(scene);
+  paintEvidence(scene);
   for (const [agent, at] of places) {
     const isChosen = agent === scene.holder;
     if (!agent.track.length || agent.track.length > scene.step)
       stamp(context, markOf(agent), at, isChosen ? 1.4 : 1.1);
+  }
+  for (const { kind, cell } of scene.events) {
+    if (scene.holds(view.toScreen(cell))) stamp(context, MARKS[kind], view.toScreen(cell), 1.1);
   }
   for (const [name, at] of ports) label(name, at);
   for (const [agent, at] of places) label(agent.name, at, agent.colour);
@@ -63,10 +66,7 @@ function paintTrack(scene, agent) {
   }
   const isOff = episode.choiceAt(agent.name, step)?.reason === "refuelling";
   if (agent.range && !isOff && (!agent.track.length || agent.track.length > step)) {
-    trace(scene, outlineOf({ circle: [...here, agent.range] }), {
-      stroke: agent.colour,
-      fill: `${agent.colour}14`,
-    });
+    trace(scene, outlineOf({ circle: [...here, agent.range] }), { stroke: agent.colour });
   }
 }
 
@@ -93,7 +93,7 @@ function paintThoughts(scene) {
   }
 }
 
-function paintHappenings(scene) {
+function paintEvidence(scene) {
   const { context, view, episode, step } = scene;
   const put = (mark, cell, size) =>
     scene.holds(view.toScreen(cell)) && stamp(context, mark, view.toScreen(cell), size);
@@ -106,5 +106,4 @@ function paintHappenings(scene) {
     if (report.says === "position" && report.step <= step && scene.sees(report.to))
       put(MARKS.report, report.claim);
   }
-  for (const event of scene.events) put(MARKS[event.kind], event.cell, 1.2);
 }

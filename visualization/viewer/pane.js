@@ -1,5 +1,5 @@
 // One picture of an episode, with one agent's belief on it.
-import { button, cellText, chip, fill, h, palette, percent, select } from "#viewer/dom.js";
+import { cellText, chip, fill, h, palette, percent, select } from "#viewer/dom.js";
 import { paintMap } from "#viewer/map.js";
 import { axes } from "#viewer/pen.js";
 import { paintStrip } from "#viewer/strip.js";
@@ -17,7 +17,7 @@ export class Pane {
     this.heading = h("div", { class: "pane-heading" });
     this.remark = h("span", { class: "remark" });
     this.readout = h("div", { class: "readout" });
-    this.stage = h("div", { class: "stage" }, this.canvas, this.readout);
+    this.stage = h("div", { class: "stage" }, this.canvas, this.readout, this.remark);
     const activate = () => viewer.activate(this);
     this.element = h(
       "section",
@@ -59,8 +59,6 @@ export class Pane {
         "Belief of ",
         select(options, chosen, choose),
       ),
-      this.remark,
-      this.#zoomButtons(),
     );
     this.viewer.redraw(true);
   }
@@ -126,23 +124,6 @@ export class Pane {
       this.#density = { frame, beliefs, ...episode.density(beliefs, frame) };
     }
     return this.#density;
-  }
-
-  #zoomButtons() {
-    const { viewer } = this;
-    return h(
-      "div",
-      { class: "zoom" },
-      button("+", () => viewer.zoomBy(1.5), { "aria-label": "Zoom in", title: "Zoom in (+)" }),
-      button("−", () => viewer.zoomBy(1 / 1.5), {
-        "aria-label": "Zoom out",
-        title: "Zoom out (−)",
-      }),
-      button("□", () => viewer.zoomBy(0), {
-        "aria-label": "Show it all",
-        title: "Show it all (0)",
-      }),
-    );
   }
 
   #listen() {

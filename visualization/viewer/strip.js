@@ -15,7 +15,7 @@ export function paintStrip(scene) {
     for (const agent of scene.agents.filter((it) => it.track.length)) {
       const points = agent.track.slice(0, step + 1).map((position, time) => at(time, position));
       const dot = { ...markOf(agent), shape: "dot" };
-      if (agent.jumps) for (const point of points.slice(1)) stamp(context, dot, point, 1.3);
+      if (agent.jumps) for (const point of points.slice(1)) stamp(context, dot, point, 1.7);
       else
         line(context, points, agent.colour, {
           halo: true,
@@ -71,7 +71,7 @@ function paintBeliefs(scene) {
       episode.frames[frame],
       Math.min((episode.frames[frame + stride] ?? episode.steps + 1) - 1, step),
     ];
-    const opacity = 0.6 * Math.min(1, 4 * Math.sqrt(total));
+    const opacity = 0.42 * Math.min(1, 4 * Math.sqrt(total));
     values.forEach((value, block) => {
       context.globalAlpha = opacity * (value / (peak || 1));
       if (value) band(scene, steps, [block * episode.block, (block + 1) * episode.block - 1]);

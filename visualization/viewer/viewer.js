@@ -7,6 +7,8 @@ import { Pane } from "#viewer/pane.js";
 import { Timeline } from "#viewer/timeline.js";
 import { why } from "#viewer/why.js";
 
+const KEYS = "Keys: space plays, ←\u00a0→ step, [\u00a0] jump between marks, T hides the truth.";
+
 export class Viewer extends EventTarget {
   time = 0;
   playing = false;
@@ -40,7 +42,13 @@ export class Viewer extends EventTarget {
       this.parts.legend,
       this.timeline.element,
     );
-    const aside = h("aside", { class: "reasons" }, this.parts.why, this.charts.element);
+    const aside = h(
+      "aside",
+      { class: "reasons" },
+      this.parts.why,
+      this.charts.element,
+      h("p", { class: "hint keys" }, KEYS),
+    );
     this.element = h("div", { class: "viewer" }, h("div", { class: "layout" }, main, aside));
     document.addEventListener("keydown", (event) => this.#press(event));
   }
@@ -125,14 +133,27 @@ export class Viewer extends EventTarget {
       this.episodes.length === 1 &&
         episode.holders.length > 1 &&
         toggle("Side by side", wanted.length > 1, (on) => this.#split(on)),
+      this.#zoomButtons(),
       button("Save picture", () => this.#savePicture()),
     );
     this.redraw(true);
   }
 
+  #zoomButtons() {
+    const zoom = (text, factor, label, key) =>
+      button(text, () => this.zoomBy(factor), { "aria-label": label, title: `${label} (${key})` });
+    const buttons = [
+      zoom("+", 1.5, "Zoom in", "+"),
+      zoom("−", 1 / 1.5, "Zoom out", "−"),
+      zoom("□", 0, "Show it all", "0"),
+    ];
+    return h("div", { class: "zoom" }, buttons);
+  }
+
   #split(on) {
     const { episode, holder } = this.panes[0];
-    const other = episode.holders.find((it) => it !== holder);
+    const others = episode.holders.filter((it) => it !== holder);
+    const other = others.find((it) => it.kind === "target") ?? others[0];
     this.#setPanes([holder, other].slice(0, 1 + on).map((it) => [episode, it?.name]));
     this.parts.options.querySelector("label:last-of-type input").focus();
   }

@@ -124,7 +124,7 @@ function evidence({ episode, holder, subject }, step) {
       number(percent(it.moved)),
     );
   });
-  return table("evidence", ["the evidence that moved it most", "moved"], rows);
+  return table("evidence", ["what moved it most", "moved"], rows);
 }
 
 function moves(episode, holder, { step, goal, scores }) {
@@ -146,5 +146,5 @@ function moves(episode, holder, { step, goal, scores }) {
         bar((it[2] - least) / (best - least || 1), holder.colour),
       ),
     );
-  return table("moves", ["the best moves that it weighed", "score", ""], rows);
+  return table("moves", ["moves it weighed", "score", ""], rows);
 }
