@@ -14,6 +14,7 @@ from mtd_abm.policies.evasion import Evasion
 from mtd_abm.scenario import agent_settings, settings
 from mtd_abm.scenario.schema import KINDS
 from mtd_abm.studies.settings import StudySettings
+from mtd_abm.world.geo import Fix, Region
 from mtd_abm.world.settings import WorldSettings
 from mtd_abm.world.shapes import Hazard
 
@@ -21,6 +22,8 @@ DOCS = Path(__file__).parent
 SECTIONS: dict[str, type[Settings]] = {
     "Top level": settings.ScenarioSettings,
     "`world`": WorldSettings,
+    "`world.region`": Region,
+    "A place on a real map": Fix,
     "An obstacle or hazard (only a hazard has a `cost`, and may move)": Hazard,
     "`targets.NAME`": agent_settings.TargetSettings,
     "`targets.NAME.evades`": Evasion,
@@ -42,7 +45,8 @@ def key_table(model: type[Settings]) -> Iterator[str]:
         value = field.get_default(call_default_factory=True)
         default = "" if value in (None, "", (), {}) or field.is_required() else json.dumps(value)
         default = "required" if field.is_required() else default and f"`{default}`".replace('"', "")
-        yield f"| `{field.alias or name}` | {default} | {field.description} |"
+        meaning = " ".join((field.description or "").split())
+        yield f"| `{field.alias or name}` | {default} | {meaning} |"
 
 
 def reference() -> str:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from mtd_abm.core.plugins import load_plugin as load_plugin
     from mtd_abm.core.settings import Length as Length
     from mtd_abm.core.settings import Probability as Probability
+    from mtd_abm.core.settings import Speed as Speed
+    from mtd_abm.core.settings import Steps as Steps
+    from mtd_abm.exports import export as export
     from mtd_abm.motion import Leg as Leg
     from mtd_abm.motion import Motion as Motion
     from mtd_abm.plots import plot as plot
@@ -40,9 +43,11 @@ if TYPE_CHECKING:
     from mtd_abm.studies.findings import StudyResult as StudyResult
     from mtd_abm.studies.plans import Recommendation as Recommendation
     from mtd_abm.studies.plans import plan as plan
+    from mtd_abm.studies.refinement import refine as refine
     from mtd_abm.studies.replay import replay as replay
     from mtd_abm.studies.study import Study as Study
-    from mtd_abm.web.export import export as export
+    from mtd_abm.tracks.learning import learn as learn
+    from mtd_abm.tracks.logbook import Logbook as Logbook
     from mtd_abm.world.grid import World as World
     from mtd_abm.world.places import Place as Place
     from mtd_abm.world.places import Places as Places
@@ -52,7 +57,8 @@ _EXPORTS = {
     "belief": ["Belief", "Bias"],
     "core.errors": ["InputError", "PartError"],
     "core.plugins": ["load_plugin"],
-    "core.settings": ["Length", "Probability"],
+    "core.settings": ["Length", "Probability", "Speed", "Steps"],
+    "exports": ["export"],
     "motion": ["Leg", "Motion"],
     "plots": ["plot"],
     "policies": ["Decision", "Policy", "View"],
@@ -64,9 +70,11 @@ _EXPORTS = {
     "studies": ["Evaluation", "Figure", "evaluate"],
     "studies.findings": ["StudyResult"],
     "studies.plans": ["Recommendation", "plan"],
+    "studies.refinement": ["refine"],
     "studies.replay": ["replay"],
     "studies.study": ["Study"],
-    "web.export": ["export"],
+    "tracks.learning": ["learn"],
+    "tracks.logbook": ["Logbook"],
     "world.grid": ["World"],
     "world.places": ["Place", "Places"],
 }

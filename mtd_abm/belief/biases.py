@@ -131,7 +131,6 @@ class Doubt(Bias, name="doubt", reacts=False, random=False):
     """Whether the reports held by then are no longer believed."""
 
     def widened(self, pattern: Motion, world: World) -> Chain:
-        earliest, latest = pattern.window
         motion = pattern.to_any_port(world) if self.ports else pattern
-        motion = motion.model_copy(update={"depart": (earliest, latest + self.later)})
-        return motion.chain(world, sorted({1 / self.speeds, 1.0, self.speeds}))
+        paces = sorted({1 / self.speeds, 1.0, self.speeds})
+        return motion.leaving_later(self.later).chain(world, paces)

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from mtd_abm.cli import authoring, plan, simulate, studies, viewing
+from mtd_abm.cli import authoring, learning, plan, simulate, studies, viewing
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.process import collect_less_often
 
@@ -25,6 +25,7 @@ app.command("plan")(plan.plan)
 app.command("study")(studies.study)
 app.command("replay")(studies.replay)
 app.command("reproduce")(studies.reproduce)
+app.command("learn")(learning.learn)
 app.command("list")(authoring.list_all)
 app.command("new")(authoring.new)
 app.command("check")(authoring.check)

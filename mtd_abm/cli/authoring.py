@@ -3,7 +3,7 @@
 import json
 import shutil
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -12,6 +12,9 @@ from mtd_abm.cli import options
 from mtd_abm.cli.output import output_file, output_folder
 from mtd_abm.cli.terminal import say, table, working
 from mtd_abm.core.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from mtd_abm.studies.refinement import Refinement
 
 
 def list_all(plugins: options.Plugins = None, as_json: options.AsJson = False) -> None:
@@ -59,6 +62,10 @@ def new(
 
 def check(
     name: options.ScenarioName,
+    refine: Annotated[
+        bool, Option("--refine", help="Evaluate it with half the cell, and half the step.")
+    ] = False,
+    runs: options.Runs = None,
     out: options.Out = None,
     changes: options.Changes = None,
     plugins: options.Plugins = None,
@@ -68,20 +75,36 @@ def check(
     """Validate a scenario and draw its map."""
     from mtd_abm.studies.method import choose_method
 
-    with working("checking"):
+    with working("checking") as progress:
         scenario = options.load_scenario(name, changes, plugins)
+        grids = mtd.refine(scenario, runs=runs, progress=progress) if refine else []
     picture = output_folder(out, f"{scenario.name}-map", ["map.png"], force) / "map.png"
     mtd.plot(scenario).savefig(picture)
     world, settings = scenario.world, scenario.settings
     method, reason = choose_method(scenario)
     if as_json:
         facts = {"scenario": scenario.name, "size": world.size, "method": method, "reason": reason}
-        print(json.dumps(facts | {"saved": [str(picture)]}))
+        refined = {
+            it.grid: {"same_tracks": it.same_tracks, **it.evaluation.to_dict()} for it in grids
+        }
+        more = {"cautions": scenario.cautions, "refined": refined, "saved": [str(picture)]}
+        print(json.dumps(facts | more))
         return
     say(f"{scenario.name} is valid.")
     rows = [
         ["map", f"{world.width} x {world.height} cells, {1 - world.water.mean():.0%} land"],
         ["steps", f"at most {settings.steps:,}"],
+        *(
+            [
+                [
+                    "units",
+                    f"cells of {settings.world.cell}; steps of {settings.step}, for "
+                    f"{world.geo.clock(settings.steps)}",
+                ]
+            ]
+            if world.geo
+            else []
+        ),
         *(
             [section, ", ".join(names) or "none"]
             for section, names in (
@@ -94,7 +117,40 @@ def check(
         ["evaluation", f"{method}: {reason}"],
     ]
     table(["part", ""], rows, words=2)
+    if grids:
+        _describe_refinement(grids)
     say(f"\nSaved {picture}")
+
+
+def _describe_refinement(grids: list["Refinement"]) -> None:
+    from mtd_abm.reports.page import percent
+
+    base, stops = grids[0], grids[0].evaluation.p_intercept is not None
+    rows = [
+        [
+            it.grid,
+            f"{it.same_tracks:.1%}",
+            f"{100 * (it.same_tracks - base.same_tracks):+z.1f}" * (it is not base),
+            percent(it.evaluation.p_detect),
+            *[percent(it.evaluation.p_intercept)] * stops,
+        ]
+        for it in grids
+    ]
+    table(
+        [
+            "grid",
+            "detection, same tracks",
+            "change, points",
+            "deciding afresh",
+            *["interception"] * stops,
+        ],
+        rows,
+    )
+    moved = max(abs(it.same_tracks - base.same_tracks) for it in grids)
+    say(
+        f"\nOn the same tracks, the grid moves the answer by up to {100 * moved:.1f} points."
+        + " Use a finer one." * (moved > 0.03)
+    )
 
 
 def schema(

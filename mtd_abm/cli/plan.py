@@ -44,7 +44,7 @@ def plan(
     force: options.Force = False,
 ) -> None:
     """Recommend tracks, bound the best possible, and find the route that would beat them."""
-    files = ["plan.png", "tracks.csv", "plan.json", "patrol.json"]
+    files = ["plan.png", "tracks.csv", "tracks.gpx", "tracks.geojson", "plan.json", "patrol.json"]
     with working("planning") as progress:
         scenario = options.load_scenario(name, changes, plugins)
         if out:
@@ -68,28 +68,23 @@ def plan(
 
 
 def _save(result: "mtd.Recommendation", paths: list[Path]) -> list[str]:
-    from mtd_abm.core.tables import as_csv
-
-    picture, tracks, *orders = paths
-    rows = (
-        {"searcher": name, "step": step, "x": round(x, 6), "y": round(y, 6)}
-        for name, points in result.positions.items()
-        for step, (x, y) in enumerate(points)
-    )
-    tracks.write_bytes(as_csv(["searcher", "step", "x", "y"], rows))
-    wanted = bool(result.members) + bool(result.patrol)
-    for stale in orders[wanted:]:  # there only with --force, and at odds with the new picture
+    picture, table_of_tracks, gpx, geojson, plan, patrol = paths
+    geo = result.scenario.world.geo
+    exported = [picture, table_of_tracks, *[gpx, geojson] * bool(geo and geo.centre)]
+    orders = [plan, patrol][: bool(result.members) + bool(result.patrol)]
+    for stale in set(paths) - {*exported, *orders}:  # there only with --force, and now wrong
         stale.unlink(missing_ok=True)
-    orders = orders[:wanted]
-    for path, is_patrol in zip(orders, (False, True), strict=False):
-        result.save(path, is_patrol, overwrite=True)
-    mtd.plot(result).savefig(picture)
-    return [str(path) for path in (picture, tracks, *orders)]
+    for path in exported:
+        mtd.export(result, path, overwrite=True)
+    for path in orders:
+        result.save(path, patrol=path is patrol, overwrite=True)
+    return [str(path) for path in (*exported, *orders)]
 
 
 def _describe(result: "mtd.Recommendation") -> None:
     basis = f"what {result.belief} assumes" if result.belief else "the pattern of life"
-    planned = ", ".join(f"{it.name} from {list(it.start)}" for it in result.members)
+    world, geo = result.scenario.world, result.scenario.world.geo
+    planned = ", ".join(f"{it.name} from {world.named(it.start)}" for it in result.members)
     planned = planned or "nobody, since every searcher's policy is fixed"
     say(f"{result.scenario.name}: planned for {planned}. Chances rest on {basis}.")
     rows = [["these tracks", f"{result.p_detect:.1%}"]]
@@ -111,10 +106,8 @@ def _describe(result: "mtd.Recommendation") -> None:
         rows.append(["the patrol, at least", f"{patrol.guarantee:.1%}"])
         rows.append(["any patrol, at most", f"{patrol.ceiling:.1%}"])
     table(["", "chance of detection"], rows)
-    say(
-        f"\nThe expected time is {result.expected_time:,.2f} steps, with an escape charged the "
-        "whole horizon."
-    )
+    time = geo.clock(result.expected_time) if geo else f"{result.expected_time:,.2f} steps"
+    say(f"\nThe expected time is {time}, with an escape charged the whole horizon.")
     if result.bound_is_loose:
         say("The bound is loose: it can't show how near these tracks are to the best.")
     if result.rbe and result.rbe.low > result.p_detect + 1e-9:
@@ -134,19 +127,20 @@ def _describe(result: "mtd.Recommendation") -> None:
         steps = dict.fromkeys([*range(0, last, -(-last // _TRACK_ROWS)), last])
         cells = [
             [
-                str(step),
-                *(f"[{it[step][0]:.4g}, {it[step][1]:.4g}]" for it in result.positions.values()),
+                geo.clock(step) if geo else str(step),
+                *(world.named(it[step]) for it in result.positions.values()),
             ]
             for step in steps
         ]
-        table(["step", *result.positions], cells)
+        table(["after" if geo else "step", *result.positions], cells)
 
 
 def _in_words(scenario: "mtd.Scenario", route: "Route") -> str:
-    ports = {cell: name for name, cell in scenario.world.ports.items()}
-    start, end = (ports.get(cell, list(cell)) for cell in (route.cells[0], route.cells[-1]))
+    world, last = scenario.world, len(route.track) - 1
+    start, end = (world.named(cell) for cell in (route.cells[0], route.cells[-1]))
     if route.departure is None:
         return f"stays at {start}"
-    return (
-        f"leaves {start} in step {route.departure}, and is at {end} in step {len(route.track) - 1}"
-    )
+    if geo := world.geo:
+        leaves, arrives = geo.clock(route.departure - 1), geo.clock(last)
+        return f"leaves {start} after {leaves}, and is at {end} after {arrives}"
+    return f"leaves {start} in step {route.departure}, and is at {end} in step {last}"

@@ -38,9 +38,10 @@ def run(
         return
     say(f"{record.name}, seed {seed}: {record.story()}.")
     rows = [
-        [agent, str(list(track[0])), str(list(track[-1]))] for agent, track in record.tracks.items()
+        [agent, record.where(track[0]), record.where(track[-1])]
+        for agent, track in record.tracks.items()
     ]
-    table(["agent", "start", "end"], rows)
+    table(["agent", "start", "end"], rows, words=3)
     say(f"\nSaved {', '.join(saved)}")
 
 
@@ -140,6 +141,9 @@ def _describe(result: "mtd.Evaluation") -> None:
     shown |= {"p_encounter"} if settings.campaign and settings.campaign.encounters <= 12 else set()
     shown |= {"found_by"} if len(settings.searchers) > 1 else set()
     shown |= {"false_alarms"} if any(it.sensor.pfa for it in settings.searchers.values()) else set()
+    if result.scenario.world.geo:
+        timed = {"time_to_detect", "time_to_intercept", "duration"}
+        shown = shown - timed | {f"{name}_hours" for name in timed} | {"distance_nmi"}
     rows = [
         [measure.label, *_cells(result.figures[measure.name], measure.is_share, exact)]
         for measure in result.measures

@@ -50,11 +50,11 @@ def working(task: str) -> Iterator[Callable[[int, int], None]]:
         if (now := time.monotonic()) < due:
             return
         if console.is_terminal:
-            bar.update(job, completed=done, total=total)
+            bar.update(job, completed=done, total=total or None)
             bar.start()
             due = now + 0.1
         else:
-            console.print(f"{task}: {done:,} of {total:,}")
+            console.print(f"{task}: {done:,}" + f" of {total:,}" * bool(total))
             due = now + _LOG_EVERY_SECONDS
 
     with contextlib.redirect_stdout(sys.stderr):

@@ -24,12 +24,19 @@ def view(
         Path, Argument(metavar="RECORD", help="A record.npz or its folder; or a study's folder.")
     ],
     case: Annotated[
-        str | None, Argument(help="Of a study: the row's `case` or `case_number`.")
+        str | None,
+        Argument(
+            help="Of a study: the row's `case`; or its `case_number`, if no name is a number."
+        ),
     ] = None,
     run: Annotated[int, Argument(min=0, help="Of a study: the row's `run`.")] = 0,
     out: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Save as .html, .png, .svg, .pdf, .gif or .mp4."),
+        Option(
+            metavar="FILE",
+            help="A page (.html), picture (.png .svg .pdf), film (.gif .mp4), "
+            "tracks (.csv .gpx .geojson) or beliefs (.nc).",
+        ),
     ] = None,
     step: Annotated[
         int | None, Option(metavar="N", help="Picture this step, or end a film there.")
@@ -40,7 +47,7 @@ def view(
     plugins: options.Plugins = None,
     force: options.Force = False,
 ) -> None:
-    """Watch a saved episode or a run of a study, or save it as a picture or a film."""
+    """Watch a saved episode or a run of a study, or save it in another form."""
     with working("frames") as progress:
         options.load_plugins(plugins)
         record = _record(source, case, run)
@@ -72,14 +79,14 @@ def app(
         _open(address, opens)
 
     options.load_plugins(plugins)
-    serve(name, port, ready)
+    serve(name, port, ready, plugins or ())
 
 
 def _record(source: Path, case: str | None, run: int) -> "mtd.Record":
     if (source / "manifest.json").is_file():
         if case is None:
             raise InputError(
-                f"{source} is a study; name a case and a run, as in `mtd-abm view {source} 0 0`"
+                f"{source} is a study; name a case and a run, as in `mtd-abm view {source} CASE 0`"
             )
         return mtd.replay(source, case, run)
     if case is not None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mtd_abm.belief import Evidence
 from mtd_abm.sensors import Look
-from mtd_abm.world.places import Cell, Place
+from mtd_abm.world.places import Cell, Place, Point
 from mtd_abm.world.shapes import Shape
 
 
@@ -31,7 +31,7 @@ class Order(NamedTuple):
     """The step that it is for, which is the one in which it should arrive."""
     source: str
     duty: Duty | None = None
-    path: tuple[Place, ...] = ()
+    path: tuple[Place | Point, ...] = ()
     """Without a duty: where to go in that step."""
     direct: bool = False
     then: tuple[Cell, ...] = ()

@@ -108,7 +108,7 @@ def _within(folder: Path, name: str) -> Path:
     return folder / name.replace("\\", "/")  # a path typed on Windows should work everywhere
 
 
-def _open(value: Any, info: ValidationInfo) -> DataFile:
+def opened(value: Any, info: ValidationInfo) -> DataFile:
     if isinstance(value, DataFile):
         return value
     if not isinstance(value, str | Path) or {"\n", "\0"} & set(str(value)):
@@ -119,7 +119,7 @@ def _open(value: Any, info: ValidationInfo) -> DataFile:
 
 File = Annotated[
     DataFile,
-    PlainValidator(_open),
+    PlainValidator(opened),
     PlainSerializer(lambda file: file.name),
     WithJsonSchema({"type": "string"}),
 ]

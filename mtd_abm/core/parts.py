@@ -23,6 +23,13 @@ class Part(Settings):
     name: ClassVar[str]
     reacts: ClassVar[bool | None]
     random: ClassVar[bool | None]
+    _written: dict[str, Any] | None = None
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.__dict__ == other.__dict__
+
+    def __hash__(self) -> int:
+        return hash((type(self), *self.__dict__.values()))
 
     def __init_subclass__(
         cls, name: str | None = None, reacts: bool | None = None, random: bool | None = None
@@ -56,7 +63,14 @@ class Part(Settings):
         if inspect.isabstract(part):
             missing = ", ".join(sorted(part.__abstractmethods__))
             raise InputError(f"the {cls.kind} '{part.name}' doesn't define: {missing}")
-        return part.model_validate(keys, context=context)
+        built = part.model_validate(keys, context=context)
+        built._written = {"type": part, **keys}
+        return built
+
+    @property
+    def written(self) -> dict[str, Any]:
+        """Its keys as they were given, before any units were converted."""
+        return self._written or spelled_out(self)
 
     @classmethod
     def named(cls, name: Any) -> type[Self]:

@@ -1,12 +1,15 @@
 """The base of everything that a scenario file can set, and the types of its parameters."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.units import in_whole_steps, on_grid, step_from
 
 
 def _not_a_truth_value(value: Any) -> Any:
@@ -15,10 +18,20 @@ def _not_a_truth_value(value: Any) -> Any:
     return value
 
 
-def _in_order(window: tuple[int, int]) -> tuple[int, int]:
+def in_order(window: tuple[int, int]) -> tuple[int, int]:
     if window[0] > window[1]:
         raise InputError("should be [earliest, latest], in that order")
     return window
+
+
+def _not_a_number(value: Any) -> Any:
+    if isinstance(value, int | float) or (isinstance(value, str) and value[4:5] != "-"):
+        raise InputError(f"should be a date and time such as 2026-03-14 06:00, not {value!r:.60}")
+    return value
+
+
+def _in_utc(moment: datetime) -> datetime:
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 NUMERIC = BeforeValidator(_not_a_truth_value)
@@ -28,16 +41,37 @@ Whole = Annotated[int, Field(ge=-(10**9), le=10**9), NUMERIC]
 Number = Annotated[float, Field(ge=-1e9, le=1e9), NUMERIC]
 Probability = Annotated[float, Field(ge=0, le=1), NUMERIC]
 Weight = Annotated[float, Field(ge=0, le=1e100), NUMERIC]
-Length = Annotated[float, Field(ge=1e-6, le=1e6), NUMERIC]
-"""In cells."""
-Speed = Annotated[float, Field(ge=1e-6, le=limits.SPEED), NUMERIC]
-"""In cells a step."""
-Duration = Annotated[float, Field(ge=1e-6, le=1e9), NUMERIC]
-"""In steps."""
-Step = Annotated[int, Field(ge=1, le=limits.STEPS), NUMERIC]
-Steps = Annotated[int, Field(ge=0, le=limits.STEPS), NUMERIC]
-Window = Annotated[tuple[Step, Step], AfterValidator(_in_order)]
-"""The first and last of some steps."""
+Heading = Annotated[float, Field(ge=-360, le=360), NUMERIC]
+"""In degrees, clockwise from true north."""
+
+
+def _quantity(
+    convert: Callable[[Any], Any], kind: type, least: float, most: float
+) -> tuple[Any, ...]:
+    """A bare number is in cells and steps. With real units, text such as `12 kn` will do too."""
+    limited = Field(ge=least, le=most)
+    written: Any = Annotated[kind, limited] | Annotated[str, Field(pattern=r"^[-+]?[\d.]")]
+    return limited, NUMERIC, BeforeValidator(convert, json_schema_input_type=written)
+
+
+_length, _speed, _time = (functools.partial(on_grid, kind=it) for it in ("length", "speed", "time"))
+Length = Annotated[float, *_quantity(_length, float, 1e-6, 1e6)]
+Distance = Annotated[float, *_quantity(_length, float, 0, 1e6)]
+"""A length that may be zero."""
+Speed = Annotated[float, *_quantity(_speed, float, 1e-6, limits.SPEED)]
+Velocity = Annotated[float, *_quantity(_speed, float, -1e9, 1e9)]
+"""A speed along one axis."""
+Duration = Annotated[float, *_quantity(_time, float, 1e-6, 1e9)]
+Steps = Annotated[int, *_quantity(in_whole_steps, int, 0, limits.STEPS)]
+LookAhead = Annotated[int, *_quantity(in_whole_steps, int, 0, limits.LOOK_AHEAD)]
+Span = Annotated[int, *_quantity(functools.partial(in_whole_steps, least=1), int, 1, limits.STEPS)]
+"""So many steps, and at least one."""
+Step = Annotated[int, *_quantity(step_from, int, 1, limits.STEPS)]
+"""One step: by its number, or by the time since the start at which it begins."""
+Window = Annotated[tuple[Step, Span], AfterValidator(in_order)]
+"""The first and last of some steps; or the times at which they begin and end."""
+Moment = Annotated[datetime, BeforeValidator(_not_a_number), AfterValidator(_in_utc)]
+"""A date and time. Without an offset, it is UTC."""
 Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 

@@ -2,11 +2,26 @@
 
 from mtd_abm.motion.base import Motion
 from mtd_abm.motion.chain import Chain
+from mtd_abm.motion.drift import Drift
+from mtd_abm.motion.learned import Learned
 from mtd_abm.motion.legs import Leg
 from mtd_abm.motion.mass import Mass
 from mtd_abm.motion.matrix import Matrix
+from mtd_abm.motion.recorded import Recorded
 from mtd_abm.motion.station import Station
 from mtd_abm.motion.transit import Transit
 from mtd_abm.motion.walk import Walk
 
-__all__ = ["Chain", "Leg", "Mass", "Matrix", "Motion", "Station", "Transit", "Walk"]
+__all__ = [
+    "Chain",
+    "Drift",
+    "Learned",
+    "Leg",
+    "Mass",
+    "Matrix",
+    "Motion",
+    "Recorded",
+    "Station",
+    "Transit",
+    "Walk",
+]

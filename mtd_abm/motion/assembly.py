@@ -18,8 +18,6 @@ from mtd_abm.world.grid import World
 
 _TOLERATED_DELAY = 1.005
 """A few rare states make little progress a move. They may lag this much, overall, to save ticks."""
-_LEAST_PROGRESS = 0.3
-"""A move that makes less good counts as this much, so that no route needs hundreds of ticks."""
 
 
 class _Block(NamedTuple):
@@ -56,14 +54,14 @@ def assemble_varying(
     clock = _clock(blocks, speed)
     states, moves = _join(blocks, speed, clock, departures)
 
-    def moves_in(step: int) -> sparse.csr_array:
+    def moves_in(step: int, tick: int) -> sparse.csr_array:
         later, moves = _join(_blocks(world, legs_in(step), speed), speed, clock, departures)
         if not np.array_equal(later.cells, states.cells):
             raise PartError("a motion's legs should cover the same cells in every step")
         return moves
 
     chain = VaryingChain(world, states, moves, [it.destination for it in blocks], clock, departures)
-    return chain.following(moves_in, period_of)
+    return chain.following(moves_in, lambda step, tick: period_of(step))
 
 
 def _blocks(world: World, legs: Iterable[Leg], speed: float | None) -> list[_Block]:
@@ -136,7 +134,7 @@ def _cut_down(world: World, leg: Leg) -> _Block:
     progress = _total(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
     visits = ever_leaves if leg.traffic is None else _total(sources, leg.traffic, size)
     start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
-    progress = np.maximum(progress, _LEAST_PROGRESS)
+    progress = np.maximum(progress, leg.least_progress)
     return _Block(cells, phases, start, moves, progress, visits, leg.destination, leg.pace)
 
 

@@ -7,11 +7,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import Discriminator, Tag
+from pydantic import AfterValidator, Discriminator, Tag
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.parts import Part
-from mtd_abm.core.settings import Speed, Step, Window
+from mtd_abm.core.settings import Speed, Step, in_order
 from mtd_abm.motion.assembly import assemble, assemble_varying
 from mtd_abm.motion.chain import Chain
 from mtd_abm.motion.legs import Leg
@@ -23,7 +23,8 @@ def _departure_form(value: Any) -> str:
 
 
 Departure = Annotated[
-    Annotated[Step, Tag("<step>")] | Annotated[Window, Tag("<window>")],
+    Annotated[Step, Tag("<step>")]
+    | Annotated[tuple[Step, Step], AfterValidator(in_order), Tag("<window>")],
     Discriminator(_departure_form),
 ]
 
@@ -67,6 +68,14 @@ class Motion(Part):
         """A chain in which every move open to a target that knows the plan has some chance."""
         return self.chain(world)
 
+    def needs_speed(self) -> bool:
+        """Whether, with no `speed`, how fast it goes would rest on the cell and the step."""
+        return True
+
+    def cautions(self, chain: Chain) -> Iterable[str]:
+        """Sentences on where the grid keeps its chain from being what was asked for."""
+        return ()
+
     def own_world(self, world: World) -> World:
         """The map, with any hazards that it alone minds."""
         return world
@@ -74,6 +83,11 @@ class Motion(Part):
     def to_any_port(self, world: World) -> Self:
         """The same motion, if it could be bound for any port."""
         return self
+
+    def leaving_later(self, steps: int) -> Self:
+        """The same motion, if it could depart up to so many steps after its latest."""
+        earliest, latest = self.window
+        return self.model_copy(update={"depart": (earliest, latest + steps)})
 
     @property
     def window(self) -> tuple[int, int]:

@@ -79,13 +79,13 @@ class Chain(Shared):
     def forward(self, mass: Mass, step: int, tick: int = 0) -> Mass:
         """The distribution one tick later."""
         gone = mass.gone.copy()
-        dynamics, leaving = self._moves_in(step).dynamics, self._departing(step, tick)
+        dynamics, leaving = self._moves_in(step, tick).dynamics, self._departing(step, tick)
         first, values = kernels.forward(dynamics, mass.first, mass.values, gone, leaving, tick)
         return Mass(first, values, gone)
 
     def backward(self, value: Floats, step: int, tick: int = 0, gone: float = 0.0) -> Floats:
         """From a value for each state after the tick, and one for being gone, the value before."""
-        before: Floats = self._moves_in(step).matrix @ value
+        before: Floats = self._moves_in(step, tick).matrix @ value
         waiting, departing = self._waiting, self._departing(step, tick)
         before[waiting] = departing * before[waiting] + (1 - departing) * value[waiting]
         if tick == 0:
@@ -96,7 +96,7 @@ class Chain(Shared):
         """For each of these states, the chances of the next. The row is empty if it is gone."""
         phases, departing = self._phases[states], self._departing(step, tick)
         moving = np.where(phases == WAITING, departing, (phases != ARRIVED) | (tick > 0))
-        rows = self._moves_in(step).matrix[states]
+        rows = self._moves_in(step, tick).matrix[states]
         rows.data *= np.repeat(moving, np.diff(rows.indptr))
         if (waiting := np.flatnonzero(phases == WAITING)).size:
             stays = np.full(len(waiting), 1 - departing)
@@ -114,7 +114,7 @@ class Chain(Shared):
             if uniform >= departing:
                 return state
             uniform /= departing
-        return kernels.draw_successor(self._moves_in(step).rows, state, uniform)
+        return kernels.draw_successor(self._moves_in(step, tick).rows, state, uniform)
 
     def has_arrived(self, state: int) -> bool:
         return bool(self._phases.item(state) == ARRIVED)
@@ -200,7 +200,7 @@ class Chain(Shared):
     def _departing(self, step: int, tick: int) -> float:
         return 0.0 if tick else self._leaving.item(min(step, self._last_departure))
 
-    def _moves_in(self, step: int) -> Transitions:
+    def _moves_in(self, step: int, tick: int) -> Transitions:
         return self._moves
 
     def _depart_by(self, departures: Floats) -> None:

@@ -53,6 +53,8 @@ class Leg:
     """The share of targets that make each move, if it is known."""
     then: "Leg | None" = None
     """Where the target goes on from `ends`, in place of arriving. It has to start in them all."""
+    least_progress: float = 0.3
+    """A move that makes less good counts as this much, so that no route needs hundreds of ticks."""
     pace: float = 1.0
     """Its speed, as a multiple of the motion's."""
 

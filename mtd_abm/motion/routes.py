@@ -2,6 +2,8 @@
 
 import dataclasses
 import functools
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.ndimage import maximum_filter
@@ -12,6 +14,8 @@ from mtd_abm.motion.legs import Leg, Start
 from mtd_abm.world.grid import Moves, World
 from mtd_abm.world.places import Cell
 from mtd_abm.world.travel import can_move
+
+Homing = Callable[[World, Start, Cell], Leg]
 
 _RAREST_VISIT = 1e-20
 """Cells that fewer routes than this pass through are left out of the chain."""
@@ -49,48 +53,39 @@ def homing(world: World, start: Start, goal: Cell, moves: Moves) -> Leg:
 
 
 def cut_short(leg: Leg, beyond: Bools) -> tuple[Leg, Start]:
-    """The leg until it first gets to one of these cells, and where that happens."""
-    assert leg.traffic is not None
-    assert leg.progress is not None
+    """The leg until it first gets to one of these cells, and where that can happen."""
     kept = ~beyond[leg.sources]
-    traffic, targets = leg.traffic[kept], leg.targets[kept]
-    inflow = np.bincount(targets, traffic, len(beyond)).astype(float)
+    inflow = np.bincount(leg.targets[kept], _traffic(leg)[kept], len(beyond)).astype(float)
     inflow[leg.start.cells] += leg.start.chances
     ends = np.flatnonzero(beyond & (inflow > 0))
-    shorter = Leg(
-        leg.sources[kept],
-        targets,
-        leg.chances[kept],
-        leg.start,
-        1.0,
-        ends,
-        None,
-        leg.progress[kept],
-        traffic,
-    )
-    return shorter, Start(ends, np.maximum(inflow[ends], _RAREST_VISIT))
+    turn = np.maximum(inflow[ends] / inflow[ends].sum(), _RAREST_VISIT)
+    return dataclasses.replace(_moves_of([(leg, kept)]), ends=ends), Start(ends, turn)
 
 
-def in_weather(leg: Leg, goal: Cell, world: World, step: int, moves: Moves) -> Leg:
+def in_weather(leg: Leg, goal: Cell, world: World, step: int, home: Homing) -> Leg:
     """The leg's own moves, except where a changing hazard is now in the way, or it has none."""
-    assert leg.progress is not None
     usual, now = world.travel_cost(goal), world.at(step)
     basin = np.isfinite(usual)
     change = np.subtract(now.travel_cost(goal), usual, where=basin, out=np.zeros(world.size))
     undisturbed = maximum_filter(np.abs(change), 3).ravel() < _NOTICED_DETOUR
-    everywhere = Start(np.flatnonzero(basin), np.ones(basin.sum()) / basin.sum())
-    detour = homing(now, everywhere, goal, moves)
-    assert detour.progress is not None
+    detour = home(now, Start(np.flatnonzero(basin), np.ones(basin.sum()) / basin.sum()), goal)
+    detour = dataclasses.replace(detour, traffic=np.zeros(len(detour.sources)))
     own = undisturbed[leg.sources]
-    other = ~np.isin(detour.sources, leg.sources[own])
-    return dataclasses.replace(
-        leg,
-        sources=np.concatenate([leg.sources[own], detour.sources[other]]),
-        targets=np.concatenate([leg.targets[own], detour.targets[other]]),
-        chances=np.concatenate([leg.chances[own], detour.chances[other]]),
-        progress=np.concatenate([leg.progress[own], detour.progress[other]]),
-        traffic=np.concatenate([np.asarray(leg.traffic)[own], np.zeros(other.sum())]),
-    )
+    return _moves_of([(leg, own), (detour, ~np.isin(detour.sources, leg.sources[own]))])
+
+
+def _moves_of(parts: list[tuple[Leg, Bools]]) -> Leg:
+    """The first leg, with just these moves of each."""
+    legs = [(dataclasses.replace(leg, traffic=_traffic(leg)), kept) for leg, kept in parts]
+    fields: dict[str, Any] = {
+        name: np.concatenate([getattr(leg, name)[kept] for leg, kept in legs])
+        for name in ("sources", "targets", "chances", "progress", "traffic")
+    }
+    return dataclasses.replace(parts[0][0], **fields)
+
+
+def _traffic(leg: Leg) -> Floats:
+    return leg.chances if leg.traffic is None else leg.traffic
 
 
 def _walk(
@@ -142,13 +137,13 @@ def _walk_back(
 
 def _progress(cost: Floats, sources: Ints, targets: Ints) -> Floats:
     """Each move's length along the cheapest route through it, which leaves out the zigzag."""
-    rise = np.stack([_upwind_slope(cost), _upwind_slope(cost.T).T]).reshape(2, -1)
+    rise = np.stack([upwind_slope(cost), upwind_slope(cost.T).T]).reshape(2, -1)
     heading = _unit(_unit(rise[:, sources]) + _unit(rise[:, targets]))
     move = np.subtract(np.divmod(targets, cost.shape[1]), np.divmod(sources, cost.shape[1]))
     return np.asarray((move * heading).sum(axis=0))
 
 
-def _upwind_slope(cost: Floats) -> Floats:
+def upwind_slope(cost: Floats) -> Floats:
     """The slope along the first axis, taken on the side that the front came from."""
     padded = np.pad(cost, ((1, 1), (0, 0)), constant_values=np.inf)
     here = np.where(np.isfinite(cost), cost, 0)

@@ -2,15 +2,16 @@
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Hashable, Iterator
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from mtd_abm.core.errors import InputError, under
-from mtd_abm.core.settings import NUMERIC, Listed, Settings
-from mtd_abm.motion import routes
+from mtd_abm.core.settings import NUMERIC, Distance, Listed, Settings
+from mtd_abm.motion import lanes, routes
 from mtd_abm.motion.assembly import assemble
 from mtd_abm.motion.base import Motion
 from mtd_abm.motion.chain import Chain
@@ -18,6 +19,9 @@ from mtd_abm.motion.legs import Leg, Start
 from mtd_abm.world.grid import Moves, Option, World
 from mtd_abm.world.places import Cell, Place, Places
 from mtd_abm.world.shapes import Hazard
+
+_USUAL_SPREAD, _WIDEST_SPREAD = 0.05, 0.25
+"""As shares of the passage."""
 
 
 class Feint(Settings):
@@ -36,6 +40,9 @@ class Transit(Motion, name="transit", reacts=False, random=False):
     """A place, or weights over ports."""
     to: Places
     """A place, or weights over ports. It is drawn independently of the origin."""
+    spread: Distance | None = None
+    """The standard deviation of its routes across the track, at mid-passage in open water. With
+    real units, 5% of the passage by default; otherwise the paper's, which depends on the cell."""
     via: Listed[Place] = ()
     """Places to pass through on the way, in order."""
     feint: Feint | None = None
@@ -44,6 +51,20 @@ class Transit(Motion, name="transit", reacts=False, random=False):
     """Areas that this target alone treats as hazards."""
     moves: Moves = 8
     """Whether it moves to 8 neighbours or to 4."""
+
+    @model_validator(mode="after")
+    def _spread_is_possible(self) -> Self:
+        if self.spread is not None and (self.speed is None or self.moves == 4):
+            raise InputError("needs a 'speed', and 8 moves", "spread")
+        return self
+
+    def cautions(self, chain: Chain) -> Iterator[str]:
+        origin = chain.cell_of(chain.start().first)
+        for mode, port in enumerate(chain.destinations if self.spread else ()):
+            goal = chain.goal_of(mode) or origin
+            wander = lanes.wander_for(self.spread or 0, math.dist(origin, goal))
+            if wander < lanes.GRID_WANDER / 1.5:
+                yield f"the cells are too coarse for the 'spread' of routes to {port}"
 
     def legs(self, world: World) -> Iterator[Leg]:
         return self._legs(world, None)
@@ -96,22 +117,27 @@ class Transit(Motion, name="transit", reacts=False, random=False):
                 goals.append(_reached(world, origin, world.locate(place), place))
         goals.append(end)
 
-        def steered(leg: Leg, goal: Cell) -> Leg:
-            return leg if step is None else routes.in_weather(leg, goal, world, step, self.moves)
+        def passage(start: Cell, goal: Cell) -> Leg:
+            if (wander := self._wander(world, start, goal)) is None:
+                return routes.passage(world, start, goal, self.moves)
+            return lanes.lane(world, Start.at(world, start), goal, wander)
 
-        if (
-            not self.feint
-            or not self.feint.until
-            or (lure := self._lure(world, origin)) == goals[0]
-        ):
-            yield steered(routes.passage(world, origin.cell, goals[0], self.moves), goals[0])
+        def homing(on: World, start: Start, goal: Cell) -> Leg:
+            if (wander := self._wander(world, origin.cell, end)) is None:
+                return routes.homing(on, start, goal, self.moves)
+            return lanes.lane(on, start, goal, wander)
+
+        def steered(leg: Leg, goal: Cell) -> Leg:
+            return leg if step is None else routes.in_weather(leg, goal, world, step, homing)
+
+        feint = self.feint
+        if not feint or not feint.until or (lure := self._lure(world, origin)) == goals[0]:
+            yield steered(passage(origin.cell, goals[0]), goals[0])
         else:
             cost = world.travel_cost(origin.cell)
-            beyond = (np.isfinite(cost) & (cost >= self.feint.until * cost[lure])).ravel()
-            show, turn = routes.cut_short(
-                routes.passage(world, origin.cell, lure, self.moves), beyond
-            )
-            rest = routes.homing(world, turn, goals[0], self.moves)
+            beyond = (np.isfinite(cost) & (cost >= feint.until * cost[lure])).ravel()
+            show, turn = routes.cut_short(passage(origin.cell, lure), beyond)
+            rest = homing(world, turn, goals[0])
             if step is not None:  # driven off its routes, it may come to the turn anywhere
                 ends = np.flatnonzero(beyond)
                 show = dataclasses.replace(show, ends=ends)
@@ -119,7 +145,17 @@ class Transit(Motion, name="transit", reacts=False, random=False):
             yield steered(show, lure)
             yield steered(rest, goals[0])
         for start, goal in itertools.pairwise(goals):
-            yield steered(routes.passage(world, start, goal, self.moves), goal)
+            yield steered(passage(start, goal), goal)
+
+    def _wander(self, world: World, start: Cell, goal: Cell) -> float | None:
+        """None stands for the paper's routes, whose spread depends on the cell."""
+        if self.spread is None and (world.geo is None or self.moves == 4):
+            return None
+        length = float(world.calm.travel_cost(goal)[start])
+        spread = _USUAL_SPREAD * length if self.spread is None else self.spread
+        if spread > _WIDEST_SPREAD * length > 0:
+            raise InputError("should be at most a quarter of the length of each passage", "spread")
+        return lanes.wander_for(spread, length)
 
     def _lure(self, world: World, origin: Option) -> Cell:
         assert self.feint is not None

@@ -26,6 +26,9 @@ class Walk(Motion, name="walk", reacts=False, random=False):
     walls: Literal["stay", "spread"] = "stay"
     """Whether a blocked move stays put, or its chance is spread over the open directions."""
 
+    def needs_speed(self) -> bool:
+        return self.stay != 1
+
     def legs(self, world: World) -> Iterator[Leg]:
         directions = [(dx, dy) for dx, dy in world.directions(self.moves).tolist()]
         moving = 1 - (1 / (len(directions) + 1) if self.stay is None else self.stay)

@@ -6,6 +6,7 @@ import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.planning import sweeps, trellis
+from mtd_abm.planning.greedy import greedy_path
 from mtd_abm.planning.lattice import lattice_of, offsets_within
 from mtd_abm.planning.member import Member
 from mtd_abm.planning.richest import gain_map, richest_path
@@ -103,6 +104,23 @@ class Mover:
             lattice.offsets,
             lattice.legal,
             self.start,
+        )
+
+    def greedy_path(self, others: Floats) -> Ints:
+        line = self.timeline
+        guide, reaching = self.richest_path(line.stakes(others, line.charges)[1]), line.start.copy()
+        sweeps.forward(line.edges, line.charges, others, reaching, line.first_node(self.bounds[0]))
+        to_come = sweeps.backward(line.edges, line.charges, others, 0)
+        return greedy_path(
+            line.places,
+            self.terms,
+            line.edges,
+            self._moves,
+            self.bounds,
+            guide,
+            others,
+            to_come,
+            reaching,
         )
 
     def reroute(

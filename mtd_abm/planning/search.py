@@ -48,7 +48,12 @@ class Search:
 
     def best_plan(self, starts: int, known: Sequence[list[Ints]] = ()) -> list[Ints]:
         """`known` plans, such as what is left of an earlier one, are never done worse than."""
-        seeds = [[mover.staying() for mover in self._movers], *self._sweeps(), *known]
+        seeds = [
+            [mover.staying() for mover in self._movers],
+            *self._sweeps(),
+            *self._greedy(),
+            *known,
+        ]
         best = min(map(self._scored, seeds), key=lambda it: it.loss)
         if not self._free:
             return best.paths
@@ -93,6 +98,18 @@ class Search:
                     lead = number * len(order) // len(self._movers)
                     path[1:] = order[(np.arange(mover.stages) + lead) % len(order)]
             yield paths
+
+    def _greedy(self) -> Iterator[list[Ints]]:
+        """A corridor is narrow for a fast searcher, so it needs a start that covers ground."""
+        if any(mover.jumps for mover in self._movers) or all(
+            it.helm.cells_a_step < 2 for it in self._movers
+        ):
+            return
+        paths, misses = [], self._background
+        for mover in self._movers:
+            paths.append(mover.greedy_path(misses) if mover.stages else mover.staying())
+            misses = misses * mover.misses(paths[-1])
+        yield paths
 
     def _spread_effort(self) -> None:
         """A few Frank-Wolfe steps towards the best that effort could do, were it divisible."""

@@ -106,3 +106,10 @@ def hazards(chain: Chain, mass: Mass, looks: Iterable[Look], steps: range) -> Fl
         if not mass.normalise() or not len(mass.values):
             break
     return chances.clip(0, 1)
+
+
+def detections(chains: Iterable[Chain], looks: list[Look], steps: range) -> Floats:
+    """The chance of detection in each step, as a mean over the targets."""
+    chances = np.array([hazards(chain, chain.start(), looks, steps) for chain in chains])
+    unseen = np.cumprod(np.insert(1 - chances[:, :-1], 0, 1, axis=1), axis=1)
+    return np.asarray((chances * unseen).mean(axis=0))

@@ -30,7 +30,7 @@ def move_between(moves: Moves, here: Ints, there: Ints) -> int:
 
 
 @compiled
-def _look(
+def look_in_stage(
     places: Places,
     terms: Terms,
     table: Floats,
@@ -64,11 +64,11 @@ def paint_path(
     for stage in range(len(path) - 1):
         table = moves[2][move_between(moves, path[stage], path[stage + 1])]
         steps = range(bounds[stage], bounds[stage + 1])
-        _look(places, terms, table, steps, path[stage + 1], misses, True)
+        look_in_stage(places, terms, table, steps, path[stage + 1], misses, True)
 
 
 @compiled
-def _fee(terms: Terms, moves: Moves, begin: int, end: int, here: Ints, there: Ints) -> float:
+def stage_fee(terms: Terms, moves: Moves, begin: int, end: int, here: Ints, there: Ints) -> float:
     sails = len(moves[0]) > 0
     dx, dy = sails * (there[0] - here[0]), sails * (there[1] - here[1])
     return fee(terms, begin, end, there[0], there[1], dx, dy)
@@ -78,12 +78,14 @@ def _fee(terms: Terms, moves: Moves, begin: int, end: int, here: Ints, there: In
 def path_fees(terms: Terms, moves: Moves, bounds: Ints, path: Ints) -> float:
     total = 0.0
     for stage in range(len(path) - 1):
-        total += _fee(terms, moves, bounds[stage], bounds[stage + 1], path[stage], path[stage + 1])
+        total += stage_fee(
+            terms, moves, bounds[stage], bounds[stage + 1], path[stage], path[stage + 1]
+        )
     return total
 
 
 @compiled
-def _push(
+def push(
     edges: Edges, charges: Floats, misses: Floats, nodes: range, reaching: Floats, limit: int
 ) -> float:
     """Like `sweeps.forward` over one stage, but only along edges that end before `limit`."""
@@ -159,7 +161,7 @@ def reroute(
         for state in range(states):
             reaching[nodes.start : nodes.stop] = 0
             reaching[nodes.start : nodes.start + entry] = inflows[state, :entry]
-            unlooked = losses[state] + _push(edges, leaving, others, nodes, reaching, nodes.stop)
+            unlooked = losses[state] + push(edges, leaving, others, nodes, reaching, nodes.stop)
             for node in nodes:
                 stakes[node] = reaching[node] * others[node] * to_come[node]
             for i in range(widths[stage - 1]):
@@ -171,8 +173,12 @@ def reroute(
                     move = move_between(moves, here, there)
                     if move < 0:
                         continue
-                    paid = fees[i] + _fee(terms, moves, begin, end, here, there) if charged else 0.0
-                    gain = _look(
+                    paid = (
+                        fees[i] + stage_fee(terms, moves, begin, end, here, there)
+                        if charged
+                        else 0.0
+                    )
+                    gain = look_in_stage(
                         places, terms, moves[2][move], range(begin, end), there, stakes, False
                     )
                     length = lengths[i] + np.hypot(there[0] - here[0], there[1] - here[1])
@@ -190,12 +196,12 @@ def reroute(
                 next_state_of[j] = untouched[state]
                 continue
             own[nodes.start : nodes.stop] = others[nodes.start : nodes.stop]
-            _look(
+            look_in_stage(
                 places, terms, moves[2][chosen[j]], range(begin, end), corridor[stage, j], own, True
             )
             reaching[nodes.start : beyond] = 0
             reaching[nodes.start : nodes.start + entry] = inflows[state, :entry]
-            next_losses[next_states] = losses[state] + _push(
+            next_losses[next_states] = losses[state] + push(
                 edges, charges, own, nodes, reaching, beyond
             )
             next_inflows[next_states, : beyond - nodes.stop] = reaching[nodes.stop : beyond]

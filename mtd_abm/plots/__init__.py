@@ -3,6 +3,7 @@
 from mtd_abm.plots.canvas import Picture
 from mtd_abm.plots.episode import plot_episode
 from mtd_abm.plots.evaluation import plot_evaluation
+from mtd_abm.plots.logbook import plot_logbook
 from mtd_abm.plots.overview import plot_scenario
 from mtd_abm.plots.recommendation import plot_recommendation
 from mtd_abm.scenario import Scenario
@@ -10,11 +11,14 @@ from mtd_abm.simulation import Record, SearchModel
 from mtd_abm.simulation.recorder import Recorder
 from mtd_abm.studies import Evaluation
 from mtd_abm.studies.plans import Recommendation
+from mtd_abm.tracks.logbook import Logbook
 
 __all__ = ["Picture", "plot"]
 
 
-def plot(subject: Scenario | SearchModel | Record | Evaluation | Recommendation) -> Picture:
+def plot(
+    subject: Scenario | SearchModel | Record | Evaluation | Recommendation | Logbook,
+) -> Picture:
     """A matplotlib figure. It shows itself in a notebook; elsewhere, call its `savefig`."""
     match subject:
         case Scenario():
@@ -23,10 +27,14 @@ def plot(subject: Scenario | SearchModel | Record | Evaluation | Recommendation)
             return plot_evaluation(subject)
         case Recommendation():
             return plot_recommendation(subject)
+        case Logbook():
+            return plot_logbook(subject)
         case Record():
             return plot_episode(subject)
         case SearchModel():
             recorder = Recorder(subject)
             recorder.watch()
             return plot_episode(recorder.record())
-    raise TypeError(f"can plot a scenario, model, record, evaluation or plan, not {type(subject)}")
+    raise TypeError(
+        f"can plot a scenario, model, record, evaluation, plan or logbook, not {type(subject)}"
+    )

@@ -2,12 +2,12 @@
 
 import io
 import json
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
+from matplotlib import patheffects
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -15,6 +15,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from mtd_abm.core.files import bundled
 
 PALETTE = json.loads((bundled("visualization") / "palette.json").read_text(encoding="utf-8"))
+HALO = [patheffects.withStroke(linewidth=3, foreground="white")]
 _MOST_IN_LEGEND = 15
 
 
@@ -26,6 +27,11 @@ def styled() -> Iterator[None]:
 
 def series_colour(number: int) -> str:
     return str(PALETTE["series"][number % len(PALETTE["series"])])
+
+
+def _cut(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
 
 
 class Picture(Figure):
@@ -44,8 +50,8 @@ class Picture(Figure):
     def head(self, title: str, subtitle: str) -> None:
         """Put the finding at the top, and what it is about below that."""
         width, height = self.get_size_inches()
-        title = textwrap.shorten(title, int(width * 8), placeholder=" …")
-        subtitle = textwrap.shorten(subtitle, int(width * 13), placeholder=" …")
+        title = _cut(title, int(width * 8))
+        subtitle = _cut(subtitle, int(width * 13))
         left = 0.2 / width
         self.text(left, 1 - 0.36 / height, title, size=14, weight="bold")
         self.text(left, 1 - 0.62 / height, subtitle, color=PALETTE["muted"])
@@ -54,7 +60,7 @@ class Picture(Figure):
     def key(self, handles: Sequence[Artist]) -> None:
         """A legend along the bottom. Labels are passed on so that a leading _ doesn't hide one."""
         handles = handles[-_MOST_IN_LEGEND:]
-        labels = [textwrap.shorten(str(it.get_label()), 40, placeholder="…") for it in handles]
+        labels = [_cut(str(it.get_label()), 40) for it in handles]
         if handles:
             columns = min(len(handles), 130 // (max(map(len, labels)) + 7))
             self.legend(handles, labels, loc="outside lower center", ncols=columns)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib import patheffects
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
@@ -14,43 +13,48 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from mtd_abm.core.arrays import Bools, Floats
-from mtd_abm.plots.canvas import PALETTE
+from mtd_abm.plots.canvas import HALO, PALETTE
+from mtd_abm.plots.graticule import draw_graticule, draw_scale
 from mtd_abm.scenario import Scenario
 from mtd_abm.simulation import Record
+from mtd_abm.world.geo import Geo
 from mtd_abm.world.places import Point
 from mtd_abm.world.shapes import Hazard
-
-HALO = [patheffects.withStroke(linewidth=3, foreground="white")]
 
 
 @dataclass(frozen=True)
 class Chart:
     water: Bools
     cost: Floats
-    ports: Mapping[str, Sequence[int]]
-    nodes: Mapping[str, Sequence[int]]
+    ports: Mapping[str, Point]
+    nodes: Mapping[str, Point]
     storms: Sequence[Hazard]
     """The hazards that move, or come and go."""
     steps: int
+    geo: Geo | None
 
     @classmethod
     def of(cls, shown: Scenario | Record) -> "Chart":
         if isinstance(shown, Record):
-            keys, water, cost, steps = shown.scenario, shown.water, shown.cost, shown.steps
-        else:
-            keys, steps = shown.to_dict(), shown.settings.steps
-            water, cost = shown.world.water, shown.world.cost
-        ports, hazards = (
-            keys["world"]["ports"],
-            map(Hazard.model_validate, keys["world"]["hazards"]),
+            storms = map(Hazard.model_validate, shown.scenario["world"]["hazards"])
+            changing = [it for it in storms if it.changes]
+            return cls(
+                shown.water, shown.cost, shown.ports, shown.posts, changing, shown.steps, shown.geo
+            )
+        world, posts = (
+            shown.world,
+            {name: it.cell for name, it in shown.cast.commands.items() if it.cell},
         )
-        places = {name: node["at"] for name, node in keys["commands"].items() if "at" in node}
-        nodes = {name: ports[at] if isinstance(at, str) else at for name, at in places.items()}
-        return cls(water, cost, ports, nodes, [it for it in hazards if it.changes], steps)
+        return cls(
+            world.water, world.cost, world.ports, posts, world.changing, world.horizon, world.geo
+        )
 
     @property
     def is_line(self) -> bool:
         return 1 in self.water.shape
+
+    def at(self, step: int) -> str:
+        return self.geo.clock(step) if self.geo else f"step {step}"
 
     def height_for(self, width: float, least: float = 1.6, most: float = 7.0) -> float:
         """The height, in inches, of this map at a given width."""
@@ -65,6 +69,10 @@ class Chart:
             axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
             if small or length == 1:
                 axis.set_ticks([])
+        if self.geo and not small and not self.is_line:
+            draw_scale(axes, self.geo.miles, width)
+            if self.geo.centre:
+                draw_graticule(axes, self.geo)
         handles: list[Artist] = []
         hazardous = (self.cost != 1) & self.water
         if hazardous.any():
@@ -101,7 +109,11 @@ class Chart:
                 wash(axes, covered * (0.1 if step is None else 0.24), PALETTE["hazard"])
                 _outline(axes, covered, PALETTE["hazard"], faint=True)
                 if step is None:
-                    text = f"step {moment}" if storm.velocity else f"steps {first} to {last}"
+                    text = (
+                        self.at(moment)
+                        if storm.velocity
+                        else f"{self.at(first)} to {self.at(last)}"
+                    )
                     x, y = np.argwhere(covered).mean(axis=0)
                     axes.text(
                         x,
@@ -118,7 +130,7 @@ class Chart:
             self.storms
         )
 
-    def _name(self, axes: Axes, name: str, x: int, y: int, below: bool = False) -> None:
+    def _name(self, axes: Axes, name: str, x: float, y: float, below: bool = False) -> None:
         across, up = np.divide((x + 0.5, y + 0.5), self.water.shape)
         below = up > (0.07 if below else 0.93)
         side, nudge = (

@@ -53,14 +53,17 @@ def plot_intervals(
 
 
 @styled()
-def plot_curves(curves: Mapping[str, Curve]) -> Picture:
+def plot_curves(curves: Mapping[str, Curve], hours: Mapping[str, float] | None = None) -> Picture:
+    """`hours` gives the length of each one's step, if they all have real units."""
     figure = Picture(figsize=(10, 4.4))
     axes, until = figure.subplots(), max(map(levels_off, curves.values()))
     lines = [
-        draw_curve(axes, it, series_colour(k), name, until)
+        draw_curve(
+            axes, it, series_colour(k), name, 0 if hours else until, hours[name] if hours else None
+        )
         for k, (name, it) in enumerate(curves.items())
     ]
-    axes.set_title("Chance of detection by each step")
+    axes.set_title("Chance of detection so far")
     figure.key(lines)
     return figure
 

@@ -1,6 +1,7 @@
 """One episode: tracks, beliefs and the outcome."""
 
 import bisect
+import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -39,23 +40,20 @@ class Viewpoint(NamedTuple):
     def until(self, record: Record) -> int:
         return record.steps if self.step is None else min(self.step, record.steps)
 
+    def sees(self, record: Record, name: str) -> bool:
+        return self.truth or (name in record.targets_side) == (self.holder in record.targets_side)
+
     def colours(self, record: Record) -> dict[str, str]:
         """Of each agent that is drawn."""
-        hunted = any(
-            it.holder == self.holder and it.subject in record.searchers for it in record.beliefs
-        )
-        return {
-            name: colour
-            for name, colour in _colours(record).items()
-            if self.truth or (name in record.searchers) != hunted
-        }
+        return {name: it for name, it in _colours(record).items() if self.sees(record, name)}
 
     def events(self, record: Record) -> list[Event]:
-        """A decoy's arrival is no news."""
+        """Both sides know when a vessel is stopped. A decoy's arrival is no news."""
+        stop = "intercepted" if record.scenario["stop_on"] == "intercept" else "detected"
         return [
             it
             for it in record.events
-            if self.truth and it.step <= self.until(record)
+            if it.step <= self.until(record) and (self.truth or it.kind in (stop, "inspected"))
             if it.kind != "arrived" or it.target in record.scenario["targets"]
         ]
 
@@ -96,7 +94,7 @@ def draw_episode(axes: Axes, record: Record, viewpoint: Viewpoint = _WHOLE) -> l
     """The episode on its map, to its end or to a step, with the beliefs as they were then."""
     until, handles = viewpoint.until(record), list[Artist]()
     for name, colour in viewpoint.colours(record).items():
-        points = record.positions[name][: until + 1]
+        points = [(x, y) for step, x, y in record.paths[name] if step <= until]
         handles.append(track(axes, points, colour, name, _jumps(record, name)))
         if name in record.ranges:
             sensor_ring(axes, points[-1], record.ranges[name], colour)
@@ -105,7 +103,8 @@ def draw_episode(axes: Axes, record: Record, viewpoint: Viewpoint = _WHOLE) -> l
     frame = bisect.bisect_right(record.frames, until) - 1
     handles += _draw_beliefs(axes, record, frame, viewpoint.holder)
     handles += _mark_events(axes, [(it.kind, it.cell) for it in viewpoint.events(record)])
-    return handles + Chart.of(record).draw(axes, viewpoint.step)
+    nodes = {name: at for name, at in record.posts.items() if viewpoint.sees(record, name)}
+    return handles + dataclasses.replace(Chart.of(record), nodes=nodes).draw(axes, viewpoint.step)
 
 
 @styled()
@@ -134,7 +133,7 @@ def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None
             marker = "o" if name in record.searchers else "D"
             axes.plot(*points[step], marker, ms=5.5, color=colour, mec="white", mew=0.8, zorder=6)
     chart.draw(axes, step, small=True)
-    axes.set_title(f"beliefs at step {step}", size=9.5, color=PALETTE["muted"])
+    axes.set_title(f"beliefs at {chart.at(step)}", size=9.5, color=PALETTE["muted"])
 
 
 def _draw_beliefs(
@@ -202,7 +201,7 @@ def draw_line_episode(
             handles += axes.plot(
                 places, color=colour, lw=1.6, label=name, ls=_line_style(record, name)
             )
-    for name, cell in record.scenario["world"]["ports"].items():
+    for name, cell in record.ports.items():
         axes.axhline(cell[along], color=PALETTE["muted"], lw=0.6, ls=":")
         where = axes.get_yaxis_transform()
         axes.text(0.005, cell[along], name[:30], weight="bold", va="center", transform=where)

@@ -25,6 +25,9 @@ def plot_evaluation(result: Evaluation) -> Picture:
     how = "exact" if result.method == "exact" else f"{result.method}, {result.runs:,} runs"
     interval = "" if result.method == "exact" else f" ({low:.1%} to {high:.1%})"
     timing = f", on average at step {time.value:.1f}" if (time := result.time_to_detect) else ""
+    geo = chart.geo
+    if time and geo:
+        timing = f", on average after {geo.clock(time.value)}"
     if stop := result.figures.get("p_intercept"):
         timing = f", and {stop.value:.1%} of interception ({stop.low:.1%} to {stop.high:.1%})"
     figure.head(
@@ -36,8 +39,8 @@ def plot_evaluation(result: Evaluation) -> Picture:
         [["map", "curve"], ["map", "bars" if bars else "curve"]], width_ratios=[7.6, 3.2]
     )
     figure.key(_draw_escapes(panels["map"], chart, result))
-    draw_curve(panels["curve"], result.curve, series_colour(0))
-    panels["curve"].set_title("Detected by each step")
+    draw_curve(panels["curve"], result.curve, series_colour(0), hours=geo.hours if geo else None)
+    panels["curve"].set_title("Detected so far")
     if bars:
         _draw_destinations(panels["bars"], result, [it.path for it in bars[:_MOST_BARS]])
     return figure
@@ -55,14 +58,17 @@ def _draw_escapes(axes: Axes, chart: Chart, result: Evaluation) -> list[Artist]:
         shades = LinearSegmentedColormap.from_list(
             "escapes", [PALETTE["water"], "#d9a3c3", PALETTE["escape"]]
         )
+        escapes, unit = (
+            (escapes * chart.geo.step / 60, "minutes") if chart.geo else (escapes, "steps")
+        )
         image = axes.imshow(escapes.T, shades, vmin=0, vmax=typical_peak(escapes), origin="lower")
-        label = f"mean steps spent in the cell, never {fate}"
+        label = f"mean {unit} spent in the cell, never {fate}"
         axes.figure.colorbar(image, ax=axes, label=label, shrink=0.8, pad=0.015, extend="max")
     axes.set_title(title)
     plans = sorted(result.plans, key=lambda plan: -plan.chance)[:_MOST_PLANS]
     for number, (name, role) in enumerate(result.scenario.cast.searchers.items()):
         colour, jumps = series_colour(number), role.settings.speed == "any"
-        paths = [plan.tracks[name] for plan in plans]
+        paths = [[(x, y) for _, x, y in plan.paths[name]] for plan in plans]
         label = f"{name}, while nothing is found" if paths else f"{name}'s start"
         if not paths and not jumps:
             paths = [[start.cell] for start in role.starts]
@@ -78,16 +84,23 @@ def levels_off(curve: Curve) -> int:
     return min(nearly, len(curve.value)) if curve.value[-1] else len(curve.value)
 
 
-def draw_curve(axes: Axes, curve: Curve, colour: str, label: str = "", until: int = 0) -> Artist:
+def draw_curve(
+    axes: Axes,
+    curve: Curve,
+    colour: str,
+    label: str = "",
+    until: int = 0,
+    hours: float | None = None,
+) -> Artist:
     """The chance of detection so far, by default until it has all but stopped rising."""
     until = until or levels_off(curve)
     value, low, high = (np.pad(np.append(0, it), (0, until), "edge")[: until + 1] for it in curve)
-    steps = np.arange(len(value))
+    steps = np.arange(len(value)) * (hours or 1)
     axes.fill_between(steps, low, high, step="post", color=colour, alpha=0.18, lw=0)
     (line,) = axes.step(steps, value, where="post", color=colour, lw=1.8, label=label)
-    axes.set(xlabel="step", ylim=(0, 1.02))
+    axes.set(xlabel="hours" if hours else "step", ylim=(0, 1.02))
     axes.margins(x=0)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=not hours))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y")
     return line

@@ -23,7 +23,9 @@ def plot_moment(record: Record, step: int, belief: str | None, truth: bool) -> P
     chart = Chart.of(record)
     # Whole inches give a film the even number of pixels that its codec needs.
     figure = Picture(figsize=(10, 6 if chart.is_line else round(chart.height_for(9.4, 3) + 1.7)))
-    title = record.story() if truth and step == record.steps else f"{record.name}, step {step}"
+    title = (
+        record.story() if truth and step == record.steps else f"{record.name}, {record.when(step)}"
+    )
     figure.head(title, record.scenario["description"])
     figure.key(_draw(figure.subplots(), record, Viewpoint(step, belief, truth)))
     return figure
@@ -54,7 +56,9 @@ def save_film(
         for number, step in enumerate(steps, 1):
             axes.clear()
             _draw(axes, record, Viewpoint(step, belief, truth), again=True)
-            figure.texts[0].set_text(ending if step == last else f"{record.name}, step {step}")
+            figure.texts[0].set_text(
+                ending if step == last else f"{record.name}, {record.when(step)}"
+            )
             for _ in range(2 * _FRAMES_A_SECOND if step == last else 1):
                 writer.grab_frame()
             if progress:

@@ -9,7 +9,8 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.motion import Chain
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart, cloud, sensor_ring
-from mtd_abm.policies import Waypoints
+from mtd_abm.policies import Pattern, Waypoints
+from mtd_abm.policies.conduct import rehearsed
 from mtd_abm.scenario import Scenario
 from mtd_abm.world.patch import Patch
 
@@ -34,6 +35,12 @@ def plot_scenario(scenario: Scenario) -> Picture:
             axes.plot(*start.cell, "o", color=colour, mec="white", ms=8, zorder=6, clip_on=False)
             if not chart.is_line:
                 sensor_ring(axes, start.cell, searcher.optics.half_range(), colour)
+        if isinstance(policy, Pattern):
+            looks = rehearsed(
+                searcher.first_view(name, searcher.starts[0].cell, scenario.settings.steps)
+            )
+            points = [point for look in looks for point in look.course.points]
+            axes.plot(*np.transpose(points), ":", color=colour, lw=1.2, zorder=4)
         if isinstance(policy, Waypoints):
             cells = [searcher.helm.world.locate(point) for point in policy.points]
             axes.plot(*np.transpose(cells + cells[: policy.loop]), ".:", color=colour, zorder=4)

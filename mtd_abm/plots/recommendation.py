@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch as Swatch
 
 from mtd_abm.planning.member import looks_along
-from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
-from mtd_abm.plots.chart import HALO, Chart, cloud, sensor_ring, track
+from mtd_abm.plots.canvas import HALO, PALETTE, Picture, series_colour, styled
+from mtd_abm.plots.chart import Chart, cloud, sensor_ring, track
 from mtd_abm.plots.overview import traffic
 from mtd_abm.studies.plans import Recommendation
 from mtd_abm.world.places import Point
@@ -25,7 +25,8 @@ def plot_recommendation(result: Recommendation) -> Picture:
     rbe = f" rbe would get {result.rbe.value:.1%}." if result.rbe else ""
     figure.head(
         f"These tracks have a {result.p_detect:.1%} chance of detection",
-        f"{result.scenario.name}.{limit}{rbe}" + " Numbers are steps." * (not chart.is_line),
+        f"{result.scenario.name}.{limit}{rbe}"
+        + " Numbers are steps." * (not chart.is_line and not chart.geo),
     )
     axes = figure.subplots(1, panels, squeeze=False)[0]
     handles = _draw_plan(axes[0], chart, result)
@@ -45,7 +46,12 @@ def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]
     for number, (name, points) in enumerate(result.positions.items()):
         colour, role = series_colour(number), scenario.cast.searchers[name]
         points = _shown(chart, points[: last + 1])
-        handles.append(track(axes, points, colour, name, role.settings.speed == "any"))
+        path = (
+            points
+            if chart.is_line
+            else [(x, y) for step, x, y in result.paths[name] if step <= last]
+        )
+        handles.append(track(axes, path, colour, name, role.settings.speed == "any"))
         if not chart.is_line:
             sensor_ring(axes, points[-1], role.optics.half_range(), colour)
             marks = {
@@ -54,7 +60,7 @@ def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]
             for point, step in marks.items() if len(marks) > 1 else ():
                 axes.plot(*point, "o", ms=4, color=colour, zorder=6)
                 axes.annotate(
-                    str(step),
+                    chart.geo.clock(step) if chart.geo else str(step),
                     point,
                     (4, -11),
                     textcoords="offset points",

@@ -2,6 +2,7 @@
 
 from mtd_abm.policies.base import Decision, Policy
 from mtd_abm.policies.follow import Follow
+from mtd_abm.policies.patterns import Pattern
 from mtd_abm.policies.planner import Planner
 from mtd_abm.policies.probing import BeliefProportional, EpsilonGreedy, Greedy, Random
 from mtd_abm.policies.rbe import Rbe
@@ -15,6 +16,7 @@ __all__ = [
     "Follow",
     "Greedy",
     "Hold",
+    "Pattern",
     "Planner",
     "Policy",
     "Random",

@@ -11,13 +11,13 @@ from mtd_abm.core.errors import PartError
 from mtd_abm.core.parts import Part
 from mtd_abm.policies.view import View
 from mtd_abm.world.helm import Helm, Reach
-from mtd_abm.world.places import Cell, Place
+from mtd_abm.world.places import Cell, Place, Point
 
 
 class Decision(NamedTuple):
     """Where to go. The searcher follows the path by water, as far as one step allows."""
 
-    path: Sequence[Place] = ()
+    path: Sequence[Place | Point] = ()
     """Waypoints, near or far. With none, the searcher stays."""
     reason: str = ""
     weighed: tuple[Reach, Floats] | None = None

@@ -8,9 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from mtd_abm.belief import Belief
-from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats
-from mtd_abm.core.settings import NUMERIC, Settings, Steps
+from mtd_abm.core.settings import NUMERIC, LookAhead, Settings, Steps
 from mtd_abm.sensors import Optics
 from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Helm
@@ -39,7 +38,7 @@ class Evasion(Settings):
 
     risk: Annotated[float, Field(ge=1e-4, le=1), NUMERIC] = 0.01
     """The chance of detection that it would accept to save one step. The less, the warier."""
-    look_ahead: Annotated[int, Field(ge=1, le=limits.LOOK_AHEAD), NUMERIC] = 20
+    look_ahead: Annotated[LookAhead, Field(ge=1)] = 20
     """How many steps of the searchers' motion it foresees."""
     patience: Steps = 20
     """The most steps that it will spend waiting, in all."""

@@ -1,15 +1,12 @@
 """The searcher of the RBE paper (Eq. 8-10)."""
 
 import math
-from typing import Annotated
 
 import numpy as np
 from numpy.random import Generator
-from pydantic import Field
 
-from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats, Ints, compiled
-from mtd_abm.core.settings import NUMERIC, Probability
+from mtd_abm.core.settings import LookAhead, Probability
 from mtd_abm.motion.chain import Clock
 from mtd_abm.policies.approach import approach, is_approaching
 from mtd_abm.policies.base import Decision, Policy, best
@@ -26,7 +23,7 @@ _WORTH_STOPPING = 10
 class Rbe(Policy, name="rbe", reacts=True, random=False):
     """Move to where the sensor covers the most belief, now and a few steps ahead."""
 
-    look_ahead: Annotated[int, Field(ge=0, le=limits.LOOK_AHEAD), NUMERIC] = 5
+    look_ahead: LookAhead = 5
     """How many predictions of the belief to add to it."""
     alpha: Probability = 0.0
     """The weight of the cell's cost, against 1 - alpha for detection."""

@@ -11,7 +11,7 @@ from mtd_abm.core.errors import under
 from mtd_abm.policies.base import Decision, Policy
 from mtd_abm.policies.view import View
 from mtd_abm.world.helm import Helm
-from mtd_abm.world.places import Cell, Place
+from mtd_abm.world.places import Cell, Place, Point
 
 
 class Hold(Policy, name="hold", reacts=False, random=False):
@@ -39,12 +39,12 @@ class Waypoints(Policy, name="waypoints", reacts=False, random=False):
     def decide(self, view: View, rng: Generator) -> Decision:
         view.memory["reached"] = reached = view.memory.get("reached", 0) + view.passed
         numbers = itertools.count(reached) if self.loop else range(reached, len(self.points))
-        path: list[Cell] = []
+        path: list[Point] = []
         # Waypoints are at least a cell apart, so this many always fill a step.
         for number in itertools.islice(numbers, int(view.helm.cells_a_step) + 2):
             number %= len(self.points)
-            cell = view.world.locate(self.points[number])
-            if number and cell == view.world.locate(self.points[number - 1]):
+            cell = view.world.point_of(self.points[number])
+            if number and cell == view.world.point_of(self.points[number - 1]):
                 if all(earlier == view.position for earlier in path):
                     return Decision([*path, cell], "waiting")
                 break

@@ -137,7 +137,7 @@ class View:
     def course_of(self, decision: "Decision") -> Course:
         """Where the searcher would go in this step."""
         try:
-            waypoints = [self.helm.world.locate(place) for place in decision.path]
+            waypoints = [self.helm.world.point_of(place) for place in decision.path]
             return self.helm.sail(self.position, waypoints, decision.direct)
         except (InputError, TypeError, ValueError, IndexError, AttributeError) as error:
             raise PartError(

@@ -32,7 +32,10 @@ def _size(result: CaseResult) -> list[float]:
 
 def _alone(result: CaseResult) -> str:
     chance, time = result.figures["p_detect"], result.figures["time_to_detect"]
+    geo = result.case.blueprint.geo
     when = f", on average at step {time.value:,.1f}" if time else ""
+    if time and geo:
+        when = f", on average after {geo.clock(time.value)}"
     if stop := result.figures.get("p_intercept"):
         when = f", and of interception {percent(stop)}"
     return f"In “{result.case.label}” the chance of detection is {percent(chance)}{when}."
@@ -43,12 +46,14 @@ def _against(result: CaseResult, base: CaseResult) -> str:
     sentence = f"Against “{base.case.label}”, “{result.case.label}” {'. It '.join(clauses)}."
     if len(clauses) > 1:
         return sentence
-    if not (delay := result.differences.get("time_to_detect")):
+    in_hours = result.differences.get("time_to_detect_hours")
+    if not (delay := in_hours or result.differences.get("time_to_detect")):
         return sentence
     if not _is_clear(delay, "time_to_detect"):
         return f"{sentence} Detections come no clearly sooner or later."
     direction = "later" if delay.value > 0 else "sooner"
-    return f"{sentence} Detections come {direction}, by {_magnitude(delay, 1, 'steps', 2)}."
+    size = _magnitude(delay, 60, "minutes", 1) if in_hours else _magnitude(delay, 1, "steps", 2)
+    return f"{sentence} Detections come {direction}, by {size}."
 
 
 def _chance(result: CaseResult, base: CaseResult, name: str) -> str:

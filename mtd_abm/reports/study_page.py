@@ -36,7 +36,7 @@ class _Headline(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.heading.capitalize() + ", in steps" * (self.unit == "steps")
+        return self.heading.capitalize() + f", in {self.unit}" * (self.unit != "points")
 
     @property
     def change_title(self) -> str:
@@ -47,6 +47,7 @@ _HEADLINES = {
     "p_intercept": _Headline("chance of interception"),
     "p_detect": _Headline("chance of detection"),
     "p_campaign": _Headline("chance over the campaign"),
+    "time_to_detect_hours": _Headline("time to detection", "hours", amount, change),
     "time_to_detect": _Headline("time to detection", "steps", amount, change),
 }
 
@@ -148,10 +149,11 @@ def _headlines(cases: list[CaseResult]) -> list[str]:
 
 def _telling(cases: list[CaseResult]) -> list[str]:
     """The headline figures worth a panel. A certain detection, or none, isn't."""
-    if "time_to_detect" not in (names := _headlines(cases)):
-        return names
+    chance, time = _headlines(cases) if cases else ("p_detect", "time_to_detect")
+    if not time.startswith("time"):
+        return [chance, time]
     chances = [it.value for case in cases if (it := case.figures.get("p_detect"))] or [0]
-    names = ["p_detect"] * (min(chances) < 0.9995) + ["time_to_detect"] * (max(chances) > 0)
+    names = ["p_detect"] * (min(chances) < 0.9995) + [time] * (max(chances) > 0)
     return names or ["p_detect"]
 
 
@@ -234,30 +236,46 @@ def _timing(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
     caption = "The chance of detection so far." + f" {len(spaced)} of the {len(cases):,} cases." * (
         spaced != cases
     )
-    yield Image(plot_curves({it.case.label: it.curve for it in spaced if it.curve}), caption)
+    hours = {it.case.label: geo.hours for it in cases if (geo := it.case.blueprint.geo)}
+    hours = hours if len(hours) == len(cases) else {}
+    yield Image(plot_curves({it.case.label: it.curve for it in spaced if it.curve}, hours), caption)
+
+    def time(case: CaseResult, name: str, digits: int) -> str:
+        figure, size = case.figures[name], hours.get(case.case.label, 1)
+        return amount(figure and Figure(*(size * it for it in figure)), 2 if hours else digits)
+
     columns = {"time_to_detect": "mean", "time_spread": "standard deviation"}
     rows = [
         [
             it.case.label,
-            *(amount(it.figures[name]) for name in columns),
-            *(amount(it.figures[name], 0) for name in QUANTILES),
+            *(time(it, name, 2) for name in columns),
+            *(time(it, name, 0) for name in QUANTILES),
         ]
         for it in cases[:_MOST_ROWS]
     ]
     headings = ["case", *columns.values(), *(f"{share:.0%} by" for share in QUANTILES.values())]
     yield Table(
-        headings, rows, "The step of detection, among detections." + _cut_short(result, _MOST_ROWS)
+        headings,
+        rows,
+        f"The {'hour' if hours else 'step'} of detection, among detections."
+        + _cut_short(result, _MOST_ROWS),
     )
 
 
 def _breakdowns(cases: list[CaseResult]) -> Iterator[Block]:
     yield Heading("How episodes went")
-    overall = ("p_any", "p_all", "p_arrive", "duration", "false_alarms", "distance")
+    real = all(it.case.blueprint.geo for it in cases)
+    lengths = ("duration_hours", "distance_nmi") if real else ("duration", "distance")
+    overall = ("p_any", "p_all", "p_arrive", "false_alarms", *lengths)
     table = _table_of(cases, [(name, name) for name in overall])
     rows = [[*row, f"{it.runs:,}"] for row, it in zip(table.rows, cases, strict=True)]
-    yield Table([*table.headings, "runs"], rows, "Lengths are in steps, and distances in cells.")
+    yield Table(
+        [*table.headings, "runs"],
+        rows,
+        "Lengths are in steps, and distances in cells." * (not real),
+    )
     others = (
-        "time_to_intercept",
+        "time_to_intercept" + "_hours" * real,
         "decoys_inspected",
         "p_alert",
         "messages_lost",

@@ -13,7 +13,7 @@ from mtd_abm.core.settings import (
     Name,
     Named,
     Settings,
-    Step,
+    Span,
     Steps,
 )
 from mtd_abm.scenario.kinds import (
@@ -80,7 +80,7 @@ class SearcherSettings(Settings):
     """Whether it crosses land."""
     avoids: Listed[Hazard] = ()
     """Areas that this searcher alone treats as hazards: its own cost field."""
-    endurance: Step | None = None
+    endurance: Span | None = None
     """The most steps that it can spend away from base. It turns back in time."""
     refuel: Steps = 0
     """Steps in base, without looking, that restore its endurance."""

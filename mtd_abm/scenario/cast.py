@@ -11,19 +11,24 @@ from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
+from mtd_abm.core.units import HOUR, MILE
 from mtd_abm.motion import Chain, Motion, Walk
 from mtd_abm.planning.deadline import Responder
 from mtd_abm.policies.craft import Craft
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
 from mtd_abm.scenario.premises import Premises
 from mtd_abm.scenario.questions import Question, question_of
+from mtd_abm.scenario.realism import check_agents
 from mtd_abm.scenario.roles import CommandRole, SearcherRole, TargetRole
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.source import validating
 from mtd_abm.scenario.wiring import wire
-from mtd_abm.sensors import Disc, Optics
+from mtd_abm.sensors import Disc, Optics, Sensor
 from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Helm
+
+_USUAL_SPEED = 15 * MILE / HOUR
+"""With real units, what a target supposes of a searcher whose habits it doesn't know."""
 
 
 class Cast:
@@ -31,6 +36,8 @@ class Cast:
         self._settings, self._world = settings, world
         self._premises = Premises(world, folder)
         self._check_names()
+        if world.geo:
+            check_agents(settings)
         self.network, self.targets_network, self.targets_side = wire(settings)
         for section in ("targets", "searchers"):
             for name, agent in getattr(settings, section).items():
@@ -74,6 +81,11 @@ class Cast:
         alerts = any(node.alert_at for node in self._settings.commands.values())
         return alerts or any(it.policy.reacts for it in self._settings.searchers.values())
 
+    @property
+    def motions(self) -> list[tuple[Motion, Chain]]:
+        """Each distinct one, true or assumed."""
+        return self._premises.chains
+
     def motion_of(self, chain: Chain) -> Motion:
         return next(motion for motion, built in self._premises.chains if built is chain)
 
@@ -100,7 +112,7 @@ class Cast:
             it.to == name for it in settings.reports.values()
         )
         thinks = informed or target.sensor or target.evades or target.believes or target.biases
-        optics = Optics(target.sensor, self._world) if target.sensor else None
+        optics = self._optics(target.sensor, target.pattern.speed) if target.sensor else None
         premises = self._about_searchers(target) if thinks else {}
         return TargetRole(target, chain(target.pattern), schedule, decoys, optics, premises)
 
@@ -123,8 +135,11 @@ class Cast:
             raise InputError(
                 "a searcher that flies looks over the land", "sensor", "blocked_by_land"
             )
-        optics, craft = Optics(searcher.sensor, self._world), self._craft(name, searcher)
-        role = SearcherRole(searcher, helm, optics, starts, craft, self._about_targets(searcher))
+        optics = self._optics(searcher.sensor, None if searcher.speed == "any" else searcher.speed)
+        premises = self._about_targets(searcher)
+        assumed = tuple(premise.assumed for premise in premises.values())
+        craft = dataclasses.replace(self._craft(name, searcher), assumed=assumed)
+        role = SearcherRole(searcher, helm, optics, starts, craft, premises)
         if searcher.endurance is not None and searcher.speed == "any":
             raise InputError("a searcher with 'speed: any' has no way home to measure", "endurance")
         for place, cell, _ in starts:
@@ -135,6 +150,10 @@ class Cast:
                         raise InputError(f"is further from {place} than its endurance allows")
         return role
 
+    def _optics(self, sensor: Sensor, speed: float | None) -> Optics:
+        with under("sensor"):
+            return Optics(sensor.carried_at(speed), self._world)
+
     def _craft(self, name: str, searcher: SearcherSettings) -> Craft:
         nodes = self._settings.commands.items()
         if searcher.standby and not any(
@@ -144,7 +163,9 @@ class Cast:
         if self._settings.stop_on != "intercept":
             return Craft(standby=searcher.standby)
         intercepts = not searcher.flies if searcher.intercepts is None else searcher.intercepts
-        reach = Disc(range=searcher.intercept_range, blocked_by_land=not searcher.flies)
+        reach = Disc.model_construct(
+            range=searcher.intercept_range, blocked_by_land=not searcher.flies
+        )
         reacts = searcher.policy.reacts is not False or searcher.standby
         pursues = reacts if searcher.pursues is None else searcher.pursues
         return Craft(Optics(reach, self._world) if intercepts else None, pursues, searcher.standby)
@@ -183,7 +204,7 @@ class Cast:
                 if not any(any(chain.destinations) for chain in chains):
                     raise InputError("needs targets that have destinations", "tasking")
         return CommandRole(
-            node, cell, Optics(node.sensor, self._world) if node.sensor else None, premises
+            node, cell, self._optics(node.sensor, None) if node.sensor else None, premises
         )
 
     def _about_targets(self, holder: SearcherSettings | CommandSettings) -> dict[str, Premise]:
@@ -191,7 +212,9 @@ class Cast:
         return self._premises.of(holder, patterns, "target")
 
     def _about_searchers(self, holder: TargetSettings | CommandSettings) -> dict[str, Premise]:
-        patterns = {name: it.pattern or Walk() for name, it in self._settings.searchers.items()}
+        geo = self._world.geo
+        usual = Walk.model_construct(speed=_USUAL_SPEED / geo.unit("speed")) if geo else Walk()
+        patterns = {name: it.pattern or usual for name, it in self._settings.searchers.items()}
         flying = [name for name, it in self._settings.searchers.items() if it.flies]
         return self._premises.of(holder, patterns, "searcher", flying)
 

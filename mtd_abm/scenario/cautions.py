@@ -1,13 +1,27 @@
-"""Keys that are valid, but don't do what they seem to. A study may well sweep past such cases."""
+"""What is valid, but isn't quite what it seems. A study may well sweep past such cases."""
 
 from collections.abc import Iterator
 
 from mtd_abm.core.settings import Settings
 from mtd_abm.scenario.cast import Cast
+from mtd_abm.scenario.realism import moved_places
 from mtd_abm.scenario.settings import ScenarioSettings
+from mtd_abm.world.grid import World
+
+_LEAST_RANGE = 0.99
 
 
-def cautions(settings: ScenarioSettings, cast: Cast) -> Iterator[str]:
+def cautions(settings: ScenarioSettings, world: World, cast: Cast) -> Iterator[str]:
+    yield from _idle_keys(settings, cast)
+    yield from dict.fromkeys(it for motion, chain in cast.motions for it in motion.cautions(chain))
+    if world.geo and world.geo.centre:
+        yield from moved_places(settings, world)
+    for name, role in cast.searchers.items() if world.geo else ():
+        if role.optics.half_range() < _LEAST_RANGE:
+            yield f"the cells are too coarse for the sensor of {name}, which sees under one"
+
+
+def _idle_keys(settings: ScenarioSettings, cast: Cast) -> Iterator[str]:
     idle: list[tuple[str, str, Settings, tuple[str, ...], str]] = []
     keys: tuple[str, ...]
     for name, searcher in settings.searchers.items():

@@ -17,6 +17,7 @@ from mtd_abm.belief import Bias
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.parts import Part, spelled_out
 from mtd_abm.core.settings import Speed
+from mtd_abm.core.units import has_unit
 from mtd_abm.motion import Motion
 from mtd_abm.policies import Policy, Waypoints
 from mtd_abm.policies.evasion import Evasion
@@ -87,7 +88,9 @@ Evades = Annotated[
 ]
 SearcherSpeed = Annotated[
     Annotated[Speed, Tag("<number>")] | Annotated[Literal["any"], Tag("<any>")],
-    Discriminator(lambda value: "<any>" if isinstance(value, str) else "<number>"),
+    Discriminator(
+        lambda value: "<any>" if isinstance(value, str) and not has_unit(value) else "<number>"
+    ),
 ]
 
 
@@ -96,4 +99,4 @@ def laid_over(pattern: Motion, overlay: Mapping[str, Any], context: Any) -> Moti
     if not overlay:
         return pattern
     same_type = Motion.named(overlay.get("type", type(pattern))) is type(pattern)
-    return Motion.build({**spelled_out(pattern), **overlay} if same_type else overlay, context)
+    return Motion.build({**pattern.written, **overlay} if same_type else overlay, context)

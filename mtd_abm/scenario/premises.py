@@ -10,6 +10,7 @@ from mtd_abm.core.files import Folder
 from mtd_abm.motion import Chain, Motion
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
 from mtd_abm.scenario.kinds import laid_over
+from mtd_abm.scenario.realism import check_motion
 from mtd_abm.scenario.source import validating
 from mtd_abm.world.grid import World
 
@@ -31,6 +32,8 @@ class Premises:
         for known, chain in self.chains:
             if chain.world is world and _same(known, motion):
                 return chain
+        if world.geo:
+            check_motion(motion)
         self.chains.append((motion, motion.chain(world)))
         return self.chains[-1][1]
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from mtd_abm.belief import Premise
 from mtd_abm.core.arrays import Shared
 from mtd_abm.motion import Chain
+from mtd_abm.policies import View
 from mtd_abm.policies.craft import Craft
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
 from mtd_abm.sensors import Optics
 from mtd_abm.world.fuel import Fuel
+from mtd_abm.world.geo import Fix
 from mtd_abm.world.grid import Option
 from mtd_abm.world.helm import Helm
-from mtd_abm.world.places import Cell
+from mtd_abm.world.places import Cell, Point
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,29 @@ class SearcherRole(Shared):
     starts: list[Option]
     craft: Craft
     premises: dict[str, Premise]
+
+    def exactly(self, start: Cell) -> Point:
+        """One that is given a latitude and longitude starts just there, unless that is its base."""
+        settings = self.settings
+        if isinstance(settings.start, Fix) and settings.endurance is None:
+            return self.helm.world.point_of(settings.start)
+        return start
+
+    def first_view(self, name: str, start: Cell, last_step: int) -> View:
+        """For rehearsing a fixed policy, with no episode."""
+        policy, position, fuel = self.settings.policy, self.exactly(start), self.full_tank(start)
+        return View(
+            name,
+            policy,
+            1,
+            last_step,
+            position,
+            self.helm.at(1),
+            self.optics,
+            lambda *_: 0,
+            craft=self.craft,
+            fuel=fuel,
+        )
 
     def full_tank(self, start: Cell) -> Fuel | None:
         settings = self.settings

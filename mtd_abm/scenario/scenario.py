@@ -15,13 +15,16 @@ from mtd_abm.core.arrays import Shared
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, Folder, Relative, bundled, read_bytes
+from mtd_abm.core.units import reading_with
 from mtd_abm.scenario.cast import Cast
 from mtd_abm.scenario.cautions import cautions
 from mtd_abm.scenario.changes import with_change
+from mtd_abm.scenario.frame import read_frame
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.source import Source
 from mtd_abm.scenario.yaml_file import read_yaml
-from mtd_abm.world.grid import World
+from mtd_abm.world.geo import Geo
+from mtd_abm.world.grid import Frame, World
 from mtd_abm.world.settings import WorldSettings
 
 Changes = Mapping[str, Any] | Iterable[tuple[str, Any]]
@@ -36,6 +39,8 @@ class Draft:
     name: str
     source: Source
     folder: Folder
+    finer: tuple[int, int] = (1, 1)
+    """How many times smaller its cells and its steps are to be than it says."""
 
     @classmethod
     def read(cls, path: Path) -> "Draft":
@@ -52,7 +57,7 @@ class Draft:
                 )
             source = dataclasses.replace(source, changed=(*source.changed, key))
         folder = dataclasses.replace(self.folder, opened={})
-        return Draft(data, self.name, source, folder)
+        return Draft(data, self.name, source, folder, self.finer)
 
 
 class Blueprint(NamedTuple):
@@ -60,11 +65,12 @@ class Blueprint(NamedTuple):
 
     draft: Draft
     settings: ScenarioSettings
+    geo: Geo | None
 
     def build(self) -> "Scenario":
         scenario = Scenario.__new__(Scenario)
         scenario.draft = self.draft
-        scenario._prepare(self.settings)
+        scenario._prepare(self.settings, self.geo)
         return scenario
 
 
@@ -81,13 +87,16 @@ class Scenario(Shared, Displayed):
         with data.source.locating():
             if not data.data:
                 raise InputError("it is empty; `mtd-abm new` writes one to start from")
-            self._prepare(ScenarioSettings.model_validate(data.data, context=data.folder))
+            with reading_with(geo := read_frame(data.data, data.finer)):
+                settings = ScenarioSettings.model_validate(data.data, context=data.folder)
+            self._prepare(settings, geo)
 
-    def _prepare(self, settings: ScenarioSettings) -> None:
+    def _prepare(self, settings: ScenarioSettings, geo: Geo | None) -> None:
         self.settings = settings
         with under("world"):
-            self.world = _build_world(settings.world)
-        self.cast = Cast(settings, self.world, self.draft.folder)
+            self.world = _build_world(settings.world, Frame(geo, settings.steps))
+        with reading_with(geo):
+            self.cast = Cast(settings, self.world, self.draft.folder)
 
     @property
     def name(self) -> str:
@@ -101,11 +110,19 @@ class Scenario(Shared, Displayed):
     @property
     def cautions(self) -> list[str]:
         """Sentences about keys that are valid, but have no effect here or an unlikely one."""
-        return list(cautions(self.settings, self.cast))
+        return list(cautions(self.settings, self.world, self.cast))
 
     def replace(self, changes: Changes) -> "Scenario":
         """The same scenario with other values, such as `{"searchers.cutter.speed": 2}`."""
         return Scenario(self.draft.changed(changes))
+
+    def refined(self, cells: int = 1, steps: int = 1) -> "Scenario":
+        """The same scenario on a real map, with its cells or its steps so many times smaller."""
+        if self.settings.world.region is None:
+            raise InputError(
+                "only a real map can be refined; on a plain grid the cells are the model"
+            )
+        return Scenario(dataclasses.replace(self.draft.changed(()), finer=(cells, steps)))
 
     def to_dict(self) -> dict[str, Any]:
         """Every key, defaults included, as plain data that builds the same scenario."""
@@ -115,7 +132,7 @@ class Scenario(Shared, Displayed):
 
     @property
     def blueprint(self) -> Blueprint:
-        return Blueprint(self.draft, self.settings)
+        return Blueprint(self.draft, self.settings, self.world.geo)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Blueprint.build, (self.blueprint,)
@@ -164,9 +181,9 @@ def find_file(name: str | Path, folder: Path, kind: str, bundle: Mapping[str, Pa
 
 
 @functools.lru_cache(maxsize=2)
-def _build_world(settings: WorldSettings) -> World:
+def _build_world(settings: WorldSettings, frame: Frame) -> World:
     """Scenarios on the same map share it, and with it the routes already worked out."""
-    return settings.build()
+    return settings.build(frame)
 
 
 def _name_of(value: Any) -> str:

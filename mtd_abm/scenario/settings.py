@@ -2,21 +2,25 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from mtd_abm.comms import Link
 from mtd_abm.core.settings import (
     NUMERIC,
+    Distance,
     Length,
+    Moment,
     Name,
     Named,
     Probability,
     Settings,
+    Span,
     Step,
     Steps,
     Text,
     known_version,
 )
+from mtd_abm.core.units import step_from
 from mtd_abm.scenario.agent_settings import (
     CommandSettings,
     Encounter,
@@ -53,10 +57,17 @@ class ReportSettings(Settings):
     """The accuracy that it is credited with. By default, the true one."""
     claim: Place | None = None
     """A planted answer, whatever the truth: a port, a place or a step."""
-    radius: Annotated[float, Field(ge=0, le=1e6), NUMERIC] = 0.0
+    radius: Distance = 0.0
     """For a position: a right one is anywhere within this many cells of the truth."""
     age: Steps = 0
     """For a position: how many steps old it is when it arrives."""
+
+    @field_validator("claim")
+    @classmethod
+    def _as_a_step(cls, claim: Place | None, info: ValidationInfo) -> Place | None:
+        if info.data.get("says") != "departure" or not isinstance(claim, str):
+            return claim
+        return str(step_from(int(claim) if claim.isdecimal() else claim))
 
 
 class CampaignSettings(Settings):
@@ -81,8 +92,12 @@ class ScenarioSettings(Settings):
     """The version of the file format."""
     description: Text = ""
     """A line for people."""
-    steps: Step
+    steps: Span
     """The longest that an episode lasts."""
+    step: str | None = None
+    """How long a step is, such as `10 min`. With `world.cell`, it gives real units."""
+    begins: Moment | None = None
+    """The date and time of step 0, in UTC unless it has an offset. Data and exports go by it."""
     stop_on: Literal["detection", "alarm", "intercept"] = "detection"
     """An alarm is verified at once (`detection`), ends it all (`alarm`), or is a mere contact."""
     world: WorldSettings

@@ -1,9 +1,12 @@
 """What every sensor has in common."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Self
+
+import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import PartError
 from mtd_abm.core.parts import Part
 from mtd_abm.core.settings import Duration, Probability
 
@@ -29,3 +32,23 @@ class Sensor(Part):
     @abstractmethod
     def falloff(self, distance: Floats) -> Floats:
         """The share of `pd`, from 0 to 1, that is left at each of these distances."""
+
+    def miss(self, distance: Floats, duration: float | Floats) -> Floats:
+        """The chance of missing what stays at a distance within reach for so many steps."""
+        share = self.falloff(distance)
+        if not (share.min() >= 0 and share.max() <= 1):
+            raise PartError(f"the falloff of the sensor '{self.name}' should be from 0 to 1")
+        return np.asarray((1 - self.pd * share) ** (duration / self.per))
+
+    def miss_along(self, across: Floats, first: Floats, last: Floats, pace: float) -> Floats | None:
+        """The same while it runs between two distances along a line, if that has a formula."""
+        return None
+
+    def carried_at(self, speed: float | None) -> Self:
+        """The same sensor, on something that goes at this speed."""
+        return self
+
+    def rests_on_per(self) -> bool:
+        """False if it is all or nothing, so that the time for which it looks makes no odds."""
+        shares = self.falloff(np.linspace(0, min(self.reach(), 1e6), 50))
+        return self.pfa > 0 or not np.isin(self.pd * shares, (0, 1)).all()

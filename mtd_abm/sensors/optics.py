@@ -10,6 +10,7 @@ from mtd_abm.core.errors import PartError
 from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors.base import Sensor
 from mtd_abm.sensors.standard import CellSensor
+from mtd_abm.sensors.sweep import Sweep
 from mtd_abm.world.grid import World
 from mtd_abm.world.helm import Course, Stretch
 from mtd_abm.world.patch import Box, Patch
@@ -62,7 +63,9 @@ class Optics(Shared):
         return Optics(CellSensor(pd=0), self.world)
 
     def half_range(self) -> float:
-        """How far it sees at least half as well as it does at best. Pictures draw this circle."""
+        """How far it sees at least half as well as at best; or half its sweep width."""
+        if isinstance(self.sensor, Sweep):
+            return max(self.sensor.width / 2, 0.5)
         distances = np.linspace(0, self._reach, 1001)
         shares = self.sensor.falloff(distances)
         return max(float(distances[shares >= shares.max() / 2].max()), 0.5)
@@ -108,6 +111,9 @@ class Optics(Shared):
         along, across = dx * east + dy * north, dx * north - dy * east
         half_chord = np.sqrt(np.maximum((self._reach + _SLACK) ** 2 - across**2, 0))
         enters, leaves = ((along + side).clip(0, length) for side in (-half_chord, half_chord))
+        exact = self.sensor.miss_along(across, enters - along, leaves - along, length / duration)
+        if exact is not None:
+            return exact
         nodes = math.ceil(min(length / self._reach, 2) * _NODES_A_REACH)
         middles = (np.arange(nodes) + 0.5)[:, None, None] / nodes
         distances = np.hypot(enters + middles * (leaves - enters) - along, across)
@@ -143,11 +149,8 @@ class Optics(Shared):
         return self._miss(np.zeros(box.shape), stretch.duration * share)
 
     def _miss(self, distance: Floats, duration: float | Floats) -> Floats:
-        share = self.sensor.falloff(np.minimum(distance, self._reach))
-        share = np.where(distance <= self._reach + 2 * _SLACK, share, 0.0)
-        if not (share.min() >= 0 and share.max() <= 1):
-            raise PartError(f"the falloff of the sensor '{self.sensor.name}' should be from 0 to 1")
-        return np.asarray((1 - self.sensor.pd * share) ** (duration / self.sensor.per))
+        misses = self.sensor.miss(np.minimum(distance, self._reach), duration)
+        return np.where(distance <= self._reach + 2 * _SLACK, misses, 1.0)
 
 
 def _offsets(box: Box, point: Point) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from mtd_abm.belief import Belief, Estimate, EvidenceLog, Premise
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.interrupt import check_for_stop
+from mtd_abm.core.units import reading_with
 from mtd_abm.scenario.questions import question_of
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.scenario.settings import ReportSettings
@@ -138,7 +139,7 @@ class SearchModel(mesa.Model, Displayed):
             raise InputError(
                 f"the episode ended at step {self.now}; a report has to come before that"
             )
-        with validating():
+        with validating(), reading_with(self.world.geo):
             report = ReportSettings.model_validate({"step": self.now + 1, **keys})
         if report.step - report.age <= self.now:
             raise InputError("should tell of the present or of later steps, not of earlier ones")

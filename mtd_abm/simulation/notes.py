@@ -11,6 +11,7 @@ from mtd_abm.comms import Alert, Hop, Message, Order, Radio
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.searcher import Searcher
 from mtd_abm.simulation.target import Target
+from mtd_abm.world.places import cell_at
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel
@@ -165,7 +166,7 @@ def choice_of(agent: Searcher | Target, step: int, last_plan: tuple[Any, ...]) -
         reach, values = decision.weighed
         best = np.argsort(-np.nan_to_num(values), kind="stable")[:_MOST_SCORES].tolist()
         scores = [(*reach.cell(k), float(f"{np.nan_to_num(values[k]):.4g}")) for k in best]
-    goal = world.locate(decision.path[0]) if len(decision.path) else None
+    goal = cell_at(world.point_of(decision.path[0])) if len(decision.path) else None
     continues = bool(decision.then) and decision.then == (last_plan[1:] or last_plan)
     duty = agent.duty and {
         "ports": list(agent.duty.ports),

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 
 from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.core.display import Displayed
@@ -17,6 +19,8 @@ from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import read_bytes
 from mtd_abm.simulation.notes import Choice, Influence, Passage, Sighting, Telling
 from mtd_abm.simulation.truth import Event
+from mtd_abm.world.geo import Geo, as_cell
+from mtd_abm.world.helm import Timed, with_turns
 from mtd_abm.world.places import Cell, cell_at
 
 FORMAT = "mtd_abm record"
@@ -53,6 +57,13 @@ class Record(Displayed):
     events: list[Event]
     positions: dict[str, list[tuple[float, float]]]
     """Where each agent was at steps 0, 1, ..."""
+    turns: dict[str, list[Timed]]
+    """Where each searcher turned or stopped part-way through a step."""
+    ports: dict[str, Cell]
+    posts: dict[str, Cell]
+    """The command nodes that have a place."""
+    geo: Geo | None
+    """The real units and the projection, if there are any."""
     ranges: dict[str, float]
     """How far each sensor sees at least half as well as it does at best."""
     frames: list[int]
@@ -64,6 +75,8 @@ class Record(Displayed):
     chances: list[float]
     """By each step from 0, the chance that these looks would have detected a target with this one's
     origin, destination and motion. For one that evades, it is the motion that it left."""
+    explained: bool
+    """False if there were too many agents to note the messages and their influences."""
     messages: list[Passage]
     reports: list[Telling]
     contacts: list[Sighting]
@@ -75,14 +88,34 @@ class Record(Displayed):
         return list(self.scenario["searchers"])
 
     @property
+    def targets_side(self) -> set[str]:
+        """The targets, their decoys and their nodes."""
+        targets, searchers = self.scenario["targets"], self.scenario["searchers"]
+        decoys = (name for target in targets.values() for name in target["decoys"])
+        return {*targets, *decoys, *(it.holder for it in self.beliefs if it.subject in searchers)}
+
+    @property
     def tracks(self) -> dict[str, list[Cell]]:
         return {name: list(map(cell_at, points)) for name, points in self.positions.items()}
+
+    @property
+    def paths(self) -> dict[str, list[Timed]]:
+        """Each agent's time, x and y at every step and every turn."""
+        return {
+            name: with_turns(it, self.turns.get(name, ())) for name, it in self.positions.items()
+        }
+
+    def when(self, step: int) -> str:
+        return f"after {self.geo.clock(step)}" if self.geo else f"at step {step}"
+
+    def where(self, point: tuple[float, float]) -> str:
+        port = next((name for name, cell in self.ports.items() if cell == point), None)
+        return port or (self.geo.written(point) if self.geo else as_cell(point))
 
     def story(self) -> str:
         """The outcome in a sentence."""
         if self.outcome == "carried":
             return "the searchers' tracks while nothing is found"
-        ports = {tuple(cell): name for name, cell in self.scenario["world"]["ports"].items()}
         clauses = {name: f"{name} was still at large" for name in self.scenario["targets"]}
         intercepts = self.scenario["stop_on"] == "intercept"
         ending, seen = "intercepted" if intercepts else "detected", set()
@@ -90,24 +123,25 @@ class Record(Displayed):
             if target not in clauses:
                 continue
             if kind == ending:
-                clauses[target] = f"{' and '.join(searchers)} {ending} {target} at step {step}"
+                clauses[target] = f"{' and '.join(searchers)} {ending} {target} {self.when(step)}"
             elif kind == "detected":
                 seen.add(target)
                 clauses[target] = f"{target} was seen, but was still at large"
             elif kind == "arrived":
-                place = ports.get(cell, list(cell))
+                place = self.where(cell)
                 clauses[target] = (
-                    f"{target} was seen, but reached {place} at step {step}"
+                    f"{target} was seen, but reached {place} {self.when(step)}"
                     if target in seen
-                    else f"{target} reached {place} undetected at step {step}"
+                    else f"{target} reached {place} undetected {self.when(step)}"
                 )
         if self.outcome == "false_alarm":
-            return f"a false alarm ended the search at step {self.steps}"
+            return f"a false alarm ended the search {self.when(self.steps)}"
         if len(clauses) > 3:
             stopped = sum(event.kind == ending for event in self.events)
             return f"{stopped} of {len(clauses)} targets were {ending} in {self.steps} steps"
         story = "; ".join(clauses.values())
-        return story.replace("still at large", f"still at large after step {self.steps}")
+        end = self.when(self.steps).replace("at step", "after step")
+        return story.replace("still at large", f"still at large {end}")
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtd-abm run --json` prints."""
@@ -117,6 +151,7 @@ class Record(Displayed):
             "run": self.run,
             "outcome": self.outcome,
             "steps": self.steps,
+            **({"hours": self.steps * self.geo.hours} if self.geo else {}),
             "events": [event._asdict() for event in self.events],
             "tracks": self.tracks,
         }
@@ -128,6 +163,7 @@ class Record(Displayed):
         header |= {
             "format": FORMAT,
             "version": FORMAT_VERSION,
+            "geo": to_jsonable_python(self.geo),
             **{key: [note._asdict() for note in header[key]] for key in _NOTES},
             "beliefs": [belief._asdict() | {"grids": None} for belief in self.beliefs],
         }
@@ -164,6 +200,10 @@ class Record(Displayed):
         header["positions"] = {
             name: [(x, y) for x, y in points] for name, points in header["positions"].items()
         }
+        header["turns"] = {name: list(map(tuple, it)) for name, it in header["turns"].items()}
+        for key in ("ports", "posts"):
+            header[key] = {name: tuple(cell) for name, cell in header[key].items()}
+        header["geo"] = TypeAdapter(Geo | None).validate_python(header["geo"])
         return cls(**header, water=arrays["water"], cost=arrays["cost"])
 
     def __repr__(self) -> str:

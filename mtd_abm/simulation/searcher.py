@@ -13,7 +13,7 @@ from mtd_abm.scenario.roles import SearcherRole
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.agent import Knowing, Placed
 from mtd_abm.world.fuel import Fuel
-from mtd_abm.world.helm import Course
+from mtd_abm.world.helm import Course, Timed
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel
@@ -28,9 +28,13 @@ class Searcher(Placed, Knowing):
         self.decision = Decision()
         """The latest, with its reason and the scores that were weighed."""
         self.duty: Duty | None = None
+        self.turns: list[Timed] = []
+        """The time, x and y of each turn or stop that came part-way through a step."""
         chances = np.array([option.chance for option in role.starts])
-        self._go_to(role.starts[model.luck.choose(chances, name, "start")].cell)
-        self.look = Look(0, name, Course((self.cell,)), role.optics, fuel=role.full_tank(self.cell))
+        self._go_to(role.exactly(role.starts[model.luck.choose(chances, name, "start")].cell))
+        self.look = Look(
+            0, name, Course((self.positions[0],)), role.optics, fuel=role.full_tank(self.cell)
+        )
         """The latest, without what it saw."""
         self.memory: dict[str, Any] = {}
         self.chance = model.luck[name, "policy"] if self.policy.random is not False else NO_CHANCE
@@ -73,7 +77,10 @@ class Searcher(Placed, Knowing):
             ordered = self._heed_orders() if self.order else None
             view = self.view(self.look, (self.beliefs, self.log), self.memory, self.alerted)
             self.take(next_move(view, self.chance, ordered))
-        self._go_to(self.look.course.points[-1])
+        course = self.look.course
+        if course.speed:
+            self.turns += course.turns(self.model.now)
+        self._go_to(course.points[-1])
         return self.look
 
     def _heed_orders(self) -> Decision | None:

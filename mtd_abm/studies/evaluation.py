@@ -16,6 +16,7 @@ from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
 from mtd_abm.studies.runs import Run, branches, numbered
 from mtd_abm.studies.workers import WORTH_WORKERS, count_workers, in_parallel, pack
+from mtd_abm.world.helm import with_turns
 
 Progress = Callable[[int, int], None]
 """Told how much is done, and how much there is to do as far as is known."""
@@ -51,7 +52,10 @@ def evaluate(
                 progress(model.now, model.last_step)
             run = Run.of(model, pool.runs)
             pool.add(run)
-            plans.append(Plan(run.weight, model.tracks))
+            paths = {
+                name: with_turns(it.positions, it.turns) for name, it in model.searchers.items()
+            }
+            plans.append(Plan(run.weight, model.tracks, paths))
             if map_escapes:
                 escapes.add(coo_array(model.truth.escapes()), run.weight)
     else:

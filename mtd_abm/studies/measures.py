@@ -9,9 +9,17 @@ import numpy as np
 from mtd_abm.core.arrays import Floats
 from mtd_abm.scenario import Scenario
 from mtd_abm.simulation.tally import Tally
+from mtd_abm.world.geo import Geo
 
 ONE = "one"
 """The column that is 1 in every run. A plain mean is a ratio to it."""
+_REAL_UNITS = {
+    "time_to_detect": "hours",
+    "time_to_intercept": "hours",
+    "duration": "hours",
+    "distance": "nmi",
+}
+"""With real units, each of these figures has a twin whose name ends with its unit."""
 
 
 class Measure(NamedTuple):
@@ -107,6 +115,8 @@ def measures_of(scenario: Scenario) -> list[Measure]:
         for number in map(str, range(1, campaign.encounters + 1)):
             label = f"chance of {stopping} in encounter {number}"
             measures.append(part("by_encounter", number, "p_encounter", label, "stopped"))
+    if geo := scenario.world.geo:
+        measures += [_in_real_units(it, geo) for it in measures if it.name in _REAL_UNITS]
     if len(cast.targets) > 1:
         measures += [
             overall("p_any", "chance of detecting any", "any_detected"),
@@ -151,6 +161,19 @@ def measures_of(scenario: Scenario) -> list[Measure]:
     return measures
 
 
+def _in_real_units(measure: Measure, geo: Geo) -> Measure:
+    unit = _REAL_UNITS[measure.name]
+    name, (low, high), size = (
+        f"{measure.name}_{unit}",
+        measure.bounds,
+        geo.hours if unit == "hours" else geo.miles,
+    )
+    label, column = f"{measure.label}, in {unit}", f"{measure.numerator}_{unit}"
+    return measure._replace(
+        name=name, path=(name,), label=label, numerator=column, bounds=(low * size, high * size)
+    )
+
+
 def _counts_of(scenario: Scenario) -> list[str]:
     """The counts in a tally that can be more than zero in this scenario."""
     settings = scenario.settings
@@ -191,6 +214,10 @@ def columns_of(scenario: Scenario, tally: Tally, earlier: Sequence[float] = ()) 
         stopped = [*earlier, row["intercepted" if intercepts else "detected"]]
         row["stopped"] = sum(stopped) / len(stopped)
         row |= {f"stopped[{number}]": share for number, share in enumerate(stopped, 1)}
+    if geo := scenario.world.geo:
+        timed = row.keys() & {"detection_steps", "interception_steps", "duration"}
+        row |= {f"{column}_hours": row[column] * geo.hours for column in sorted(timed)}
+        row["distance_nmi"] = row["distance"] * geo.miles
     if count > 1:
         row["any_detected"] = 1 - math.prod(1 - chance for chance in detected)
         row["all_detected"] = math.prod(detected)

@@ -1,18 +1,19 @@
 """Recommending tracks for a scenario, and saying how good they are."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
 from mtd_abm.belief import Judgement, Premise
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
-from mtd_abm.core.settings import Settings, Step
+from mtd_abm.core.settings import Settings
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.planning.adversary import Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
@@ -20,9 +21,9 @@ from mtd_abm.planning.game import Game, Patrol, Plan
 from mtd_abm.planning.member import Member, looks_along
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.orders import Orders, WeightedPlan
-from mtd_abm.planning.team import find_goals, hazards
+from mtd_abm.planning.team import detections, find_goals
 from mtd_abm.planning.timeline import Objective, Timeline, unrolled
-from mtd_abm.policies import Rbe, View
+from mtd_abm.policies import Rbe
 from mtd_abm.policies.conduct import rehearsed
 from mtd_abm.policies.planner import DEFAULT_CAUTION, DEFAULT_EFFORT, Effort
 from mtd_abm.scenario.scenario import Scenario, loaded
@@ -30,6 +31,7 @@ from mtd_abm.scenario.source import validating
 from mtd_abm.sensors import Look
 from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.intervals import Figure
+from mtd_abm.world.helm import Timed, with_turns
 from mtd_abm.world.places import Cell, Point
 
 _TIGHT = 0.9
@@ -39,7 +41,7 @@ _TIGHT = 0.9
 class _Request(Settings):
     objective: Objective
     effort: Effort
-    rounds: Step | None
+    rounds: Annotated[int, Field(ge=1, le=10_000)] | None
 
 
 class WorstCase(NamedTuple):
@@ -60,6 +62,7 @@ class Recommendation(Displayed):
     plan: Plan
     positions: dict[str, list[Point]]
     """Where every searcher is at steps 0, 1, ..."""
+    turns: dict[str, list[Timed]]
     detections: Floats
     """The chance of detection in each step from 1, under the belief."""
     p_detect_in_truth: float
@@ -73,6 +76,11 @@ class Recommendation(Displayed):
     @property
     def p_detect(self) -> float:
         return float(self.detections.sum())
+
+    @property
+    def paths(self) -> dict[str, list[Timed]]:
+        """Each searcher's time, x and y at every step and every turn."""
+        return {name: with_turns(it, self.turns[name]) for name, it in self.positions.items()}
 
     @property
     def expected_time(self) -> float:
@@ -173,10 +181,10 @@ def plan(
     looks = list(background)
     for member, its_goals in zip(members, goals, strict=True):
         looks += looks_along(member, member.start, its_goals, steps)
-    detections, bound = _detections(chains.values(), looks, steps), None
+    chances, bound = detections(chains.values(), looks, steps), None
     if members:
         movers = [Mover(line, member) for member in members]
-        bound = upper_bound(line, movers, line.misses(background, 1), float(detections.sum()))
+        bound = upper_bound(line, movers, line.misses(background, 1), float(chances.sum()))
 
     games = {
         name: Game(Adversary(cast.motion_of(chain), chain, len(steps)), members, background, steps)
@@ -190,11 +198,20 @@ def plan(
         members,
         goals,
         {
-            name: [start, *(it.course.points[-1] for it in looks if it.source == name)]
+            name: [
+                cast.searchers[name].exactly(start)
+                if all(it.name != name for it in members)
+                else start,
+                *(it.course.points[-1] for it in looks if it.source == name),
+            ]
             for name, start in starts.items()
         },
-        detections,
-        float(_detections((role.actual for role in cast.targets.values()), looks, steps).sum()),
+        {
+            name: [turn for it in looks if it.source == name for turn in it.course.turns(it.step)]
+            for name in starts
+        },
+        chances,
+        float(detections((role.actual for role in cast.targets.values()), looks, steps).sum()),
         bound,
         _what_rbe_gets(scenario, chains, starts, members) if members else None,
         {
@@ -229,29 +246,11 @@ def _team(scenario: Scenario, starts: dict[str, Cell]) -> tuple[list[Member], li
     for name, role in scenario.cast.searchers.items():
         policy, fuel = role.settings.policy, role.full_tank(starts[name])
         if policy.fixed() and policy.branches() == 1:
-            last_step = scenario.settings.steps
-            view = View(
-                name,
-                policy,
-                1,
-                last_step,
-                starts[name],
-                role.helm.at(1),
-                role.optics,
-                lambda *_: 0,
-                fuel=fuel,
-            )
-            background += rehearsed(view)
+            background += rehearsed(role.first_view(name, starts[name], scenario.settings.steps))
         else:
             caution = getattr(policy, "caution", DEFAULT_CAUTION)
             members.append(Member(name, role.helm, role.optics, starts[name], 0, fuel, caution))
     return members, background
-
-
-def _detections(chains: Iterable[Chain], looks: list[Look], steps: range) -> Floats:
-    chances = np.array([hazards(chain, chain.start(), looks, steps) for chain in chains])
-    unseen = np.cumprod(np.insert(1 - chances[:, :-1], 0, 1, axis=1), axis=1)
-    return np.asarray((chances * unseen).mean(axis=0))
 
 
 def _what_rbe_gets(

@@ -1,6 +1,7 @@
 """The scenarios that the console may open, and the files that they may name."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,9 @@ _LONGEST_DRAWING = 1_000_000
 class Library:
     """The bundled scenarios, and those in the folder of the one that the console was started on."""
 
-    def __init__(self, first: str | Path) -> None:
+    def __init__(self, first: str | Path, plugins: Sequence[Path] = ()) -> None:
+        self.options = [word for it in plugins for word in ("--plugin", str(it.resolve()))]
+        """What the command line needs to run these scenarios."""
         path = find_scenario(first).resolve()
         self.first = path.stem
         self._paths = bundled_scenarios()

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from mtd_abm.plots.canvas import PALETTE, series_colour
 from mtd_abm.simulation import Record
+from mtd_abm.world.geo import Geo
 
 _MOST_BYTES = 14_000_000
 """While the beliefs take more than this, every other frame is dropped."""
 _LEVELS = 127
+_LATTICE = 21
 
 
 def packed(record: Record) -> dict[str, Any]:
@@ -27,20 +29,23 @@ def packed(record: Record) -> dict[str, Any]:
     terrain = np.where(record.water, 1 + np.ceil(254 * severity / (severity.max() or 1)), 0)
     notes = ("events", "messages", "reports", "contacts", "choices", "influences")
     return {
-        **{key: getattr(record, key) for key in ("name", "run", "outcome", "steps", "block")},
+        **{
+            key: getattr(record, key)
+            for key in ("name", "run", "outcome", "steps", "block", "explained")
+        },
         "seed": str(record.seed),
         "description": settings["description"],
+        "encounters": settings.get("campaign", {}).get("encounters"),
         "story": record.story(),
         "size": record.water.shape,
         "terrain": _squeezed(terrain.astype(np.uint8).tobytes()),
-        "ports": [
-            {"name": name, "cell": cell} for name, cell in settings["world"]["ports"].items()
-        ],
+        "ports": [{"name": name, "cell": cell} for name, cell in record.ports.items()],
         "storms": [
             it
             for it in settings["world"]["hazards"]
             if "during" in it or any(it.get("velocity", ()))
         ],
+        "units": record.geo and _units(record.geo),
         "agents": _agents(record),
         "links": _links(settings),
         "frames": [record.frames[frame] for frame in frames],
@@ -50,10 +55,20 @@ def packed(record: Record) -> dict[str, Any]:
     }
 
 
+def _units(geo: Geo) -> dict[str, Any]:
+    """With latitudes and longitudes on a lattice, between which the viewer interpolates."""
+    units: dict[str, Any] = {"seconds": geo.step, "miles": geo.miles}
+    units["begins"] = geo.begins and geo.begins.timestamp()
+    if geo.centre:
+        x, y = (np.linspace(-0.5, length - 0.5, _LATTICE) for length in geo.size)
+        lat, lon = geo.lat_lon(*np.meshgrid(x, y, indexing="ij"))
+        units["lattice"] = np.stack([lat, geo.unwrapped(lon)], axis=2).round(5).tolist()
+    return units
+
+
 def _agents(record: Record) -> list[dict[str, Any]]:
     """In a list, since a browser would reorder names that look like numbers."""
-    settings, ports = record.scenario, record.scenario["world"]["ports"]
-    theirs = {it.holder for it in record.beliefs if it.subject in settings["searchers"]}
+    settings = record.scenario
     decoys: dict[str, Any] = {
         name: {} for it in settings["targets"].values() for name in it["decoys"]
     }
@@ -67,20 +82,18 @@ def _agents(record: Record) -> list[dict[str, Any]]:
     for kind, section in sections.items():
         for name, keys in section.items():
             hunted = kind in ("target", "decoy")
-            at = keys.get("at")
             colour = (
-                PALETTE["muted" if kind == "decoy" else "target"]
-                if hunted
-                else series_colour(len(agents))
+                _shade_of(kind, list(section).index(name)) if hunted else series_colour(len(agents))
             )
             agents.append(
                 {
                     "name": name,
                     "kind": kind,
-                    "side": "targets" if hunted or name in theirs else "searchers",
+                    "side": "targets" if name in record.targets_side else "searchers",
                     "colour": colour,
                     "track": _rounded(record.positions.get(name, []), 2),
-                    "at": ports[at] if isinstance(at, str) else at,
+                    "turns": _rounded(record.turns.get(name, []), 2),
+                    "at": record.posts.get(name),
                     "range": record.ranges.get(name),
                     "flies": keys.get("flies", False),
                     "jumps": keys.get("speed") == "any",
@@ -91,6 +104,14 @@ def _agents(record: Record) -> list[dict[str, Any]]:
                 }
             )
     return agents
+
+
+def _shade_of(kind: str, number: int) -> str:
+    return str(
+        PALETTE["muted"]
+        if kind == "decoy"
+        else PALETTE["targets"][number % len(PALETTE["targets"])]
+    )
 
 
 def _links(settings: dict[str, Any]) -> list[dict[str, Any]]:

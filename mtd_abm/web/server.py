@@ -3,7 +3,8 @@
 import contextlib
 import functools
 import socket
-from collections.abc import AsyncIterator, Callable
+import warnings
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 
 import uvicorn
@@ -99,9 +100,11 @@ def _refusal(status: int, error: str) -> Response:
     return JSONResponse({"error": error}, status)
 
 
-def serve(scenario: str | Path, port: int, ready: Callable[[str], None]) -> None:
+def serve(
+    scenario: str | Path, port: int, ready: Callable[[str], None], plugins: Sequence[Path] = ()
+) -> None:
     """Until Ctrl-C. Port 0 takes any that is free, and `ready` is told the address."""
-    library = Library(scenario)
+    library = Library(scenario, plugins)
     library.read(library.first)
     try:
         listener = socket.create_server((ADDRESS, port))
@@ -109,6 +112,8 @@ def serve(scenario: str | Path, port: int, ready: Callable[[str], None]) -> None
         raise InputError(
             f"can't listen on port {port}: {error.strerror}; choose another --port"
         ) from error
+    # A cancelled evaluation leaves runs unread, as it should.
+    warnings.filterwarnings("ignore", category=UserWarning, module="joblib")
     with listener:
         ready(f"http://{ADDRESS}:{listener.getsockname()[1]}/")
         uvicorn.Server(uvicorn.Config(console(library), log_level="warning")).run([listener])

@@ -1,5 +1,6 @@
 """What the console can be asked to do. The page holds the state, and sends it with each request."""
 
+import shlex
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,8 +11,8 @@ from mtd_abm.scenario.changes import with_value, without
 from mtd_abm.scenario.yaml_file import read_yaml
 from mtd_abm.simulation import SearchModel
 from mtd_abm.simulation.recorder import Recorder, is_explained, run
-from mtd_abm.studies import Evaluation, evaluate
 from mtd_abm.studies.effort import Effort
+from mtd_abm.studies.evaluation import Progress, evaluate
 from mtd_abm.studies.method import choose_method
 from mtd_abm.web.jobs import Job
 from mtd_abm.web.library import Library, as_yaml
@@ -28,7 +29,7 @@ class Edit(Settings):
 
 
 class Request(Settings):
-    do: Literal["open", "edit", "work out", "replay", "fork"]
+    do: Literal["open", "edit", "work out", "baseline", "fork"]
     scenario: Name
     data: str = "null"
     """The last good state, as JSON."""
@@ -48,7 +49,8 @@ def answer(request: Request, library: Library, job: Job) -> None:
     else:
         scenario = library.build(request.scenario, _edited(request))
     if request.do in ("open", "edit"):
-        options = f"--seed {effort.seed}" + (f" --runs {effort.runs}" if effort.runs else "")
+        runs = ["--runs", str(effort.runs)] * bool(effort.runs)
+        options = shlex.join(["--seed", str(effort.seed), *runs, *library.options])
         job.publish(
             data=scenario.draft.data,
             settings=scenario.to_dict(),
@@ -57,8 +59,8 @@ def answer(request: Request, library: Library, job: Job) -> None:
         )
     elif request.do == "fork":
         _fork(scenario, request, job)
-    elif request.do == "replay":
-        _replay(scenario, effort, job)
+    elif request.do == "baseline":
+        job.publish(figures=_figures(scenario, effort.runs, effort.seed, job.begin("the baseline")))
     else:
         _work_out(scenario, effort, job)
 
@@ -77,11 +79,10 @@ def _work_out(scenario: Scenario, effort: Effort, job: Job) -> None:
     """What is quickest comes first."""
 
     def figures(runs: int | None, rough: bool = False) -> None:
-        progress = job.begin("evaluating")
-        result = evaluate(
-            scenario, runs=runs, seed=effort.seed, map_escapes=False, progress=progress
+        job.publish(
+            figures=_figures(scenario, runs, effort.seed, job.begin("evaluating"))
+            | {"rough": rough}
         )
-        job.publish(figures=_figures(result) | {"rough": rough})
 
     if (method := choose_method(scenario).method) == "exact":
         figures(None)
@@ -109,8 +110,10 @@ def _fork(scenario: Scenario, request: Request, job: Job) -> None:
     job.publish(fork=packed(recorder.record()))
 
 
-def _figures(result: Evaluation) -> dict[str, Any]:
-    wanted = ("p_detect", "p_intercept", "p_campaign", "time_to_detect")
+def _figures(scenario: Scenario, runs: int | None, seed: int, progress: Progress) -> dict[str, Any]:
+    result = evaluate(scenario, runs=runs, seed=seed, map_escapes=False, progress=progress)
+    time = "time_to_detect_hours" if result.scenario.world.geo else "time_to_detect"
+    wanted = ("p_detect", "p_intercept", "p_campaign", time)
     measures = {it.name: it for it in result.measures}
     rows = [
         {

@@ -1,6 +1,7 @@
 """The world that agents move in."""
 
 import functools
+import math
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Literal, NamedTuple
@@ -10,8 +11,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mtd_abm.core.arrays import Bools, Floats, Ints, Shared, read_only
 from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.core.units import MILE
+from mtd_abm.world.geo import NEEDS_REGION, Fix, Geo, as_cell
 from mtd_abm.world.patch import Box
-from mtd_abm.world.places import Cell, Place, Places, Point
+from mtd_abm.world.places import Cell, Place, Places, Point, cell_at
 from mtd_abm.world.shapes import Hazard
 from mtd_abm.world.travel import in_sight, least_cost, line_cost
 
@@ -20,6 +23,20 @@ Weather = tuple[tuple[int, int] | None, ...]
 
 _CACHED_CELLS = 8_000_000
 """How many cells' worth of travel-cost fields one world keeps."""
+_FURTHEST_MOVE = 5_000
+"""A place on land is moved to water that is within this many metres, or two cells."""
+
+
+class Frame(NamedTuple):
+    """The space and time that a world stands for."""
+
+    geo: Geo | None = None
+    """Its real units, if it has any."""
+    horizon: int = 1
+    """The last step. A motion that is worked out in advance goes this far."""
+
+
+_PLAIN = Frame()
 
 
 class Option(NamedTuple):
@@ -43,12 +60,15 @@ class World(Shared):
         hazard_cost: Floats | None = None,
         changing: tuple[Hazard, ...] = (),
         lasting: bool = True,
+        frame: Frame = _PLAIN,
     ) -> None:
         """A world that isn't `lasting` stands for a few steps, and keeps little in memory."""
         self.water = read_only(np.array(water, dtype=bool, order="C"))
         self.width: int = water.shape[0]
         self.height: int = water.shape[1]
         self.size = self.width, self.height
+        self._frame = frame
+        self.geo, self.horizon = frame
         self._hazard_cost = np.zeros(self.size) if hazard_cost is None else hazard_cost
         self.cost: Floats = read_only(np.where(self._hazard_cost > 0, self._hazard_cost, 1.0))
         self.ports: Mapping[str, Cell] = MappingProxyType(dict(ports))
@@ -72,7 +92,9 @@ class World(Shared):
                 if not hazard.changes:
                     cost = np.maximum(cost, hazard.cost * covered)
             changing = self.changing + tuple(hazard for hazard in hazards if hazard.changes)
-            self._variants[hazards] = World(self.water, self.ports, cost, changing)
+            self._variants[hazards] = World(
+                self.water, self.ports, cost, changing, frame=self._frame
+            )
         return self._variants[hazards]
 
     def weather(self, step: int) -> Weather:
@@ -88,17 +110,23 @@ class World(Shared):
         for hazard, shift in zip(self.changing, weather, strict=True):
             if shift is not None:
                 cost = np.maximum(cost, hazard.cost * hazard.shifted(self.size, shift))
-        return World(self.water, self.ports, cost, lasting=False)
+        return World(self.water, self.ports, cost, lasting=False, frame=self._frame)
 
     @functools.cached_property
     def aloft(self) -> "World":
         """As an aircraft finds it: the same hazards, and no land."""
-        return World(np.ones(self.size, bool), self.ports, self._hazard_cost, self.changing)
+        return World(
+            np.ones(self.size, bool),
+            self.ports,
+            self._hazard_cost,
+            self.changing,
+            frame=self._frame,
+        )
 
     @functools.cached_property
     def calm(self) -> "World":
         """The same land, with no hazards."""
-        return World(self.water, self.ports)
+        return World(self.water, self.ports, frame=self._frame)
 
     def index(self, cell: Cell) -> int:
         return cell[0] * self.height + cell[1]
@@ -113,6 +141,8 @@ class World(Shared):
                 hint = " A cell is [x, y], and a list of cells [[x, y], ...]." * place.isdigit()
                 raise InputError(unknown("port", place, self.ports) + hint)
             return self.ports[place]
+        if isinstance(place, Fix):
+            return self._locate_fix(place)
         x, y = place
         if not (0 <= x < self.width and 0 <= y < self.height):
             corner = [self.width - 1, self.height - 1]
@@ -121,12 +151,64 @@ class World(Shared):
             raise InputError(f"[{x}, {y}] is on land")
         return int(x), int(y)
 
+    def point_of(self, place: Place | Point) -> Point:
+        """Like `locate`, but a place that is given more finely than by its cell is kept so."""
+        if isinstance(place, Fix):
+            cell, point = self.locate(place), self._geo.point_of(place)
+            return point if cell_at(point) == cell else cell
+        if isinstance(place, str):
+            return self.locate(place)
+        x, y = place
+        if type(x) is int and type(y) is int:
+            return self.locate((x, y))
+        self.locate((math.floor(x + 0.5), math.floor(y + 0.5)))
+        return float(x), float(y)
+
+    def nearest_sea(self, point: Point) -> Cell:
+        """The nearest cell of the largest body of water or, if that is far off, of any other."""
+        x, y = (
+            min(max(it, 0), length - 1)
+            for it, length in zip(cell_at(point), self.size, strict=True)
+        )
+        reach = max(_FURTHEST_MOVE / self._geo.cell, 2)
+        box = Box(x, y, x + 1, y + 1).grown(math.ceil(reach), self.size)
+        basins = self._basins[box.west : box.east, box.south : box.north]
+        for wanted in (basins == self._sea, basins > 0):
+            cells = np.argwhere(wanted) + box[:2]
+            distances = np.hypot(*(cells - point).T)
+            if len(cells) and distances.min() <= reach:
+                x, y = cells[distances.argmin()].tolist()
+                break
+        return x, y
+
+    def _locate_fix(self, fix: Fix) -> Cell:
+        point = self._geo.point_of(fix)
+        if not all(-0.5 <= it <= length - 0.5 for it, length in zip(point, self.size, strict=True)):
+            raise InputError(
+                f"{fix} is outside the region. Are lat and lon, and their signs, right?"
+            )
+        if not self.water[cell := self.nearest_sea(point)]:
+            miles = max(_FURTHEST_MOVE, 2 * self._geo.cell) / MILE
+            raise InputError(f"{fix} is on land, with no water within {miles:.2g} nmi")
+        return cell
+
+    @property
+    def _geo(self) -> Geo:
+        if self.geo is None:
+            raise InputError(NEEDS_REGION)
+        return self.geo
+
+    def named(self, point: Point) -> str:
+        """A point as people would say it: by its port, its latitude and longitude, or its cell."""
+        if name := next((name for name, cell in self.ports.items() if cell == point), None):
+            return name
+        return self.geo.written(point) if self.geo else as_cell(point)
+
     def options(self, places: Places) -> list[Option]:
         """The places that have some weight, with chances that sum to 1, in order of name."""
         if not isinstance(places, Mapping):
             cell = self.locate(places)
-            ports = (name for name, at in self.ports.items() if at == cell)
-            name = places if isinstance(places, str) else next(ports, str(list(cell)))
+            name = places if isinstance(places, str) else self.named(cell)
             return [Option(name, cell, 1.0)]
         weights = sorted(places.items())
         total = sum(weight for _, weight in weights)
@@ -179,6 +261,10 @@ class World(Shared):
         """The cells that have land among their neighbours."""
         land = np.pad(~self.water, 1)
         return read_only(np.asarray(sliding_window_view(land, (3, 3)).any(axis=(2, 3))))
+
+    @functools.cached_property
+    def _sea(self) -> int:
+        return int(np.bincount(self._basins[self.water]).argmax())
 
     @functools.cached_property
     def _basins(self) -> Ints:

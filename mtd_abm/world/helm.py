@@ -16,7 +16,15 @@ from mtd_abm.world.grid import Moves, World
 from mtd_abm.world.patch import Box
 from mtd_abm.world.places import Cell, Point, cell_at
 
+Timed = tuple[float, float, float]
+"""A time in steps, x and y."""
+
 _SLACK = 1e-9
+
+
+def with_turns(positions: Iterable[Point], turns: Iterable[Timed]) -> list[Timed]:
+    """A path, from where it was at each step and where it turned in between."""
+    return sorted([*((step, *at) for step, at in enumerate(positions)), *turns])
 
 
 class Stretch(NamedTuple):
@@ -37,6 +45,20 @@ class Course(NamedTuple):
     @property
     def length(self) -> float:
         return sum(itertools.starmap(math.dist, itertools.pairwise(self.points)))
+
+    def turns(self, step: int) -> list[Timed]:
+        """The time, x and y of each point that it reaches before this step of it ends."""
+        if self.speed is None:
+            return []
+        lengths = itertools.accumulate(
+            itertools.starmap(math.dist, itertools.pairwise(self.points))
+        )
+        shares = [length / self.speed for length in lengths]
+        return [
+            (step - 1 + it, *at)
+            for it, at in zip(shares, self.points[1:], strict=True)
+            if it < 1 - _SLACK
+        ]
 
     def between(self, first: float, last: float) -> list[Stretch]:
         """The straight stretches, and any wait, between two fractions of the step."""
@@ -129,17 +151,17 @@ class Helm(Shared):
         if not self.can_get(start, goal):
             raise InputError(f"no route by water leads from {list(start)} to {list(goal)}")
 
-    def sail(self, position: Point, waypoints: Sequence[Cell], direct: bool = False) -> Course:
+    def sail(self, position: Point, waypoints: Sequence[Point], direct: bool = False) -> Course:
         """Go through the waypoints in order, as far as one step allows.
 
         A `direct` course takes any straight line that is clear of land, through hazards too.
         """
         here, passed = cell_at(position), 0
-        while passed < len(waypoints) and waypoints[passed] == here:
+        while passed < len(waypoints) and cell_at(waypoints[passed]) == here:
             passed += 1
         if passed == len(waypoints):
-            return Course((here,), None, passed)
-        goal = waypoints[passed]
+            return Course((position,), None, passed)
+        goal = cell_at(waypoints[passed])
         if self._one_move(here, goal):
             return Course((here, goal), None, passed + 1)
         self.check_route(here, goal)
@@ -178,7 +200,7 @@ class Jumping(Helm):
     def can_get(self, start: Cell, goal: Cell) -> bool:
         return True
 
-    def sail(self, position: Point, waypoints: Sequence[Cell], direct: bool = False) -> Course:
+    def sail(self, position: Point, waypoints: Sequence[Point], direct: bool = False) -> Course:
         return Course((waypoints[0],), None, 1) if waypoints else Course((position,))
 
 
@@ -216,7 +238,7 @@ class Cruising(Helm):
         water = self.world.water
         return travel.least_cost(water, np.ones(water.shape), cell_at(position)) / self.speed
 
-    def sail(self, position: Point, waypoints: Sequence[Cell], direct: bool = False) -> Course:
+    def sail(self, position: Point, waypoints: Sequence[Point], direct: bool = False) -> Course:
         points, left = [position], self.speed
         for passed, goal in enumerate(waypoints):
             while (here := points[-1]) != goal:
@@ -233,22 +255,24 @@ class Cruising(Helm):
                 left -= leg
         return Course(tuple(points), self.speed, len(waypoints))
 
-    def _may_sail(self, here: Point, goal: Cell) -> bool:
+    def _may_sail(self, here: Point, goal: Point) -> bool:
         allowed = self.any_angle or here[0] == goal[0] or here[1] == goal[1]
         return allowed and self.world.clear(here, goal)
 
-    def _next_turn(self, here: Point, goal: Cell, left: float) -> Cell:
-        world, length = self.world, math.dist(here, goal)
+    def _next_turn(self, here: Point, goal: Point, left: float) -> Point:
+        world, length, end = self.world, math.dist(here, goal), cell_at(goal)
+        if here == end:
+            return goal
         if self.any_angle:
             # Nothing beats a line through the cheapest water. A short one needs no detour either,
             # unless something dearer than both of its ends lies between them.
             fair = world.least_cost
             if length < left + 1:
-                fair = max(world.cost[cell_at(here)], world.cost[goal])
+                fair = max(world.cost[cell_at(here)], world.cost[end])
             if world.line_cost(here, goal) <= length * fair + _SLACK:
                 return goal
-        self.check_route(cell_at(here), goal)
-        field, (x, y) = world.travel_cost(goal), map(float, here)
+        self.check_route(cell_at(here), end)
+        field, (x, y) = world.travel_cost(end), map(float, here)
         return travel.next_turn(
             world.water, world.cost, self.directions, field, x, y, self.any_angle
         )

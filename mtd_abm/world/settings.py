@@ -1,18 +1,39 @@
 """The `world` section of a scenario."""
 
-from typing import Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    WithJsonSchema,
+    model_validator,
+)
 
 from mtd_abm.core.arrays import Bools
 from mtd_abm.core.errors import InputError, under
-from mtd_abm.core.files import File
+from mtd_abm.core.files import DataFile, File, opened
 from mtd_abm.core.settings import Listed, Named, Settings
-from mtd_abm.world.grid import World
+from mtd_abm.world.geo import Geo, Region
+from mtd_abm.world.grid import Frame, World
+from mtd_abm.world.land import land_from_geojson, land_from_mask
 from mtd_abm.world.maps import check_size, read_drawing, read_map
-from mtd_abm.world.places import Pair
+from mtd_abm.world.places import Pair, Spot
 from mtd_abm.world.shapes import Hazard, Shape
+
+
+def _land(value: Any, info: ValidationInfo) -> str | DataFile:
+    return str(value) if value in ("mask", "none") else opened(value, info)
+
+
+_Land = Annotated[
+    str | DataFile,
+    PlainValidator(_land),
+    PlainSerializer(lambda land: getattr(land, "name", land)),
+    WithJsonSchema({"type": "string"}),
+]
 
 
 class WorldSettings(Settings):
@@ -24,37 +45,53 @@ class WorldSettings(Settings):
     """In place of `size`: a PNG (dark is land), a Moving AI .map, or a drawing in a .txt file."""
     drawing: str | None = None
     """In place of `size`: rows of `.` for water and `#` for land. The top row is north."""
+    region: Region | None = None
+    """In place of `size`: `{west, south, east, north}` in degrees, for a real map."""
+    cell: str | None = None
+    """How wide a cell is, such as `1 nmi`. With `step`, it gives real units."""
+    land: _Land = "mask"
+    """For a region: the world's `mask`, of 1 km; `none`; or a GeoJSON file of land polygons."""
     obstacles: Listed[Shape] = ()
     """Land to add."""
     hazards: Listed[Hazard] = ()
     """Areas that everyone's routes bend around."""
-    ports: Named[Pair] = Field(default_factory=dict)
-    """Named cells."""
+    ports: Named[Spot] = Field(default_factory=dict)
+    """Named cells or, on a real map, `{lat, lon}`."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if [self.size, self.map, self.drawing].count(None) != 2:
-            raise InputError("needs exactly one of 'size', 'map' and 'drawing'")
+        if [self.size, self.map, self.drawing, self.region].count(None) != 3:
+            raise InputError("needs exactly one of 'size', 'map', 'drawing' and 'region'")
+        if self.land != "mask" and self.region is None:
+            raise InputError("only a 'region' has one", "land")
         return self
 
     def __hash__(self) -> int:
         return hash((self.size, self.map, self.drawing, self.obstacles, self.hazards, *self.ports))
 
-    def build(self) -> World:
-        water = self._base()
+    def build(self, frame: Frame) -> World:
+        geo = frame.geo
+        water = self._base(geo)
         for number, obstacle in enumerate(self.obstacles):
             with under("obstacles", number):
                 water &= ~obstacle.covers((water.shape[0], water.shape[1]))
         if not water.any():
             raise InputError("the map is all land")
-        world = World(water, self.ports)
-        for name, cell in self.ports.items():
+        bare, ports = World(water, {}, frame=frame), {}
+        for name, spot in self.ports.items():
             with under("ports", name):
-                world.locate(cell)
+                ports[name] = bare.locate(spot)
         with under("hazards"):
-            return world.with_hazards(self.hazards)
+            return World(water, ports, frame=frame).with_hazards(self.hazards)
 
-    def _base(self) -> Bools:
+    def _base(self, geo: Geo | None) -> Bools:
+        if self.region is not None and geo is not None:
+            with under("cell"):
+                check_size(*geo.size)
+            with under("land"):
+                if isinstance(self.land, DataFile):
+                    return ~land_from_geojson(self.land, geo)
+                return ~land_from_mask(geo) if self.land == "mask" else np.ones(geo.size, bool)
         if self.size is not None:
             with under("size"):
                 check_size(*self.size)

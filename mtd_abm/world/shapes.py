@@ -1,25 +1,56 @@
 """Areas of the map: rectangles, circles and polygons."""
 
 import math
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from mtd_abm.core.arrays import Bools
 from mtd_abm.core.errors import InputError
-from mtd_abm.core.settings import NUMERIC, Length, Number, Settings, Window
+from mtd_abm.core.settings import NUMERIC, Length, Number, Settings, Velocity, Window
+from mtd_abm.world.geo import Fix, point_in_force
+
+
+def _corner(value: Any) -> Any:
+    return point_in_force(value) if isinstance(value, dict | Fix | list | tuple) else value
+
+
+def _after_points(count: int, on_a_real_map: Any) -> BeforeValidator:
+    """For a list that begins with so many points, each as x and y or as one `{lat, lon}`."""
+
+    def flattened(value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            return value
+        rest, numbers = list(value), list[Any]()
+        for _ in range(count):
+            taken = 1 if rest and isinstance(rest[0], dict | Fix) else 2
+            numbers += point_in_force(rest[0] if taken == 1 else rest[:2])
+            del rest[:taken]
+        return numbers + rest
+
+    return BeforeValidator(flattened, json_schema_input_type=list[float | str] | on_a_real_map)
+
+
+_Corner = Annotated[
+    tuple[Number, Number],
+    BeforeValidator(_corner, json_schema_input_type=tuple[float, float] | Fix),
+]
 
 
 class Shape(Settings):
     """The cells whose centres lie inside an outline, or on it."""
 
-    rect: tuple[Number, Number, Number, Number] | None = None
-    """Two opposite corners, [x0, y0, x1, y1], both included."""
-    circle: tuple[Number, Number, Length] | None = None
-    """Centre and radius, [x, y, radius]."""
-    polygon: Annotated[tuple[tuple[Number, Number], ...], Field(min_length=3)] | None = None
-    """Corners in order, [[x, y], ...]."""
+    rect: (
+        Annotated[tuple[Number, Number, Number, Number], _after_points(2, tuple[Fix, Fix])] | None
+    ) = None
+    """Two opposite corners, [x0, y0, x1, y1], both included; or [{lat, lon}, {lat, lon}]."""
+    circle: (
+        Annotated[tuple[Number, Number, Length], _after_points(1, tuple[Fix, Length])] | None
+    ) = None
+    """Centre and radius, [x, y, radius] or [{lat, lon}, radius]."""
+    polygon: Annotated[tuple[_Corner, ...], Field(min_length=3)] | None = None
+    """Corners in order, each [x, y] or {lat, lon}."""
 
     @model_validator(mode="after")
     def _one_outline(self) -> Self:
@@ -60,7 +91,7 @@ class Hazard(Shape):
 
     cost: Annotated[float, Field(ge=0.01, le=10_000), NUMERIC]
     """What a cell here costs to cross. Open water costs 1, so less than 1 attracts routes."""
-    velocity: tuple[Number, Number] | None = None
+    velocity: tuple[Velocity, Velocity] | None = None
     """How far it moves in a step, [east, north], from where it is drawn at step 0."""
     during: Window | None = None
     """[first, last]: the steps in which it exists. By default, all."""

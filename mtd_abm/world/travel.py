@@ -9,12 +9,12 @@ from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
 from mtd_abm.world.places import Cell
 
 
-def least_cost(water: Bools, cost: Floats, origin: Cell) -> Floats:
-    """Solve |grad u| = cost with u = 0 at the origin, to first order. Infinite where cut off."""
+def least_cost(water: Bools, cost: Floats, origin: Cell, order: int = 1) -> Floats:
+    """Solve |grad u| = cost with u = 0 at the origin. Infinite where cut off."""
     # scikit-fmm is silently wrong on arrays that aren't C-contiguous, so both are made afresh.
     front = np.ma.masked_array(np.ones(water.shape), np.ascontiguousarray(~water))
     front[origin] = 0
-    solution = skfmm.travel_time(front, np.ascontiguousarray(1 / cost), order=1)
+    solution = skfmm.travel_time(front, np.ascontiguousarray(1 / cost), order=order)
     return np.asarray(np.ma.filled(solution, np.inf), dtype=np.float64)
 
 

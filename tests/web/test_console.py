@@ -197,3 +197,37 @@ def test_another_scenario_can_be_picked(console, page):
     page.set_viewport_size({"width": 360, "height": 700})
     expect(page.locator("canvas")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_hasty_use_loses_nothing(console, page, pane, tmp_path):
+    console.type("searchers.cutter.sensor.sigma", "2")
+    console.shows({"searchers.cutter.sensor.sigma": 2})
+    page.get_by_text("Undo").dblclick()
+    console.shows({})
+    console.at("searchers.cutter.sensor.pd").locator("input[type=text]").fill("0.93")
+    with page.expect_download() as saved:
+        page.get_by_text("Download YAML").click()
+    assert "pd: 0.93" in saved.value.path().read_text()
+    console.at("searchers.cutter.sensor.pd").locator("input[type=text]").fill("0.5")
+    page.get_by_label("Move the port east").hover()
+    page.mouse.down()
+    console.shows(changes := {"searchers.cutter.sensor.pd": 0.5})
+    page.mouse.move(*pane().on_page(12, 0), steps=3)
+    page.mouse.up()
+    console.shows(changes | {"world.ports.east": [12, 0]})
+    page.once("dialog", lambda question: question.dismiss())
+    page.get_by_label("Scenario").select_option("line")
+    expect(page.get_by_label("Scenario")).to_have_value("strait.yaml")
+
+
+def test_the_baseline_is_worked_out_with_the_same_luck(console, page):
+    page.get_by_label("runs").fill("5")
+    page.get_by_label("runs").press("Enter")
+    console.at("searchers.cutter.policy").locator("select").select_option("bps")
+    expect(page.locator(".scoreboard")).to_contain_text("5 conditional runs")
+    page.get_by_text("Pin as baseline").click()
+    console.type("searchers.cutter.sensor.pd", "0.9")
+    page.get_by_label("seed").fill("4")
+    page.get_by_label("seed").press("Enter")
+    pinned = evaluate(console.scenario.replace({"searchers.cutter.policy": "bps"}), runs=5, seed=4)
+    expect(console.figure("baseline")).to_have_text(f"{pinned.p_detect.value:.1%}")

@@ -50,6 +50,10 @@ def test_pictures_show_one_step_and_one_sides_view(cli, saved, tmp_path):
     assert ElementTree.parse(tmp_path / "all.svg").getroot().tag.endswith("svg")
     whole, own = ((tmp_path / it).read_text(encoding="utf-8") for it in ("all.svg", "own.svg"))
     assert ("cutter" in whole, "cutter" in own, "belief of boat" in own) == (True, False, True)
+    assert cli("view", saved, "--out", "theirs.svg", "--no-truth").code == 0
+    assert "lookout" not in (tmp_path / "theirs.svg").read_text(encoding="utf-8").replace(
+        "by a lookout", ""
+    )
     assert Image.open(tmp_path / "own.png").width > 900
 
 
@@ -79,7 +83,7 @@ def test_an_mp4_is_a_film(ffmpeg, tmp_path):
         (["--out", "a.jpg"], "unknown kind of file"),
         (["--out", "a.png", "--step", "9"], "there is no step 9"),
         (["--out", "a.png", "--belief", "cuter"], "Did you mean 'cutter'"),
-        (["--out", "a.html", "--no-truth"], "choose them in it"),
+        (["--out", "a.html", "--no-truth"], "only for an episode's picture or film"),
         (["--out", "a.mp4"], "needs the program ffmpeg"),
         (["0"], "isn't a study's folder"),
     ],

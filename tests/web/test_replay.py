@@ -189,7 +189,7 @@ def test_why_here_gives_the_odds_the_evidence_and_the_scores(page, show, pane):
     go_to(page, 7)
     assert rows(page, "odds") == ["east 50% 97%", "west 50% 3%"]
     assert rows(page, "evidence") == [
-        "picket saw nothing of boat in step 3 east +30, west −30 points 30%",
+        "picket saw nothing of boat at step 3 east +30, west −30 points 30%",
         "tip, heard at step 7: boat is bound for east east +17, west −17 points 17%",
     ]
     expect(page.locator("[data-chart=picket] output")).to_have_text("east 97%")

@@ -37,25 +37,31 @@ function option(name, placeholder, title) {
   return { input, element: h("label", { class: "option", title }, name, input) };
 }
 
+function pick(name) {
+  if (!session.history.length || confirm("Leave this scenario? Your changes to it will be lost."))
+    session.open(name);
+  else picker.selectedIndex = scenarios.indexOf(session.name);
+}
+
 const picker = select(
   scenarios.map((it) => [it, it]),
   first,
-  (name) => session.open(name),
+  pick,
   { "aria-label": "Scenario" },
 );
 const description = h("p");
 const seed = option("seed", "0", "It fixes the episode, and any sampled figure");
 const runs = option("runs", "default", "How many, unless the figure is exact");
-const undo = button("Undo", () => session.restore(session.history.pop()), { disabled: true });
-const saveYaml = () =>
-  download(`${session.name.replace(/\.ya?ml$/i, "")}-edited.yaml`, new Blob([session.state.yaml]));
-const save = button("Download YAML", saveYaml, { disabled: true });
+const undo = button("Undo", () => session.undo(), { disabled: true });
+let downloaded = null;
+function saveYaml() {
+  downloaded = session.state;
+  download(`${session.name.replace(/\.ya?ml$/i, "")}-edited.yaml`, new Blob([downloaded.yaml]));
+}
+const save = button("Download YAML", () => session.whenSettled(saveYaml), { disabled: true });
 const scoreboard = h("div", { class: "scoreboard", "aria-live": "polite" });
 const pin = button("Pin as baseline", () => session.pin());
-const back = button("Back to baseline", () => {
-  session.history.push(session.state);
-  session.restore(session.baseline.state);
-});
+const back = button("Back to baseline", () => session.backToBaseline());
 const [task, bar] = [h("span"), h("progress")];
 const working = h(
   "div",
@@ -108,12 +114,13 @@ session.addEventListener("scenario", () => {
 session.addEventListener("figures", () => {
   const { figures, baseline, stale } = session;
   showFigures(scoreboard, figures, baseline?.figures, stale);
-  pin.disabled = stale || figures === baseline?.figures;
-  back.disabled =
-    !baseline || JSON.stringify(baseline.state.data) === JSON.stringify(session.state.data);
+  pin.disabled = !session.settled || figures === baseline?.figures;
+  back.disabled = session.isAtBaseline;
 });
 
 session.addEventListener("episodes", () => {
+  viewer.element.classList.toggle("empty", !session.episodes.length);
+  if (!session.episodes.length) return;
   viewer.show(session.episodes, ["As it was", "With the report"]);
   handles.show(session.state.settings, session.episodes[0]);
   if (session.episodes.length === 1) fork.show(session.episodes[0]);
@@ -122,7 +129,7 @@ session.addEventListener("episodes", () => {
 session.addEventListener("status", () => {
   const { progress } = session;
   working.hidden = !progress;
-  resume.hidden = Boolean(progress) || !session.state || !(session.stale || session.figures?.rough);
+  resume.hidden = Boolean(progress) || !session.isUnfinished;
   Object.assign(error, { hidden: !session.error, textContent: session.error });
   if (!progress) return;
   task.textContent = progress.task;
@@ -130,4 +137,9 @@ session.addEventListener("status", () => {
   else bar.removeAttribute("value");
 });
 
+// Nothing is saved unless it is downloaded.
+window.addEventListener(
+  "beforeunload",
+  (event) => session.history.length && session.state !== downloaded && event.preventDefault(),
+);
 session.open(first);

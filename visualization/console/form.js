@@ -29,6 +29,7 @@ export class Form {
   #sent = new Set();
   #pressed = false;
   #retry = 0;
+  #shown = [];
 
   /** `edit` takes a list of { path, text }. */
   constructor(schema, edit) {
@@ -45,6 +46,7 @@ export class Form {
 
   show(data, settings) {
     this.settings = settings;
+    this.#shown = [data, settings];
     clearTimeout(this.#retry);
     const choosing = CSS.supports("selector(:open)") && this.element.querySelector("select:open");
     if (this.#pressed || choosing) {
@@ -127,19 +129,13 @@ export class Form {
     if (first.properties && inherited === undefined) return this.#optional(node, first, place);
     const entry = forms.length === 1 && first.additionalProperties;
     if (entry?.$ref) return this.#named(entry, place);
-    if (entry && path.join() === "world,ports") {
-      return this.#group(
-        path,
-        "ports",
-        Object.keys(value).map((name) => this.#field(entry, within(place, name))),
-      );
-    }
+    if (entry && path.join() === "world,ports") return this.#ports(entry, place);
     const id = JSON.stringify(path);
     const set = (text) => {
       this.#sent.add(`${id} ${document.getElementById(id).value}`);
       this.edit([{ path, text }]);
     };
-    const shown = isRecord(raw) || Array.isArray(raw) ? raw : value;
+    const shown = raw ?? value;
     return this.#row(
       node,
       path,
@@ -165,12 +161,16 @@ export class Form {
     const change = (type) => {
       if (type === null) return this.#set(path, null);
       const form = parts.get(type);
+      const needsFile = form.required?.includes("file") || "rows" in form.properties;
+      const file = needsFile && prompt(`The file for '${type}', in the scenario's folder:`);
+      if (needsFile && !file) return this.show(...this.#shown);
       const kept = Object.entries(isRecord(raw) ? raw : {}).filter(
         ([key]) => key in form.properties && !isOwn(key),
       );
       return this.#set(path, {
         ...this.schema.starter(form, this.settings),
         ...Object.fromEntries(kept),
+        ...(file && { file }),
         type,
       });
     };
@@ -246,11 +246,30 @@ export class Form {
         ? this.#overlay(it)
         : this.#group(it.path, name, [this.#fields(form, it), this.#remover(it.path)]);
     });
-    const name = h("input", {
-      type: "text",
-      placeholder: "a new one's name",
-      "aria-label": `The name of a new entry in ${path.at(-1)}`,
-    });
+    const copies =
+      path.length === 1 && ["searchers", "targets"].includes(path[0]) && names.length > 0;
+    const fresh = () =>
+      copies ? own(raw, names.at(-1)) : isOverlay ? {} : this.schema.starter(form, this.settings);
+    const count = names.length ? String(names.length) : "none";
+    return this.#group(path, path.at(-1), [entries, this.#adder(path, names, fresh)], count);
+  }
+
+  /** A new port starts out on top of the last, from where it can be dragged. */
+  #ports(entry, place) {
+    const names = Object.keys(place.value);
+    const fields = names.map((name) => this.#field(entry, within(place, name)));
+    const fresh = () => own(place.raw, names.at(-1)) ?? [0, 0];
+    const hint = h("p", { class: "hint" }, "Empty a box to remove that port.");
+    return this.#group(place.path, "ports", [
+      fields,
+      names.length > 0 && hint,
+      this.#adder(place.path, names, fresh),
+    ]);
+  }
+
+  #adder(path, names, fresh) {
+    const label = `The name of a new entry in ${path.at(-1)}`;
+    const name = h("input", { type: "text", placeholder: "a new one's name", "aria-label": label });
     const onsubmit = (event) => {
       event.preventDefault();
       const wanted = name.value.trim();
@@ -258,22 +277,11 @@ export class Form {
         !wanted ? "Give it a name." : names.includes(wanted) ? "That name is taken." : "",
       );
       if (!name.reportValidity()) return;
-      const copies =
-        path.length === 1 && ["searchers", "targets"].includes(path[0]) && names.length > 0;
       this.#opened.add(JSON.stringify([...path, wanted]));
-      this.#set(
-        [...path, wanted],
-        copies ? own(raw, names.at(-1)) : isOverlay ? {} : this.schema.starter(form, this.settings),
-      );
+      this.#set([...path, wanted], fresh());
     };
     name.addEventListener("input", () => name.setCustomValidity(""));
-    const adder = h("form", { class: "adder", onsubmit }, name, h("button", {}, "Add"));
-    return this.#group(
-      path,
-      path.at(-1),
-      [entries, adder],
-      names.length ? String(names.length) : "none",
-    );
+    return h("form", { class: "adder", onsubmit }, name, h("button", {}, "Add"));
   }
 
   /** An agent that goes is taken out of its nodes too. */

@@ -1,6 +1,6 @@
 // Handles on the map, for dragging ports, searchers' starts and nodes. Arrow keys move them too.
 import { written } from "#console/schema.js";
-import { cellText, h } from "#viewer/dom.js";
+import { h } from "#viewer/dom.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const APART = 20;
@@ -8,6 +8,9 @@ const APART = 20;
 export class Handles {
   element = h("div", { class: "handles" });
   #handles = [];
+  /** New handles wait for a drag to end, or it would be lost. */
+  #isDragging = false;
+  #later = null;
 
   constructor(viewer, edit) {
     Object.assign(this, { viewer, edit });
@@ -15,7 +18,9 @@ export class Handles {
   }
 
   show(settings, episode) {
-    const { ports } = settings.world;
+    this.#later = this.#isDragging ? () => this.show(settings, episode) : null;
+    if (this.#later) return;
+    const ports = Object.fromEntries(episode.ports.map(({ name, cell }) => [name, cell]));
     const cellOf = (place) =>
       typeof place === "string" ? ports[place] : Array.isArray(place) ? place : null;
     const wanted = Object.entries(ports).map(([name, cell]) => ({
@@ -34,7 +39,7 @@ export class Handles {
           colour,
         });
       if (kind !== "searcher" || jumps) continue;
-      const cell = cellOf(settings.searchers[name].start) ?? track[0];
+      const cell = cellOf(settings.searchers[name].start) ?? track[0].map(Math.round);
       wanted.push({
         kind,
         label: `start of ${name}`,
@@ -62,6 +67,7 @@ export class Handles {
     let grip = null;
     element.addEventListener("pointerdown", (event) => {
       element.setPointerCapture(event.pointerId);
+      this.#isDragging = true;
       grip = { from: [event.clientX, event.clientY], cell: handle.cell, moved: false };
     });
     element.addEventListener("pointermove", (event) => {
@@ -70,11 +76,13 @@ export class Handles {
       if (!grip.moved) return;
       handle.cell = this.#cellUnder(event);
       handle.isHeld = true;
-      this.viewer.panes[0].readout.textContent = `${handle.label}: ${cellText(handle.cell)}`;
+      this.viewer.panes[0].readout.textContent = `${handle.label}: ${this.viewer.episodes[0].gauge.place(handle.cell)}`;
       this.#place();
     });
     element.addEventListener("lostpointercapture", () => {
+      this.#isDragging = false;
       if (grip?.moved) this.#send(handle);
+      else this.#later?.();
       [grip, handle.isHeld] = [null, false];
     });
     element.addEventListener("keydown", (event) => {
@@ -92,7 +100,10 @@ export class Handles {
   /** A searcher that is dropped on a port starts at that port, wherever it is moved to later. */
   #send({ kind, path, cell }) {
     const port = kind !== "port" && this.ports.find(([, at]) => String(at) === String(cell));
-    this.edit([{ path, text: written(port ? port[0] : cell) }]);
+    const { gauge } = this.viewer.episodes[0];
+    const [lat, lon] = gauge.lattice ? gauge.latLon(cell).map((it) => Number(it.toFixed(4))) : [];
+    const spot = gauge.lattice ? { lat, lon: lon < -180 ? lon + 360 : lon } : cell;
+    this.edit([{ path, text: written(port ? port[0] : spot) }]);
   }
 
   #cellUnder(event) {
@@ -108,7 +119,7 @@ export class Handles {
     const [pane] = this.viewer.panes;
     if (!pane?.view) return;
     const { view, episode, stage } = pane;
-    if (this.element.parentNode !== stage) {
+    if (this.element.parentNode !== stage && !this.#isDragging) {
       const focused = this.#handles.find((it) => it.element === document.activeElement);
       stage.append(this.element);
       focused?.element.focus();

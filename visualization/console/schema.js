@@ -47,23 +47,11 @@ export class Schema {
     ].map(Object.keys);
     const [first, last] = [ports[0] ?? [0, 0], ports.at(-1) ?? [0, 0]];
     const known = {
-      ...{
-        sensor: "cell",
-        policy: "rbe",
-        pattern: "walk",
-        start: first,
-        from: first,
-        to: last,
-        around: last,
-      },
-      ...{
-        towards: first,
-        points: [last],
-        ports: [last],
-        members: searchers,
-        between: searchers,
-        encounters: 5,
-      },
+      ...{ sensor: "cell", policy: "rbe", pattern: "walk", encounters: 5 },
+      ...{ start: first, from: first, towards: first, last_known: first, to: last, around: last },
+      ...{ points: [last], ports: [last], along: [first, last], members: searchers },
+      ...{ per: "10 min", speed: "10 kn" },
+      between: form.properties.type ? [first, last] : searchers,
       ...(form.properties.about && {
         about: targets[0],
         to: Object.keys(settings.commands)[0] ?? searchers[0],
@@ -79,6 +67,13 @@ export class Schema {
       ...(form.required ?? []).filter((key) => key !== "type"),
       ...(form.properties.policy ? ["start"] : []),
     ];
+    // With real units, these have no defaults.
+    const needsReal =
+      settings.step &&
+      (form.properties.policy ||
+        form.properties.pd ||
+        (form.properties.depart && !form.properties.leeway && !form.properties.file));
+    if (needsReal) keys.push(form.properties.pd ? "per" : "speed");
     return Object.fromEntries(
       keys.map((key) => [
         key,

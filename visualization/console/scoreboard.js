@@ -1,14 +1,24 @@
 // The scenario's figures, beside those of a pinned baseline.
 import { fill, h, percent, signed } from "#viewer/dom.js";
 
+const LABELS = {
+  p_detect: "detected",
+  p_intercept: "stopped",
+  p_campaign: "campaign",
+  time_to_detect: "step seen",
+  time_to_detect_hours: "hour seen",
+};
+
 const shown = (row, key = "value") =>
-  row.share ? percent(row.figure[key], 1) : row.figure[key].toFixed(1);
+  row.share
+    ? percent(row.figure[key], 1)
+    : row.figure[key].toFixed(row.name.endsWith("hours") ? 2 : 1);
 
 function cell(row, name) {
   if (!row?.figure) return h("td", { class: "number", "data-figure": name }, "–");
   const interval =
     row.figure.low !== row.figure.high &&
-    h("small", {}, `${shown(row, "low")} to ${shown(row, "high")}`.replace("%", ""));
+    h("small", {}, `${shown(row, "low")}–${shown(row, "high")}`.replace("%", ""));
   return h("td", { class: "number" }, h("span", { "data-figure": name }, shown(row)), interval);
 }
 
@@ -21,8 +31,11 @@ export function showFigures(element, figures, baseline, stale) {
     const change =
       now?.figure &&
       pinned?.figure &&
-      signed((now.figure.value - pinned.figure.value) * (share ? 100 : 1), 1);
-    const text = label.replace("chance of ", "").replace("time to detection", "at step");
+      signed(
+        (now.figure.value - pinned.figure.value) * (share ? 100 : 1),
+        name.endsWith("hours") ? 2 : 1,
+      );
+    const text = LABELS[name];
     return h(
       "tr",
       { "data-row": name },
@@ -32,7 +45,7 @@ export function showFigures(element, figures, baseline, stale) {
       h("td", { class: "number", "data-figure": "change" }, change),
     );
   });
-  const headings = ["chance of", "now", "baseline", "change"].map((it, column) =>
+  const headings = ["", "now", "baseline", "change"].map((it, column) =>
     h("th", { class: column ? "number" : null }, it),
   );
   const how =

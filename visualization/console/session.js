@@ -2,6 +2,8 @@
 import { Job } from "#console/jobs.js";
 import { Episode } from "#viewer/episode.js";
 
+const READING_TIME = 700;
+
 /** It tells of changes by the events `scenario`, `figures`, `episodes` and `status`. */
 export class Session extends EventTarget {
   seed = 0;
@@ -10,37 +12,39 @@ export class Session extends EventTarget {
   episodes = [];
   stale = true;
   error = "";
+  #failedAt = 0;
   #job = null;
   #turn = Promise.resolve();
 
   open(name) {
     this.#inTurn(async () => {
       const state = await this.#checked({ do: "open", scenario: name });
-      if (state) Object.assign(this, { name, history: [], figures: null, baseline: null });
+      if (state) Object.assign(this, { name, history: [], figures: null, baseline: { state } });
+      if (state) this.showEpisodes();
       this.#adopt(state);
     });
   }
 
   edit(edits) {
-    this.#inTurn(async () => {
-      const state = await this.#checked({ do: "edit", edits });
-      if (state && edits.length) this.history.push(this.state);
-      this.#adopt(state);
-    });
+    this.#change(() => ({ edits }), edits.length > 0);
   }
 
-  /** Go back to an earlier state, which needs no checking. */
-  restore(state) {
-    this.#inTurn(async () =>
-      this.#adopt(await this.#checked({ do: "edit", data: JSON.stringify(state.data) })),
+  undo() {
+    this.#change(
+      () => this.history.length > 0 && { data: JSON.stringify(this.history.pop().data) },
     );
   }
 
-  /** A new seed or number of runs. One that is refused is put back. */
+  backToBaseline() {
+    this.#change(() => ({ data: JSON.stringify(this.baseline.state.data) }), true);
+  }
+
+  /** A new seed or number of runs, which the baseline has to share. One that is refused is put back. */
   set(options) {
     this.#inTurn(async () => {
       const state = await this.#checked({ do: "edit", ...options });
       if (state) Object.assign(this, options);
+      if (state && this.baseline.figures?.method !== "exact") this.baseline.figures = null;
       this.#adopt(state);
     });
   }
@@ -50,15 +54,27 @@ export class Session extends EventTarget {
     this.#tell("figures");
   }
 
+  get isAtBaseline() {
+    return JSON.stringify(this.baseline?.state.data) === JSON.stringify(this.state?.data);
+  }
+
+  get isUnfinished() {
+    return Boolean(this.state) && !(this.settled && this.baseline.figures);
+  }
+
+  /** Once the edits that are under way have been made. */
+  whenSettled(act) {
+    this.#inTurn(act);
+  }
+
   fork(step, report) {
     this.#inTurn(async () => {
       const take = async ({ fork }) => {
         this.injected = { ...report, step: String(step + 1) };
         this.showEpisodes(this.episodes[0], await Episode.unpack(fork));
       };
-      this.error = "";
       await this.#run({ do: "fork", step, report }, take);
-      if (this.stale) this.#workOut({ keepsEpisode: true });
+      if (this.isUnfinished) this.#workOut({ keepsEpisode: true });
     });
   }
 
@@ -75,60 +91,87 @@ export class Session extends EventTarget {
 
   /** Requests are taken in order, each on the state that the one before it left. */
   #inTurn(act) {
-    this.#turn = this.#turn.then(act);
+    // A message outlasts whatever was asked for before it could be read.
+    if (performance.now() - this.#failedAt > READING_TIME) this.error = "";
+    this.#turn = this.#turn.then(act).catch((error) => this.#fail(error.message));
+  }
+
+  #change(request, canBeUndone = false) {
+    this.#inTurn(async () => {
+      const asked = request();
+      const state = asked && (await this.#checked({ do: "edit", ...asked }));
+      if (state && canBeUndone) this.history.push(this.state);
+      if (asked) this.#adopt(state);
+    });
+  }
+
+  #fail(message) {
+    [this.error, this.#failedAt] = [message, performance.now()];
+    this.#tell("status");
   }
 
   async #checked(request) {
     let state = null;
-    this.error = "";
-    await this.#run(request, (result) => {
+    const ended = await this.#run(request, (result) => {
       state = result;
     });
+    if (!state && ended === "cancelled")
+      this.#fail("That change was cancelled before it was made.");
     return state;
   }
 
   /** With no state, the request was refused or cancelled, and the last good one stands. */
   #adopt(state) {
-    if (state) Object.assign(this, { state, stale: true });
+    if (state) Object.assign(this, { state, stale: true, settled: false });
     if (!this.state) return;
     this.#tell("scenario");
     this.#tell("figures");
-    if (this.stale && (state || this.error)) this.#workOut();
+    if (this.isUnfinished)
+      this.#workOut({ keepsEpisode: !state && !this.stale && this.episodes.length > 0 });
   }
 
-  #workOut({ keepsEpisode = false } = {}) {
-    return this.#run({ do: "work out" }, async ({ figures, episode }) => {
+  async #workOut({ keepsEpisode = false } = {}) {
+    const ended = await this.#run({ do: "work out" }, async ({ figures, episode }) => {
       if (episode && !keepsEpisode) this.showEpisodes(await Episode.unpack(episode));
       if (!figures) return;
-      Object.assign(this, { figures, stale: false });
-      if (!this.baseline && !figures.rough) this.pin();
+      Object.assign(this, { figures, stale: false, settled: !figures.rough });
+      if (this.isAtBaseline && !figures.rough) this.baseline.figures = figures;
       this.#tell("figures");
     });
+    if (ended !== "done" || this.baseline.figures) return;
+    const { baseline } = this;
+    await this.#run(
+      { do: "baseline", data: JSON.stringify(baseline.state.data) },
+      ({ figures }) => {
+        baseline.figures = figures;
+        this.#tell("figures");
+      },
+    );
   }
 
+  /** Resolves to `done`, `cancelled` or `failed`. It takes the place of any work under way. */
   async #run(request, onresult) {
-    if (this.progress?.wanted === "work out") this.stale = true;
     this.cancel();
     const job = new Job();
     const report = (news) => {
-      this.progress = { ...news, wanted: request.do };
+      this.progress = news;
       this.#tell("status");
     };
     this.#job = job;
     report({ task: "checking", done: 0, total: 0 });
     const { name: scenario, seed, runs } = this;
+    const data = JSON.stringify(this.state?.data ?? null);
+    let ended = "failed";
     try {
-      await job.run(
-        { scenario, seed, runs, data: JSON.stringify(this.state?.data ?? null), ...request },
-        onresult,
-        report,
-      );
+      ended = (await job.run({ scenario, seed, runs, data, ...request }, onresult, report))
+        ? "done"
+        : "cancelled";
     } catch (error) {
-      if (!job.cancelled) this.error = error.message;
+      if (!job.cancelled) this.#fail(error.message);
     }
-    if (this.#job !== job) return;
-    this.#job = this.progress = null;
+    if (this.#job === job) this.#job = this.progress = null;
     this.#tell("status");
+    return ended;
   }
 
   #tell(kind) {

@@ -3,6 +3,7 @@ import { clamp } from "#viewer/dom.js";
 
 const MOST_ZOOM = 64;
 const MARGIN = { left: 34, right: 14, top: 22, bottom: 26 };
+const DEGREES = 28;
 const NODE_STRIP = 34;
 
 export class Camera {
@@ -17,7 +18,10 @@ export class Camera {
   /** How an episode lies in a canvas. A world one cell wide has steps along x and cells up y. */
   view(episode, [width, height], lastStep) {
     const strip = !episode.isLine && episode.agents.some((it) => it.kind === "node" && !it.at);
-    const [left, top] = [MARGIN.left, MARGIN.top + strip * NODE_STRIP];
+    const [left, top] = [
+      MARGIN.left + (episode.gauge.lattice ? DEGREES : 0),
+      MARGIN.top + strip * NODE_STRIP,
+    ];
     const room = [width - left - MARGIN.right, height - top - MARGIN.bottom].map((it) =>
       Math.max(it, 1),
     );

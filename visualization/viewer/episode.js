@@ -1,5 +1,6 @@
 // A packed record, and the questions that the viewer asks of it.
 import { palette } from "#viewer/dom.js";
+import { Gauge } from "#viewer/gauge.js";
 
 async function unsqueezed(text) {
   const letters = atob(text);
@@ -17,6 +18,7 @@ export class Episode {
 
   constructor(data) {
     Object.assign(this, data);
+    this.gauge = new Gauge(this.units, this.size);
     this.isLine = this.size.includes(1);
     this.along = this.size[0] === 1 ? 1 : 0;
     this.blocks = this.size.map((length) => Math.ceil(length / this.block));
@@ -65,9 +67,27 @@ export class Episode {
   positionOf(agent, time) {
     const { track } = agent;
     if (!track.length) return agent.at;
-    const from = track[Math.min(Math.floor(time), track.length - 1)];
-    const to = track[Math.min(Math.ceil(time), track.length - 1)];
-    return agent.jumps ? to : from.map((value, axis) => value + (to[axis] - value) * (time % 1));
+    if (agent.jumps) return track[Math.min(Math.ceil(time), track.length - 1)];
+    const path = this.#pathOf(agent);
+    const next = path.findIndex(([when]) => when >= time);
+    if (next <= 0) return path.at(next).slice(1);
+    const [[before, ...from], [after, ...to]] = path.slice(next - 1, next + 1);
+    return from.map(
+      (value, axis) => value + ((to[axis] - value) * (time - before)) / (after - before),
+    );
+  }
+
+  /** Where an agent has been by a time, with every turn. */
+  wakeOf(agent, time) {
+    const earlier = this.#pathOf(agent).filter(([when]) => when <= time);
+    return [...earlier.map((it) => it.slice(1)), this.positionOf(agent, time)];
+  }
+
+  #pathOf(agent) {
+    agent.path ??= [...agent.track.map((at, step) => [step, ...at]), ...agent.turns].sort(
+      (one, other) => one[0] - other[0],
+    );
+    return agent.path;
   }
 
   choiceAt(name, step) {

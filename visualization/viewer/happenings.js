@@ -1,11 +1,11 @@
 // What the timeline marks, in words.
-import { cellText, percent } from "#viewer/dom.js";
+import { percent } from "#viewer/dom.js";
 import { MARKS } from "#viewer/marks.js";
 
-export function claimOf({ says, about, claim }) {
-  if (says === "position") return `${about} is near ${cellText(claim)}`;
+export function claimOf({ says, about, claim }, gauge) {
+  if (says === "position") return `${about} is near ${gauge.place(claim)}`;
   return says === "departure"
-    ? `${about} leaves at step ${claim}`
+    ? `${about} leaves at ${gauge.clock(gauge.seconds ? claim - 1 : claim)}`
     : `${about} is bound for ${claim}`;
 }
 
@@ -22,12 +22,12 @@ function contactRuns(contacts) {
   return runs;
 }
 
-function eventText({ kind, target, searchers, cell }) {
+function eventText({ kind, target, searchers, cell }, gauge) {
   const who = searchers.join(" and ");
-  if (kind === "false_alarm") return `${who} has a false alarm at ${cellText(cell)}`;
+  if (kind === "false_alarm") return `${who} has a false alarm at ${gauge.place(cell)}`;
   if (kind === "inspected") return `${who} inspects ${target}, a decoy`;
-  if (kind === "arrived") return `${target} arrives at ${cellText(cell)}`;
-  return `${who} ${kind === "detected" ? "detects" : "intercepts"} ${target} at ${cellText(cell)}`;
+  if (kind === "arrived") return `${target} arrives at ${gauge.place(cell)}`;
+  return `${who} ${kind === "detected" ? "detects" : "intercepts"} ${target} at ${gauge.place(cell)}`;
 }
 
 /** Each has a lane, a mark, its first step, perhaps a last, and a sentence. */
@@ -51,7 +51,7 @@ export function happeningsIn(pane) {
           "reports",
           "report",
           it.step,
-          `${it.to} is told that ${claimOf(it)}, and trusts it at ${percent(it.trust)}`,
+          `${it.to} is told that ${claimOf(it, episode.gauge)}, and trusts it at ${percent(it.trust)}`,
         ),
       ),
     ...episode.agents
@@ -77,6 +77,8 @@ export function happeningsIn(pane) {
     ...contactRuns(episode.contacts.filter((it) => sees(it.by))).map((it) =>
       marked("contacts", "contact", it.step, `${it.by} has a contact like ${it.subject}`, it.until),
     ),
-    ...pane.eventsBy(episode.steps).map((it) => marked("events", it.kind, it.step, eventText(it))),
+    ...pane
+      .eventsBy(episode.steps)
+      .map((it) => marked("events", it.kind, it.step, eventText(it, episode.gauge))),
   ];
 }

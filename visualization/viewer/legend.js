@@ -11,7 +11,9 @@ export function legend({ panes, active, messages }) {
     h("span", { class: `swatch ${name}`, style: `--colour: ${colour}` });
   const colour = active.holder?.colour ?? palette.muted;
   const agents = episode.agents.filter(
-    (it) => (it.track.length || !episode.isLine) && panes.some((pane) => pane.sees(it.name)),
+    (it) =>
+      (it.track.length || (it.kind === "node" && !episode.isLine)) &&
+      panes.some((pane) => pane.sees(it.name)),
   );
   const sent = messages && !episode.isLine ? panes.flatMap((it) => it.episode.messages) : [];
   const kinds = new Set([
@@ -21,11 +23,17 @@ export function legend({ panes, active, messages }) {
     ...sent.map((it) => (it.lost ? "lost" : it.kind)),
   ]);
   return [
-    agents.slice(0, MOST_AGENTS).map((agent) => entry(icon(markOf(agent)), agent.name)),
+    agents
+      .sort((one, other) => (other.kind === "target") - (one.kind === "target"))
+      .slice(0, MOST_AGENTS)
+      .map((agent) => entry(icon(markOf(agent)), agent.name)),
     active.holder && entry(swatch("ramp", colour), "belief, up to its peak"),
     !episode.isLine &&
       agents.some((it) => it.range) &&
-      entry(swatch("ring", colour), "sensor, at half strength"),
+      entry(swatch("ring", colour), "sensor's range"),
+    !episode.isLine &&
+      episode.choices.some((it) => it.scores.length) &&
+      entry(swatch("ring weighed", palette.ink), "move weighed"),
     episode.terrain.includes(0) && entry(chip(palette.land), "land"),
     (episode.storms.length > 0 || episode.terrain.some((it) => it > 1)) &&
       entry(chip(`${palette.hazard}55`), "hazard"),

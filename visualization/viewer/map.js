@@ -58,7 +58,7 @@ function paintTrack(scene, agent) {
   const { context, view, episode, time, step } = scene;
   const here = episode.positionOf(agent, time);
   if (!here) return;
-  const points = [...agent.track.slice(0, Math.floor(time) + 1), here].map(view.toScreen);
+  const points = episode.wakeOf(agent, time).map(view.toScreen);
   if (agent.jumps) {
     for (const at of points.slice(1)) stamp(context, { ...MARKS.miss, fill: agent.colour }, at);
   } else {
@@ -87,9 +87,7 @@ function paintThoughts(scene) {
   const [best, worst] = [choice.scores[0]?.[2], choice.scores.at(-1)?.[2]];
   for (const [x, y, score] of view.scale[0] >= 12 ? choice.scores : []) {
     const half = 0.1 + (0.3 * (score - worst)) / (best - worst || 1);
-    const square = new Path2D();
-    square.rect(x - half, y - half, 2 * half, 2 * half);
-    trace(scene, square, { stroke: palette.ink });
+    trace(scene, outlineOf({ circle: [x, y, half] }), { stroke: palette.ink, dash: [2, 2] });
   }
 }
 

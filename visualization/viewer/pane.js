@@ -1,7 +1,8 @@
 // One picture of an episode, with one agent's belief on it.
-import { cellText, chip, fill, h, palette, percent, select } from "#viewer/dom.js";
+import { chip, fill, h, palette, percent, select } from "#viewer/dom.js";
+import { Gauge } from "#viewer/gauge.js";
 import { paintMap } from "#viewer/map.js";
-import { axes } from "#viewer/pen.js";
+import { axes, scaleBar } from "#viewer/pen.js";
 import { paintStrip } from "#viewer/strip.js";
 
 const CLICK_SLOP = 4;
@@ -96,7 +97,7 @@ export class Pane {
     context.fillRect(0, 0, ...size);
     context.fillStyle = palette.water;
     context.fillRect(left, top, right - left, bottom - top);
-    axes(context, view);
+    axes(context, view, episode.isLine ? new Gauge() : episode.gauge);
 
     const [time, step] = [viewer.time, viewer.step].map((it) => Math.min(it, episode.steps));
     const density = this.#densityAt(episode.frameAt(step));
@@ -108,13 +109,14 @@ export class Pane {
       sees: this.sees,
       holds: ([x, y]) => x >= left - 1 && x <= right + 1 && y >= top - 1 && y <= bottom + 1,
     });
+    if (episode.gauge.miles && !episode.isLine) scaleBar(context, view, episode.gauge);
     const recorded = episode.frames[episode.frameAt(step)];
     const share =
       beliefs.length > 1
         ? `${density.total.toFixed(1)} of ${beliefs.length}`
         : percent(density.total);
     this.remark.textContent = holder
-      ? `${share} still at sea${recorded === step ? "" : `, as of step ${recorded}`}`
+      ? `${share} still at sea${recorded === step ? "" : `, as of ${episode.gauge.clock(recorded)}`}`
       : "";
   }
 
@@ -175,15 +177,18 @@ export class Pane {
   #describe(point) {
     const { episode } = this;
     const cell = this.view?.toWorld(point).map(Math.round) ?? [];
-    if (episode.isLine)
-      return cell.every((it, axis) => it >= 0 && it < this.view.extent[axis])
-        ? `step ${cell[0]}, cell ${cell[1]}`
-        : "";
+    if (episode.isLine) {
+      if (!cell.every((it, axis) => it >= 0 && it < this.view.extent[axis])) return "";
+      const known = this.holder && cell[0] <= Math.min(this.viewer.step, episode.steps);
+      const { values } = episode.density(this.beliefs, episode.frameAt(cell[0]));
+      const chance = values[Math.floor(cell[1] / episode.block)] / episode.block;
+      return `step ${cell[0]}, cell ${cell[1]}${known ? ` about ${percent(chance, 2)}` : ""}`;
+    }
     const terrain = episode.terrainAt(cell);
     if (terrain === undefined) return "";
-    if (!terrain || !this.holder) return cellText(cell) + (terrain ? "" : " land");
+    if (!terrain || !this.holder) return episode.gauge.place(cell) + (terrain ? "" : " land");
     const [x, y] = cell.map((it) => Math.floor(it / episode.block));
     const chance = this.#density.values[x * episode.blocks[1] + y] / episode.block ** 2;
-    return `${cellText(cell)} about ${percent(chance, 2)}`;
+    return `${episode.gauge.place(cell)} about ${percent(chance, 2)}`;
   }
 }

@@ -79,7 +79,7 @@ export function lay(context, view, raster, cells = [1, 1]) {
 }
 
 /** The border of the world, with numbers along two of its sides. */
-export function axes(context, view) {
+export function axes(context, view, gauge) {
   const { left, top, right, bottom } = view.frame;
   Object.assign(context, {
     strokeStyle: palette.rule,
@@ -89,19 +89,40 @@ export function axes(context, view) {
   });
   context.strokeRect(left, top, right - left, bottom - top);
   const [low, high] = [view.toWorld([left, bottom]), view.toWorld([right, top])];
-  for (const axis of [0, 1]) {
-    const least = Math.max(60 / view.scale[axis], 1);
-    const power = 10 ** Math.floor(Math.log10(least));
-    const every = [1, 2, 5, 10].map((it) => it * power).find((it) => it >= least);
+  for (const [axis, pixels] of [right - left, bottom - top].entries()) {
     Object.assign(context, {
       textAlign: axis ? "right" : "center",
       textBaseline: axis ? "middle" : "top",
     });
-    for (let value = Math.ceil(low[axis] / every) * every; value <= high[axis]; value += every) {
-      const [x, y] = view.toScreen([value, value]);
-      context.fillText(value, ...(axis ? [left - 5, y] : [x, bottom + 6]));
+    for (const { at, text } of gauge.ticks(axis, low, high, pixels)) {
+      const [x, y] = view.toScreen(at);
+      context.fillText(text, ...(axis ? [left - 6, y] : [x, bottom + 6]));
+      context.fillRect(...(axis ? [left - 3, y, 3, 1] : [x, bottom, 1, 3]));
     }
   }
+}
+
+export function scaleBar(context, view, gauge) {
+  const { cells, text } = gauge.scale(50 / view.scale[0]);
+  const [x, y, length] = [view.frame.right - 12, view.frame.bottom - 10, cells * view.scale[0]];
+  line(
+    context,
+    [
+      [x - length, y - 4],
+      [x - length, y],
+      [x, y],
+      [x, y - 4],
+    ],
+    palette.ink,
+    { width: 1.2, halo: true },
+  );
+  Object.assign(context, {
+    fillStyle: palette.ink,
+    font: `11px ${FONT}`,
+    textAlign: "center",
+    textBaseline: "bottom",
+  });
+  context.fillText(text, x - length / 2, y - 3);
 }
 
 export function clipped(context, { left, top, right, bottom }, margin, draw) {

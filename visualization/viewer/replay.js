@@ -5,7 +5,7 @@ import { Viewer } from "#viewer/viewer.js";
 
 const episode = await Episode.unpack(embedded("data"));
 const viewer = new Viewer();
-const which = `seed ${episode.seed}${episode.run ? `, run ${episode.run}` : ""}`;
+const which = `seed ${episode.seed}${episode.run ? `, run ${episode.run}` : ""}${episode.encounters ? `, the last of ${episode.encounters} encounters` : ""}`;
 const heading = h(
   "header",
   {},

@@ -36,7 +36,7 @@ export function paintStrip(scene) {
   }
   for (const [agent, point] of places) label(agent.name, point, agent.colour);
   for (const { name, cell } of episode.ports) {
-    const point = [view.frame.right, at(0, cell)[1]];
+    const point = [(view.frame.left + view.frame.right) / 2, at(0, cell)[1]];
     if (scene.holds(point)) label(name, point);
   }
   Object.assign(context, {

@@ -73,7 +73,11 @@ export class Timeline {
         { "aria-label": "Speed" },
       ),
     );
-    const markFor = ({ mark, step, until, text }) => [
+    const earlierAt = (marks, number) =>
+      marks
+        .slice(0, number)
+        .filter((it) => it.step === marks[number].step && it.mark !== marks[number].mark).length;
+    const markFor = ({ mark, step, until, text }, number, marks) => [
       until > step &&
         h("i", {
           class: "span",
@@ -81,7 +85,7 @@ export class Timeline {
         }),
       button(icon(mark), () => viewer.seek(step), {
         class: "mark",
-        style: `left: ${(100 * step) / last}%`,
+        style: `left: calc(${(100 * step) / last}% - ${12 * Math.min(earlierAt(marks, number), 3)}px)`,
         title: `Step ${step}: ${text}`,
         "aria-label": `Step ${step}: ${text}`,
         tabindex: -1,
@@ -104,7 +108,9 @@ export class Timeline {
   update() {
     const { step, lastStep, playing } = this.viewer;
     this.slider.value = step;
-    this.counter.textContent = `step ${step} of ${lastStep}`;
+    const { gauge } = this.viewer.active.episode;
+    this.counter.textContent = `${gauge.clock(step)} of ${gauge.seconds ? gauge.clock(lastStep) : lastStep}`;
+    this.counter.title = gauge.date(step);
     this.lanes.style.setProperty("--now", `${(100 * step) / Math.max(lastStep, 1)}%`);
     const label = playing ? "Pause" : "Play";
     if (this.play.ariaLabel !== label) {

@@ -72,6 +72,13 @@ export class Viewer extends EventTarget {
     if (String(episode.size) !== String(this.episodes[0]?.size)) this.camera.reset();
     this.episodes = episodes;
     this.time = Math.min(this.time, this.lastStep);
+    if (episodes.length === 1 && this.panes.length === holders.length && !this.panes[0].title) {
+      // The panes stay, so that nothing that is being dragged on them is dropped.
+      for (const [number, pane] of this.panes.entries())
+        Object.assign(pane, { episode }).show(holders[number]);
+      this.#showOptions();
+      return;
+    }
     const futures = episodes.map((it, number) => [
       it,
       this.active?.holder?.name ?? holders[0],
@@ -119,6 +126,10 @@ export class Viewer extends EventTarget {
       this.parts.panes,
       this.panes.map((pane) => pane.element),
     );
+    this.#showOptions();
+  }
+
+  #showOptions() {
     const set = (name) => (value) => {
       this[name] = value;
       this.redraw(true);
@@ -132,7 +143,7 @@ export class Viewer extends EventTarget {
         toggle("Messages", this.messages, set("messages")),
       this.episodes.length === 1 &&
         episode.holders.length > 1 &&
-        toggle("Side by side", wanted.length > 1, (on) => this.#split(on)),
+        toggle("Side by side", this.panes.length > 1, (on) => this.#split(on)),
       this.#zoomButtons(),
       button("Save picture", () => this.#savePicture()),
     );

@@ -1,5 +1,5 @@
 // Why here? What an agent believed at first and now, what moved it, and what it weighed.
-import { cellText, chip, h, percent, signed } from "#viewer/dom.js";
+import { chip, h, percent, signed } from "#viewer/dom.js";
 import { claimOf } from "#viewer/happenings.js";
 
 const MOST_EVIDENCE = 4;
@@ -32,19 +32,20 @@ export function why(pane, step) {
       h("strong", {}, holder.name),
       ` ${holder.policy ?? holder.kind}`,
     ),
-    choice && decision(holder, choice),
+    choice && decision(episode, holder, choice),
     beliefs.slice(0, 4).map((belief) => odds(episode, belief, step, beliefs.length > 1)),
     evidence(pane, step),
     choice?.scores.length > 0 && moves(episode, holder, choice),
   ];
 }
 
-function decision(holder, { step, reason, goal, fuel, duty }) {
+function decision({ gauge }, holder, { step, reason, goal, fuel, duty }) {
   const facts = [
-    `Step ${step}: ${reason || "staying"}${goal ? `, ${cellText(goal)}` : ""}.`,
+    `At ${gauge.clock(step)}: ${reason || "staying"}${goal ? `, ${gauge.place(goal)}` : ""}.`,
     duty?.ports.length && `Its duty is ${duty.ports.join(" and ")}.`,
     duty?.sector && "It has the sector that is outlined.",
-    fuel !== null && `Fuel for ${fuel} of ${holder.endurance} steps.`,
+    fuel !== null &&
+      `Fuel for ${gauge.seconds ? gauge.clock(fuel) : `${fuel} of ${holder.endurance} steps`}.`,
   ];
   return h("p", { class: "decision" }, facts.filter(Boolean).join(" "));
 }
@@ -89,21 +90,27 @@ function summed(pieces) {
     odds.set(port, (odds.get(port) ?? 0) + change);
   const steps = pieces.map((it) => it.made).sort((one, other) => one - other);
   const moved = 1 - pieces.reduce((left, it) => left * (1 - it.moved), 1);
-  return { ...pieces[0], first: steps[0], last: steps.at(-1), moved, odds };
+  return { ...pieces[0], first: steps[0], last: steps.at(-1), count: steps.length, moved, odds };
 }
 
-function sentence(episode, { source, kind, subject, step, first, last }) {
+function sentence(episode, { source, kind, subject, step, first, last, count }) {
   const report = kind === "report" && episode.reports.find((it) => it.name === source);
-  if (report) return `${source}, heard at step ${step}: ${claimOf(report)}`;
+  if (report)
+    return `${source}, heard at ${episode.gauge.clock(step)}: ${claimOf(report, episode.gauge)}`;
   const saw = {
     miss: `saw nothing of ${subject}`,
     contact: `had a contact like ${subject}`,
     found: "came upon a vessel",
   };
-  return `${source} ${saw[kind]} in ${first === last ? `step ${first}` : `steps ${first} to ${last}`}`;
+  const { gauge } = episode;
+  const when =
+    first === last ? `at ${gauge.clock(first)}` : `in ${count} looks, ${gauge.span(first, last)}`;
+  return `${source} ${saw[kind]} ${when}`;
 }
 
 function evidence({ episode, holder, subject }, step) {
+  if (!episode.explained)
+    return h("p", { class: "hint" }, "With so many agents, what moved its belief wasn't recorded.");
   const held = episode.influences.filter(
     (it) => it.holder === holder.name && it.step <= step && it.subject === (subject ?? it.subject),
   );
@@ -141,7 +148,11 @@ function moves(episode, holder, { step, goal, scores }) {
       h(
         "tr",
         { class: taken(it) ? "taken" : null },
-        h("td", {}, `${cellText(it.slice(0, 2))} ${holder.jumps ? "" : way(it)}`),
+        h(
+          "td",
+          {},
+          `${episode.gauge.lattice && !holder.jumps ? `${(Math.hypot(it[0] - x, it[1] - y) * episode.gauge.miles).toFixed(1)} nmi` : episode.gauge.place(it.slice(0, 2))} ${holder.jumps ? "" : way(it)}`,
+        ),
         number(it[2].toPrecision(3)),
         bar((it[2] - least) / (best - least || 1), holder.colour),
       ),

@@ -1,0 +1,16 @@
+"""Libraries that only some users need."""
+
+import importlib
+from types import ModuleType
+
+from mtd_abm.core.errors import InputError
+
+
+def from_geo_extra(module: str, purpose: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{purpose} needs the package {error.name}. In mtd_abm's source folder, run: "
+            'pip install ".[geo]"'
+        ) from error

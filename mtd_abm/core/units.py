@@ -1,0 +1,168 @@
+"""Quantities such as `12 kn`, and the scale that turns them into cells and steps."""
+
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from mtd_abm.core.errors import InputError, unknown
+
+Kind = Literal["length", "time", "speed"]
+
+MILE, HOUR = 1852.0, 3600.0
+"""The nautical mile in metres, and the hour in seconds."""
+
+
+def _spellings(table: dict[str, float]) -> dict[str, float]:
+    return {name: size for names, size in table.items() for name in names.split(",")}
+
+
+_LENGTHS = _spellings(
+    {
+        "nmi,nm,nautical mile,nautical miles": MILE,
+        "km,kilometre,kilometres,kilometer,kilometers": 1000,
+        "m,metre,metres,meter,meters": 1,
+        "cm,centimetre,centimetres,centimeter,centimeters": 0.01,
+        "mi": 1609.344,
+        "yd": 0.9144,
+        "ft": 0.3048,
+    }
+)
+_TIMES = _spellings(
+    {
+        "s,sec,second,seconds": 1,
+        "min,mins,minute,minutes": 60,
+        "h,hr,hrs,hour,hours": HOUR,
+        "d,day,days": 24 * HOUR,
+    }
+)
+_SPEEDS = _spellings({"kn,kt,kts,knot,knots": MILE / HOUR, "mph": 1609.344 / HOUR, "kph": 1 / 3.6})
+_UNITS: dict[Kind, dict[str, float]] = {
+    "length": _LENGTHS,
+    "time": _TIMES,
+    "speed": _SPEEDS
+    | {f"{it}/{per}": _LENGTHS[it] / _TIMES[per] for it in _LENGTHS for per in _TIMES},
+}
+EXAMPLES: dict[Kind, str] = {"length": "3 nmi", "time": "10 min", "speed": "12 kn"}
+_QUANTITY = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\W\d].*)")
+
+
+def size_of(unit: str, kind: Kind) -> float:
+    """In metres and seconds. `m s-1` and `metres per second` are spellings of `m/s`."""
+    name = re.sub(
+        r"[ .*]+(\w+?)(?:\*\*|\^)?-1$", r"/\1", unit.strip().lower().replace(" per ", "/")
+    )
+    if (name := re.sub(r"\s*/\s*", "/", name)) in _UNITS[kind]:
+        return _UNITS[kind][name]
+    if name in ("mile", "miles"):
+        raise InputError("write 'nmi' for nautical miles, or 'mi' for statute ones")
+    if other := next((it for it, units in _UNITS.items() if name in units), None):
+        raise InputError(
+            f"'{unit}' is a unit of {other}; this should be a {kind}, such as {EXAMPLES[kind]}"
+        )
+    raise InputError(unknown(f"unit of {kind}", unit, list(_UNITS[kind])[:24]))
+
+
+def has_unit(value: Any) -> bool:
+    return (
+        isinstance(value, str)
+        and bool(_QUANTITY.fullmatch(value.strip()))
+        and not _is_number(value)
+    )
+
+
+def measured(value: Any, kind: Kind) -> float:
+    """Text with a unit, in metres and seconds."""
+    match = _QUANTITY.fullmatch(value.strip()) if has_unit(value) else None
+    if match is None:
+        raise InputError(
+            f"should be a {kind} with its unit, such as {EXAMPLES[kind]}, not {value!r:.60}"
+        )
+    if not _is_number(match[1]) or not math.isfinite(float(match[1])):
+        raise InputError(f"write '{match[1]}' with a decimal point, and no commas")
+    return float(match[1]) * size_of(match[2], kind)
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class Scale:
+    cell: float
+    """In metres."""
+    step: float
+    """In seconds."""
+    finer: tuple[int, int] = (1, 1)
+    """How many of these cells, and steps, make one of those that bare numbers were written for."""
+
+    def unit(self, kind: Kind) -> float:
+        return {"length": self.cell, "time": self.step, "speed": self.cell / self.step}[kind]
+
+    @property
+    def hours(self) -> float:
+        """In a step."""
+        return self.step / HOUR
+
+    @property
+    def miles(self) -> float:
+        """In a cell."""
+        return self.cell / MILE
+
+    def clock(self, steps: float) -> str:
+        """The time since the start, such as `2 h 05 min`."""
+        hours, minutes = divmod(round(steps * self.step / 60), 60)
+        return (
+            f"{hours} h {minutes:02} min" if hours else f"{round(steps * self.step / 60, 1):g} min"
+        )
+
+
+_in_force: ContextVar[Scale | None] = ContextVar("scale", default=None)
+
+
+@contextmanager
+def reading_with(scale: Scale | None) -> Iterator[None]:
+    """Quantities that are validated inside are converted by this scale."""
+    token = _in_force.set(scale)
+    try:
+        yield
+    finally:
+        _in_force.reset(token)
+
+
+def scale_in_force() -> Scale | None:
+    return _in_force.get()
+
+
+def on_grid(value: Any, kind: Kind) -> Any:
+    """A quantity in cells and steps. Anything else is left for the key's own type to refuse."""
+    scale = _in_force.get()
+    if has_unit(value):
+        real = measured(value, kind)
+        if scale is None:
+            raise InputError(f"'{value}' needs real units: give 'world.cell' and 'step'")
+        return real / scale.unit(kind)
+    if scale and scale.finer != (1, 1) and type(value) in (int, float):
+        cells, steps = scale.finer
+        return value * {"length": cells, "time": steps, "speed": cells / steps}[kind]
+    return value
+
+
+def in_whole_steps(value: Any, least: int = 0) -> Any:
+    """A time with a unit goes to the nearest step."""
+    steps = on_grid(value, "time")
+    return max(math.floor(steps + 0.5), least * (steps > 0)) if has_unit(value) else steps
+
+
+def step_from(value: Any) -> Any:
+    """The step that begins at a time: `0 h` is step 1."""
+    if has_unit(value):
+        return in_whole_steps(value) + 1
+    return on_grid(value - 1, "time") + 1 if type(value) is int else value

@@ -1,0 +1,77 @@
+"""Saving an episode or a plan in the form that a file's name asks for."""
+
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.exports.beliefs import save_beliefs
+from mtd_abm.exports.tracks import Tracks
+from mtd_abm.plots import plot
+from mtd_abm.plots.film import plot_moment, save_film
+from mtd_abm.simulation import Record
+from mtd_abm.studies.plans import Recommendation
+from mtd_abm.web.page import replay_page
+
+_PICTURES, _FILMS = (".png", ".svg", ".pdf"), (".gif", ".mp4")
+_TRACKS = {".csv": Tracks.csv, ".geojson": Tracks.geojson, ".gpx": Tracks.gpx}
+_FORMS = (".html", *_PICTURES, *_FILMS, *_TRACKS, ".nc")
+
+
+def export(
+    subject: Record | Recommendation,
+    path: str | Path,
+    *,
+    step: int | None = None,
+    belief: str | None = None,
+    truth: bool = True,
+    overwrite: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> None:
+    """Save a page, a picture, a film, tracks or beliefs. The file appears whole, or not at all.
+
+    An episode's picture can show one `step`, and its film end there. Both can show the `belief` of
+    one agent in place of the searchers'. Without the `truth`, they leave out the other side.
+    """
+    path = Path(path)
+    form, whole = path.suffix.lower(), step is None and belief is None and truth
+    forms = _FORMS if isinstance(subject, Record) else (*_PICTURES, *_TRACKS)
+    if form not in forms:
+        raise InputError(f"{path}: {unknown('kind of file', form, forms)}")
+    if not whole:
+        _check_viewpoint(subject, form, step, belief)
+    if not overwrite and os.path.lexists(path):
+        raise InputError(f"{path} already exists")
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
+        draft = Path(folder) / f"draft{form}"
+        if form in _TRACKS:
+            draft.write_bytes(_TRACKS[form](Tracks.of(subject)))
+        elif not isinstance(subject, Record) or (whole and form in _PICTURES):
+            plot(subject).savefig(draft)
+        elif form == ".html":
+            draft.write_bytes(replay_page(subject))
+        elif form == ".nc":
+            save_beliefs(subject, draft)
+        elif form in _FILMS:
+            save_film(
+                subject, draft, subject.steps if step is None else step, belief, truth, progress
+            )
+        else:
+            plot_moment(subject, subject.steps if step is None else step, belief, truth).savefig(
+                draft
+            )
+        draft.replace(path)
+
+
+def _check_viewpoint(
+    subject: Record | Recommendation, form: str, step: int | None, belief: str | None
+) -> None:
+    if not isinstance(subject, Record) or form not in (*_PICTURES, *_FILMS):
+        raise InputError(
+            "a step, a belief or hiding the truth is only for an episode's picture or film"
+        )
+    if step is not None and not 0 <= step <= subject.steps:
+        raise InputError(f"there is no step {step}; this episode runs from 0 to {subject.steps}")
+    if belief is not None and belief not in (holders := [it.holder for it in subject.beliefs]):
+        raise InputError(unknown("agent with a belief", belief, holders))

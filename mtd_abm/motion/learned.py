@@ -1,0 +1,217 @@
+"""A pattern of life that `mtd-abm learn` took from real tracks."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+from scipy.ndimage import gaussian_filter1d
+from scipy.special import ndtri
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.core.files import DataFile, File
+from mtd_abm.core.settings import Distance, Name, Weight
+from mtd_abm.motion.assembly import assemble
+from mtd_abm.motion.base import Departure, Motion
+from mtd_abm.motion.chain import Chain
+from mtd_abm.motion.legs import Leg, Start
+from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
+from mtd_abm.tracks.logbook import Logbook, Route, read_logbook
+from mtd_abm.world.grid import World
+
+_TRIPS_A_SPEED, _MOST_SPEEDS = 8, 4
+_ENOUGH_WAKES = 300
+_DAY, _TIMETABLE_BLUR = 86_400, 300
+"""In seconds. A departure makes those a few minutes either side of it likely too."""
+
+Odds = Annotated[
+    dict[Name, Weight],
+    BeforeValidator(
+        lambda it: {it: 1} if isinstance(it, str | int) else it,
+        json_schema_input_type=str | dict[str, float],
+    ),
+]
+
+
+class Learned(Motion, name="learned", reacts=False, random=False):
+    """The routes, speeds and times of real trips, from `mtd-abm learn`."""
+
+    file: File
+    """The pattern that it saved."""
+    origin: Annotated[Odds | None, Field(alias="from")] = None
+    """One of the file's ports, or weights over them. By default, as often as trips left each."""
+    to: Odds | None = None
+    """The same, for the destination. By default, as often as trips from its origin went there."""
+    depart: Departure | None = None  # type: ignore[assignment]
+    """By default at the trips' own times of day, if the scenario has a `begins`; else at once."""
+    spread: Distance | None = None
+    """How far new trips may stray from those seen. By default, 1% of a route's length."""
+
+    def needs_speed(self) -> bool:
+        return False
+
+    def cautions(self, chain: Chain) -> Iterable[str]:
+        wakes = [
+            it
+            for route, _ in self._routes()
+            for group in _wakes(self.file, self._number(route), chain.world, self.spread)
+            for it in group
+        ]
+        return ashore_caution(float(np.mean([it.ashore for it in wakes])))
+
+    def legs(self, world: World) -> Iterator[Leg]:
+        """Each route has a leg for each of a few speeds. A `speed` scales them all to that mean."""
+        for route, weight in self._routes():
+            with under("file"):
+                groups = _wakes(self.file, self._number(route), world, self.spread)
+                ashore_caution(float(np.mean([it.ashore for group in groups for it in group])))
+            trips, pace = self._logbook.trips_of(route), 1.0
+            if self.speed is not None and world.geo:
+                pace = (
+                    world.geo.unit("speed")
+                    * sum(it.seconds for it in trips)
+                    / sum(it.metres for it in trips)
+                )
+            for group in groups:
+                yield _leg(group, weight * len(group) / sum(map(len, groups)), route.to, pace)
+
+    def chain(self, world: World, paces: Sequence[float] = (1.0,)) -> Chain:
+        legs = (
+            dataclasses.replace(it, pace=it.pace * pace)
+            for it in self.legs(world)
+            for pace in paces
+        )
+        return assemble(world, legs, self.speed or 1.0, self._departures(world))
+
+    def leaving_later(self, steps: int) -> Self:
+        return self if self.depart is None else super().leaving_later(steps)
+
+    def to_any_port(self, world: World) -> Self:
+        starts = {route.origin for route, _ in self._routes()}
+        ports = {route.to: 1.0 for route in self._logbook.routes if route.origin in starts}
+        return self.model_copy(update={"to": ports})
+
+    @property
+    def _logbook(self) -> Logbook:
+        with under("file"):
+            return read_logbook(self.file)
+
+    def _number(self, route: Route) -> int:
+        return self._logbook.routes.index(route)
+
+    def _routes(self) -> list[tuple[Route, float]]:
+        routes = self._logbook.routes
+        for key, odds, known in (
+            ("from", self.origin, [it.origin for it in routes]),
+            ("to", self.to, [it.to for it in routes]),
+        ):
+            for name in (odds or {}).keys() - set(known):
+                raise InputError(unknown(f"port that trips go {key}", name, known), key)
+        chosen = []
+        for origin in sorted({route.origin for route in routes}):
+            its = [route for route in routes if route.origin == origin]
+            weights = [it.count if self.to is None else self.to.get(it.to, 0) for it in its]
+            trips = sum(it.count for it, weight in zip(its, weights, strict=True) if weight)
+            share = trips if self.origin is None else self.origin.get(origin, 0)
+            chosen += [
+                (it, share * weight / sum(weights))
+                for it, weight in zip(its, weights, strict=True)
+                if share * weight
+            ]
+        if not chosen:
+            raise InputError("none of its trips went between these ports", "to")
+        return chosen
+
+    def _departures(self, world: World) -> Floats:
+        """With a `begins` and no `depart`: at the times of day when the trips left, in UTC."""
+        geo = world.geo
+        if self.depart is not None:
+            return self.departures()
+        if geo is None or geo.begins is None:
+            return np.array([0.0, 1.0])
+        logbook = self._logbook
+        times = [
+            it.departs.timestamp() for route, _ in self._routes() for it in logbook.trips_of(route)
+        ]
+        seconds = np.bincount(np.array(times, int) % _DAY, minlength=_DAY).astype(float)
+        by_second = gaussian_filter1d(seconds, max(_TIMETABLE_BLUR, geo.step / 2), mode="wrap")
+        departures = by_second[
+            (geo.begins.timestamp() + geo.step * np.arange(world.horizon)).astype(int) % _DAY
+        ]
+        if not departures.any():
+            raise InputError(
+                "no trip left at these times of day (UTC); give a 'depart', or another 'begins'"
+            )
+        return np.append(0, departures)
+
+
+@functools.lru_cache(maxsize=128)
+def _wakes(file: DataFile, number: int, world: World, spread: float | None) -> list[list[Wake]]:
+    """A route's trips, from the quickest to the slowest, each also bent a little either way."""
+    logbook = read_logbook(file)
+    route = logbook.routes[number]
+    trips = sorted(logbook.trips_of(route), key=lambda it: it.seconds)
+    name = f"a trip from {route.origin} to {route.to}"
+    tracks = [Track.of(world, np.array(trip.fixes), name) for trip in trips]
+    if spread is None:
+        spread = 0.01 * float(
+            np.median([np.hypot(*np.diff(it.points, axis=0).T).sum() for it in tracks])
+        )
+    copies = 2 * (_ENOUGH_WAKES // len(tracks) // 2) + 1
+    offsets = spread * ndtri((np.arange(copies) + 0.5) / copies)
+    speeds = min(max(len(tracks) // _TRIPS_A_SPEED, 1), _MOST_SPEEDS)
+    return [
+        [
+            wake_of(world, _bent(tracks[k], offset))
+            for k, offset in itertools.product(group, offsets)
+        ]
+        for group in np.array_split(np.arange(len(tracks)), speeds)
+    ]
+
+
+def _bent(track: Track, offset: float) -> Track:
+    """Moved sideways by the offset at mid-passage, and not at all at its ends."""
+    (dx, dy), shares = track.points[-1] - track.points[0], np.linspace(0, 1, 21)
+    times = np.union1d(track.times, shares * track.times[-1])
+    points = np.column_stack([np.interp(times, track.times, axis) for axis in track.points.T])
+    aside = np.array([-dy, dx]) / (np.hypot(dx, dy) or 1)
+    return Track(times, points + offset * np.sin(np.pi * times / times[-1])[:, None] * aside)
+
+
+def _leg(wakes: list[Wake], weight: float, destination: str, pace: float) -> Leg:
+    """From each cell it goes on as the trips did, and as soon on average, so mean times hold."""
+    if any(len(it.cells) < 2 for it in wakes):
+        raise InputError(f"a trip to {destination} is within one cell; use a smaller one", "file")
+    ends = [int(np.argmax(it.cells[1:] == it.cells[-1])) + 1 for it in wakes]
+    pairs = np.concatenate(
+        [
+            np.stack([it.cells[:end], it.cells[1 : end + 1]])
+            for it, end in zip(wakes, ends, strict=True)
+        ],
+        axis=1,
+    )
+    taken = np.concatenate(
+        [np.diff([*it.times[:end], it.times[-1]]) for it, end in zip(wakes, ends, strict=True)]
+    )
+    (sources, targets), move, counts = np.unique(
+        pairs, axis=1, return_inverse=True, return_counts=True
+    )
+    starts, from_each = np.unique([it.cells[0] for it in wakes], return_counts=True)
+    return Leg(
+        sources,
+        targets,
+        chances=counts / np.bincount(sources, counts)[sources],
+        start=Start(starts, from_each / from_each.sum()),
+        weight=weight,
+        ends=np.unique([it.cells[-1] for it in wakes]),
+        destination=destination,
+        # At a speed of 1, a move that makes this much good takes this many steps.
+        progress=np.bincount(move.ravel(), taken) / counts,
+        traffic=counts.astype(float),
+        least_progress=float(np.quantile(taken, 0.05)) + 1e-9,
+        pace=pace,
+    )

@@ -1,0 +1,79 @@
+"""How far an answer moves with half the cell, and with half the step."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from mtd_abm.planning.team import detections
+from mtd_abm.scenario.scenario import Scenario, loaded
+from mtd_abm.sensors import Look
+from mtd_abm.simulation import SearchModel
+from mtd_abm.simulation.carried import CarriedTruth
+from mtd_abm.simulation.luck import Luck
+from mtd_abm.studies.evaluation import evaluate
+from mtd_abm.studies.result import Evaluation
+from mtd_abm.world.helm import Course
+
+GRIDS = {"as it is": (1, 1), "half the cell": (2, 1), "half the step": (1, 2)}
+
+
+class Refinement(NamedTuple):
+    grid: str
+    same_tracks: float
+    """The chance of detection along the tracks that the searchers take, as it is, while they find
+    nothing. It is exact, so all that moves it is the grid."""
+    evaluation: Evaluation
+    """With the searchers deciding afresh on this grid."""
+
+
+def refine(
+    scenario: Scenario | str | Path,
+    *,
+    runs: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[Refinement]:
+    scenario = loaded(scenario)
+    grids = {name: scenario.refined(*finer) for name, finer in GRIDS.items()}
+    looks, rows = _looks_while_nothing_is_found(scenario), []
+    for name, fine in grids.items():
+        finer = [it for look in looks for it in _on_a_finer_grid(look, fine)]
+        chains = [role.actual for role in fine.cast.targets.values()]
+        chance = (
+            float(detections(chains, finer, range(1, finer[-1].step + 1)).sum()) if finer else 0.0
+        )
+        rows.append(
+            Refinement(
+                name, chance, evaluate(fine, runs=runs, map_escapes=False, progress=progress)
+            )
+        )
+    return rows
+
+
+def _looks_while_nothing_is_found(scenario: Scenario) -> list[Look]:
+    quiet = scenario.replace(
+        {"campaign": None, **{f"targets.{it}.evades": False for it in scenario.cast.targets}}
+    )
+    model, looks = SearchModel(quiet, truth=CarriedTruth(quiet, Luck(0), traced=True)), []
+    while model.running:
+        model.step()
+        looks += [searcher.look for searcher in model.searchers.values()]
+    return looks
+
+
+def _on_a_finer_grid(look: Look, fine: Scenario) -> Iterator[Look]:
+    (cells, steps), course, optics = (
+        fine.draft.finer,
+        look.course,
+        fine.cast.searchers[look.source].optics,
+    )
+    for part in range(steps):
+        stretches = course.between(part / steps, (part + 1) / steps)
+        points = [stretches[0].start, *(it.end for it in stretches if it.end != it.start)]
+        moved = tuple(((x + 0.5) * cells - 0.5, (y + 0.5) * cells - 0.5) for x, y in points)
+        finer = Course(moved, course.speed and course.speed * cells / steps)
+        yield Look(
+            (look.step - 1) * steps + part + 1,
+            look.source,
+            finer,
+            optics if look.optics.sensor.pd else optics.blind,
+        )

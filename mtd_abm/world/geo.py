@@ -1,0 +1,215 @@
+"""Real geography: a region, and the local projection that lays a grid of equal cells over it."""
+
+import functools
+import math
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.settings import NUMERIC, Settings
+from mtd_abm.core.units import Scale, scale_in_force
+
+if TYPE_CHECKING:
+    import pyproj
+
+_LONGEST_DIAGONAL = 3_000_000
+"""In metres. At the corners of such a region, lengths are 1.4% too long."""
+_NUMBER = r"(\d+(?:[.,]\d+)?)"
+_ANGLE = re.compile(
+    rf"([NSEW+-]?)\s*{_NUMBER}(?:[°º:\s-]+{_NUMBER}(?:['’′:\s-]+{_NUMBER})?)?[°º'’′\"”″\s]*([NSEW]?)"  # noqa: RUF001
+)
+
+
+def degrees(value: Any, hemispheres: str) -> Any:
+    """Decimal degrees, from text such as `24 33.3 N` or `81°48'W`."""
+    if not isinstance(value, str):
+        return value
+    match = _ANGLE.fullmatch(value.strip().upper().replace("−", "-"))
+    example = "24.555 or 24 33.3 N" if hemispheres == "NS" else "-81.8 or 81 48 W"
+    if (
+        not match
+        or (match[1] and match[5])
+        or (side := match[1] or match[5]) not in f"+-{hemispheres}"
+    ):
+        raise InputError(f"should be degrees such as {example}, not {value!r:.60}")
+    parts = [float(it.replace(",", ".")) for it in match.group(2, 3, 4) if it]
+    if any(part >= 60 for part in parts[1:]) or any(part % 1 for part in parts[:-1]):
+        raise InputError(
+            f"'{value}': minutes and seconds are under 60, and only the last may have decimals"
+        )
+    return sum(part / 60**k for k, part in enumerate(parts)) * (-1 if side and side in "SW-" else 1)
+
+
+def _angle(hemispheres: str, least: float, most: float) -> tuple[Any, ...]:
+    reader = BeforeValidator(
+        lambda it: degrees(it, hemispheres), json_schema_input_type=float | str
+    )
+    return Field(ge=least, le=most), NUMERIC, reader
+
+
+Latitude = Annotated[float, *_angle("NS", -90, 90)]
+Longitude = Annotated[float, *_angle("EW", -180, 360)]
+
+
+def wrapped(longitude: Any) -> Any:
+    """From -180 up to 180."""
+    return (longitude + 180) % 360 - 180
+
+
+class Fix(Settings):
+    """A place on a real map, in decimal degrees or as text such as `24 33.3 N`."""
+
+    lat: Latitude
+    """Degrees north."""
+    lon: Longitude
+    """Degrees east."""
+
+    def __str__(self) -> str:
+        def written(angle: float, hemispheres: str) -> str:
+            whole, tenths = divmod(round(abs(angle) * 600), 600)
+            return f"{whole}°{tenths / 10:04.1f}'{hemispheres[angle < 0]}"
+
+        return f"{written(self.lat, 'NS')} {written(wrapped(self.lon), 'EW')}"
+
+
+class Region(Settings):
+    """A box on the globe. If `west` is greater than `east`, it crosses the antimeridian."""
+
+    west: Longitude
+    """Degrees east, of the western edge."""
+    south: Latitude
+    """Degrees north, of the southern edge."""
+    east: Longitude
+    """Degrees east, of the eastern edge."""
+    north: Latitude
+    """Degrees north, of the northern edge."""
+
+    @model_validator(mode="after")
+    def _has_an_area(self) -> Self:
+        if self.south >= self.north:
+            raise InputError("should be less than 'north'", "south")
+        if not 0 < self.width <= 180:
+            raise InputError(
+                f"from 'west' to 'east' is {self.width:g} degrees; it should be above 0, and at "
+                "most 180. Are they the right way round?"
+            )
+        return self
+
+    @property
+    def width(self) -> float:
+        return (self.east - self.west) % 360
+
+
+@dataclass(frozen=True)
+class Geo(Scale):
+    """A scenario's real units and, if it has a region, where its cells lie on the globe."""
+
+    centre: tuple[float, float] | None = None
+    """The latitude and longitude of the middle of the map."""
+    size: tuple[int, int] = (0, 0)
+    begins: datetime | None = None
+
+    @classmethod
+    def over(
+        cls, region: Region, cell: float, step: float, finer: tuple[int, int] = (1, 1)
+    ) -> Self:
+        """The least grid that holds the region. A finer one divides the very same cells."""
+        centre = (region.south + region.north) / 2, wrapped(region.west + region.width / 2)
+        lon = region.west + region.width * np.linspace(0, 1, 21)
+        x, y = _projection(centre)(*np.meshgrid(lon, np.linspace(region.south, region.north, 21)))
+        extent = 2 * np.abs(x).max(), 2 * np.abs(y).max()
+        if math.hypot(*extent) > _LONGEST_DIAGONAL:
+            limit = f"{_LONGEST_DIAGONAL / 1000:,.0f} km"
+            raise InputError(
+                f"is more than the limit of {limit} across, beyond which a flat map is too wrong"
+            )
+        width, height = (math.ceil(it / (cell * finer[0]) - 1e-9) * finer[0] for it in extent)
+        return cls(cell, step, finer, centre, (width, height))
+
+    def point(self, lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
+        """Where these lie, in cells."""
+        x, y = self.projection(lon, lat)
+        return (
+            np.asarray(x) / self.cell + (self.size[0] - 1) / 2,
+            np.asarray(y) / self.cell + (self.size[1] - 1) / 2,
+        )
+
+    def lat_lon(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+        east, north = (
+            (np.asarray(it) - (length - 1) / 2) * self.cell
+            for it, length in zip((x, y), self.size, strict=True)
+        )
+        lon, lat = self.projection(east, north, inverse=True)
+        return np.asarray(lat), np.asarray(lon)
+
+    def point_of(self, fix: Fix) -> tuple[float, float]:
+        x, y = self.point(fix.lat, fix.lon)
+        return float(x), float(y)
+
+    def fix_of(self, point: tuple[float, float]) -> Fix:
+        lat, lon = self.lat_lon(*point)
+        return Fix(lat=float(lat), lon=float(lon))
+
+    def written(self, point: tuple[float, float]) -> str:
+        return str(self.fix_of(point)) if self.centre else as_cell(point)
+
+    def north(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """How far true north is turned clockwise from the grid's, in radians."""
+        if self.centre is None:
+            return np.zeros(np.shape(x))
+        lat, lon = self.lat_lon(x, y)
+        south_x, south_y = self.point(lat - 1e-3, lon)
+        return np.asarray(np.arctan2(np.asarray(x) - south_x, np.asarray(y) - south_y))
+
+    def unwrapped(self, lon: ArrayLike) -> Floats:
+        """Longitudes that run on across the antimeridian."""
+        middle = self._centre[1]
+        return np.asarray(middle + wrapped(np.subtract(lon, middle)))
+
+    @property
+    def _centre(self) -> tuple[float, float]:
+        if self.centre is None:
+            raise InputError(NEEDS_REGION)
+        return self.centre
+
+    @property
+    def projection(self) -> "pyproj.Proj":
+        return _projection(self._centre)
+
+
+def as_cell(point: tuple[float, float]) -> str:
+    return f"[{round(point[0], 2):g}, {round(point[1], 2):g}]"
+
+
+NEEDS_REGION = "latitudes and longitudes need a real map: give 'world.region'"
+
+
+def point_in_force(value: Any) -> Any:
+    """While a scenario is read: `{lat, lon}`, or an [x, y] of a coarser grid, as an [x, y]."""
+    geo = scale_in_force()
+    if isinstance(value, dict | Fix):
+        if not isinstance(geo, Geo):
+            raise InputError(NEEDS_REGION)
+        try:
+            return geo.point_of(Fix.model_validate(value))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{first['loc'][0] if first['loc'] else ''} {first['msg']}") from None
+    if geo and geo.finer[0] > 1 and all(type(it) in (int, float) for it in value):
+        return tuple((it + 0.5) * geo.finer[0] - 0.5 for it in value)
+    return value
+
+
+@functools.lru_cache(maxsize=16)
+def _projection(centre: tuple[float, float]) -> "pyproj.Proj":
+    """Stereographic, so that angles are true and a cell is as wide as it is high."""
+    import pyproj
+
+    return pyproj.Proj(proj="stere", lat_0=centre[0], lon_0=centre[1], ellps="WGS84")
