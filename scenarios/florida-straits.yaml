@@ -30,14 +30,14 @@ searchers:
     start: {lat: 24 33 N, lon: 81 45 W}
     flies: true
     speed: 120 kn
-    endurance: 5 h
+    endurance: 7 h
     sensor: {type: sweep, width: 6 nmi}
     policy:
       type: barrier
       between: [{lat: 23 50 N, lon: 82 00 W}, {lat: 23 55 N, lon: 80 45 W}]
     pursues: true                   # it leaves the barrier to shadow a contact
   cutter:
-    start: Marathon
+    start: {lat: 24 25 N, lon: 81 25 W}
     standby: true
     speed: 28 kn
     intercept_range: 2 nmi

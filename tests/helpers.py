@@ -1,6 +1,7 @@
 """Small scenarios and random maps for the tests."""
 
 import numpy as np
+import pyproj
 from hypothesis import strategies as st
 from scipy.ndimage import label
 
@@ -8,6 +9,8 @@ import mtd_abm as mtd
 from mtd_abm.world.grid import World
 
 seeds = st.integers(0, 2**32 - 1)
+MIDDLE = {"lat": 30, "lon": -40}
+GLOBE = pyproj.Geod(ellps="WGS84")
 
 
 def scenario(size=(12, 7), pattern="walk", searcher=None, world=None, **keys):
@@ -21,6 +24,47 @@ def scenario(size=(12, 7), pattern="walk", searcher=None, world=None, **keys):
         else {},
     }
     return mtd.Scenario(data | keys)
+
+
+def sea(pattern=None, searcher=None, world=None, **keys):
+    """Like `scenario`, on a degree of open ocean whose middle is MIDDLE."""
+    region = {"west": -40.5, "south": 29.5, "east": -39.5, "north": 30.5}
+    data = {
+        "step": "10 min",
+        "steps": "6 h",
+        "world": {"region": region, "cell": "1 nmi", "land": "none", **(world or {})},
+        "targets": {"boat": {"pattern": pattern or still(MIDDLE)}},
+        "searchers": {"probe": {"sensor": "cell", "policy": "hold", **searcher}}
+        if searcher
+        else {},
+    }
+    return mtd.Scenario(data | keys)
+
+
+def away(bearing, miles, start=MIDDLE):
+    lon, lat, _ = GLOBE.fwd(start["lon"], start["lat"], bearing, miles * 1852)
+    return {"lat": lat, "lon": lon}
+
+
+def miles_between(one, other):
+    return GLOBE.inv(one["lon"], one["lat"], other["lon"], other["lat"])[2] / 1852
+
+
+def unobserved(case, steps):
+    """The chance of each cell after so many steps of the boat's true motion."""
+    chain = case.cast.targets["boat"].actual
+    mass = chain.start()
+    for step in range(1, steps + 1):
+        mass = chain.after_step(mass, step)
+    return chain.by_cell(mass)
+
+
+def cloud(case, steps):
+    """Its centre as {lat, lon}, and its covariance in square miles."""
+    grid, geo = unobserved(case, steps), case.world.geo
+    points = np.indices(grid.shape).reshape(2, -1)
+    centre = geo.fix_of(np.average(points, axis=1, weights=grid.ravel()))
+    return dict(centre), np.cov(points * geo.miles, aweights=grid.ravel(), bias=True)
 
 
 def transit(origin, destination, **keys):

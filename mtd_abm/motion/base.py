@@ -33,6 +33,8 @@ class Motion(Part):
     """How a target moves. A subclass gives the legs, and gets speed and departure for free."""
 
     kind: ClassVar[str] = "motion"
+    steers: ClassVar[bool] = True
+    """Whether the target could choose another way, if it knew the searchers' plan."""
 
     speed: Speed | None = None
     """Cells made good in a step. With none, the target makes one move a step."""

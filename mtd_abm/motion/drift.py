@@ -4,7 +4,7 @@ import cmath
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -26,6 +26,8 @@ _THREE_POINTS = ((-math.sqrt(3), 1 / 6), (0.0, 2 / 3), (math.sqrt(3), 1 / 6))
 
 class Drift(Motion, name="drift", reacts=False, random=False):
     """Adrift from a last known position, with the current and a share of the wind."""
+
+    steers: ClassVar[bool] = False
 
     last_known: Place
     """Where it was."""

@@ -5,6 +5,7 @@ whenever its mean has gone one, and only each cell's difference from that mean, 
 left to chance. In a uniform flow its centre and its spread are then exact.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -59,7 +60,7 @@ class _Course(NamedTuple):
     means: list[complex]
     shifts: list[complex]
     smear: float
-    """The variance that the grid added, as a share of the rest."""
+    """The variance that the grid added, as a share of the rest, along the worse axis."""
     lost: float
 
 
@@ -136,14 +137,18 @@ class Adrift:
     def _rehearse(self, drifter: Drifter, release: Release) -> _Course:
         """Follow the cloud with nobody looking, for its mean velocities and where it can get to."""
         world, size, ticks = self._world, self._world.water.size, self._ticks
-        origin = cell_at(release.point)
-        fresh = _scattered(world, origin, release.error) / (release.last - release.first + 1)
+        origin, releases = cell_at(release.point), release.last - release.first + 1
+        scattered = functools.cache(functools.partial(_scattered, world, error=release.error))
         mass, start, reached = np.zeros(3 * size), np.zeros(0), np.zeros(3 * size, bool)
-        behind, means, shifts, smear = complex(*release.point) - complex(*origin), [], [], 0.0
+        behind, means, shifts = complex(*release.point) - complex(*origin), [], []
+        smear = np.zeros(2)
         for number in range(release.first * ticks, world.horizon * ticks):
             check_for_stop()
             if number % ticks == 0 and number <= release.last * ticks:
-                mass[:size] += fresh
+                # The cloud is drawn `behind` where it really is, so what joins it must be too.
+                x, y = cell_at((release.point[0] - behind.real, release.point[1] - behind.imag))
+                afloat = x < world.width and y < world.height and world.water[x, y]
+                mass[:size] += scattered((x, y) if afloat else origin) / releases
             if number == 0:
                 start = self._at_the_start(mass)
             cells = np.flatnonzero(mass[:size] > _NEGLIGIBLE**1.2)
@@ -158,7 +163,7 @@ class Adrift:
             )
             behind += mean - shift
             codes, chances, excess = self._moves(cells, velocities, mean, shift)
-            smear += float(weights @ excess)
+            smear += weights @ excess
             reached |= (mass > _NEGLIGIBLE) & (number >= 0)
             mass[:size] = 0
             mass += np.bincount(codes.ravel(), (chances * weights[:, None]).ravel(), 3 * size)
@@ -167,7 +172,7 @@ class Adrift:
                 shifts.append(shift)
         variance = _variance(world, mass.reshape(3, size).sum(axis=0))
         reached |= mass > _NEGLIGIBLE
-        share = smear / max(variance - smear, 0.25)
+        share = float((smear / np.maximum(variance - smear, 0.25)).max())
         return _Course(
             start, np.flatnonzero(reached), means, shifts, share, float(mass[2 * size :].sum())
         )
@@ -206,7 +211,7 @@ class Adrift:
             self._world.water, cells, round(shift.real), round(shift.imag), self._strands
         )
         both = (chances[:, None, 0] * chances[None, :, 1]).reshape(9, -1).T
-        return codes, both, (squares - parts**2 - self._variance).mean(axis=0)
+        return codes, both, (squares - parts**2 - self._variance).T
 
     def _block(self, drifter: Drifter, course: _Course, number: int) -> sparse.csr_array:
         """One mode's moves in one tick. What would leave the rehearsed cells stays."""
@@ -253,10 +258,10 @@ def _scattered(world: World, cell: tuple[int, int], error: float) -> Floats:
     return np.asarray(chances / chances.sum()).ravel()
 
 
-def _variance(world: World, mass: Floats) -> float:
-    """The mean of that along the two axes."""
+def _variance(world: World, mass: Floats) -> Floats:
+    """Along x and along y."""
     places, shares = np.indices(world.size).reshape(2, -1), mass / mass.sum()
-    return float(((places - (places @ shares)[:, None]) ** 2 @ shares).mean())
+    return np.asarray((places - (places @ shares)[:, None]) ** 2 @ shares)
 
 
 def _cautions(courses: list[_Course]) -> list[str]:

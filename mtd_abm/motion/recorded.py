@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -33,6 +33,8 @@ class _Voyage(NamedTuple):
 
 class Recorded(Motion, name="recorded", reacts=False, random=False):
     """Exactly a track that was sailed; or one of a pattern's trips, drawn for each episode."""
+
+    steers: ClassVar[bool] = False
 
     file: File
     """A pattern from `mtd-abm learn`, or a CSV file of fixes."""

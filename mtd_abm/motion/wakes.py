@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import distance_transform_edt
 
-from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.arrays import Bools, Floats, Ints
 from mtd_abm.core.errors import InputError
 from mtd_abm.world.geo import NEEDS_REGION
 from mtd_abm.world.grid import World
@@ -25,11 +25,10 @@ class Track(NamedTuple):
         if world.geo is None:
             raise InputError(NEEDS_REGION)
         points = np.column_stack(world.geo.point(fixes[:, 1], fixes[:, 2]))
-        if (
-            outside := ~((points > -0.5) & (points < np.subtract(world.size, 0.5))).all(axis=1)
-        ).any():
-            lat, lon = fixes[outside.argmax(), 1:]
-            raise InputError(f"{name} passes {lat:.4f}, {lon:.4f}, which is outside the region")
+        for end in (0, -1):
+            if not _on_the_map(world, points[end]):
+                lat, lon = fixes[end, 1:]
+                raise InputError(f"{name} is at {lat:.4f}, {lon:.4f}, which is outside the region")
         return cls(fixes[:, 0] / world.geo.step, points)
 
 
@@ -38,7 +37,7 @@ class Wake(NamedTuple):
     times: Floats
     """When it is at the middle of each."""
     ashore: float
-    """The share of the track that lay over a cell inland, and was moved to the nearest water."""
+    """The share of the track that lay inland or off the map, and was moved to the nearest water."""
 
 
 def wake_of(world: World, track: Track) -> Wake:
@@ -49,10 +48,8 @@ def wake_of(world: World, track: Track) -> Wake:
         + 1e-9 * np.arange(1, len(track.times)),
     )
     samples = np.linspace(0, along[-1], int(along[-1]) + 2)
-    x, y = (
-        np.interp(samples, along, axis).round().astype(int).clip(0, length - 1)
-        for axis, length in zip(track.points.T, world.size, strict=True)
-    )
+    points = np.column_stack([np.interp(samples, along, axis) for axis in track.points.T])
+    x, y = points.round().astype(int).clip(0, np.subtract(world.size, 1)).T
     inland, nearest = _nearest_water(world, _afloat(world, track))
     cells, times = list[tuple[int, int]](), list[float]()
     moments = np.interp(samples, along, track.times).tolist()
@@ -61,9 +58,12 @@ def wake_of(world: World, track: Track) -> Wake:
         times += np.linspace(times[-1] if times else time, time, len(way) + 1)[1:].tolist()
         cells += way
     times[-1] = moments[-1] if len(times) > 1 else 0.0
-    return Wake(
-        np.array(cells) @ (world.height, 1), np.array(times), float((inland[x, y] > 1.5).mean())
-    )
+    moved = (inland[x, y] > 1.5) | ~_on_the_map(world, points)
+    return Wake(np.array(cells) @ (world.height, 1), np.array(times), float(moved.mean()))
+
+
+def _on_the_map(world: World, points: Floats) -> Bools:
+    return np.asarray(((points > -0.5) & (points < np.subtract(world.size, 0.5))).all(axis=-1))
 
 
 @functools.lru_cache(maxsize=4)
@@ -90,14 +90,10 @@ def _way(world: World, start: tuple[int, int], goal: tuple[int, int]) -> list[tu
 
 
 def ashore_caution(share: float) -> list[str]:
+    problem = f"{share:.0%} of the tracks lie on this map's land or beyond its edge"
     if share > 0.25:
-        raise InputError(
-            f"{share:.0%} of its tracks lie on this map's land; use a finer 'world.land', or a "
-            "smaller cell"
-        )
-    return [
-        f"{share:.0%} of the tracks lie on this map's land, and were moved to the nearest water"
-    ] * (share > 0.02)
+        raise InputError(f"{problem}; use a finer 'world.land' or cell, or a larger region")
+    return [f"{problem}, and were moved to the nearest water"] * (share > 0.02)
 
 
 def _afloat(world: World, track: Track) -> tuple[int, int]:

@@ -21,7 +21,7 @@ def plot_recommendation(result: Recommendation) -> Picture:
     chart, panels = Chart.of(result.scenario), 1 + bool(result.patrol)
     width = 6.2 if result.patrol else 9.4
     figure = Picture(figsize=(width * panels + 0.8, chart.height_for(width, least=3.5) + 1.9))
-    limit = "" if result.bound is None else f" No fixed plan can exceed {result.bound:.1%}."
+    limit = f" No fixed plan can exceed {result.bound:.1%}." if (result.bound or 1) < 0.999 else ""
     rbe = f" rbe would get {result.rbe.value:.1%}." if result.rbe else ""
     figure.head(
         f"These tracks have a {result.p_detect:.1%} chance of detection",

@@ -1,6 +1,5 @@
 """A sensor given by its sweep width, as search manuals tabulate it."""
 
-import functools
 import math
 from typing import Literal, Self
 
@@ -13,7 +12,7 @@ from mtd_abm.core.settings import Length, Speed
 from mtd_abm.sensors.base import Sensor
 
 _REACH = 4
-"""In sweep widths. The law's strength is raised a little, to make up for its cut tail."""
+"""In sweep widths. What the law would see beyond this is spread evenly within it."""
 _NEAREST = 1e-3
 
 
@@ -51,41 +50,32 @@ class Sweep(Sensor, name="sweep", reacts=False, random=False):
     def falloff(self, distance: Floats) -> Floats:
         if self.law == "definite":
             return np.ones_like(distance)
-        return np.asarray(-np.expm1(-self._strength * self.per / self._not_zero(distance) ** 3))
+        return np.asarray(-np.expm1(-self._rate(distance) * self.per))
 
     def miss(self, distance: Floats, duration: float | Floats) -> Floats:
         if self.law == "definite":
             return super().miss(distance, duration)
-        return np.asarray(np.exp(-self._strength * duration / self._not_zero(distance) ** 3))
+        return np.asarray(np.exp(-self._rate(distance) * duration))
 
     def miss_along(self, across: Floats, first: Floats, last: Floats, pace: float) -> Floats | None:
         if self.law == "definite":
             return None
-        return np.asarray(
-            np.exp(-self._strength / pace * _exposure(self._not_zero(across), first, last))
-        )
+        across = self._not_zero(across)
+        near = (last / np.hypot(last, across) - first / np.hypot(first, across)) / across**2
+        return np.asarray(np.exp(-self._strength / pace * (near + self._tail * (last - first))))
+
+    def _rate(self, distance: Floats) -> Floats:
+        return self._strength * (self._not_zero(distance) ** -3 + self._tail)
 
     @property
     def _strength(self) -> float:
         """k, in the rate k / distance³."""
         assert self.speed is not None, "the scenario has given it its carrier's"
-        return _unit_strength() * self.width**2 * self.speed
+        return self.width**2 * self.speed / (8 * math.pi)
+
+    @property
+    def _tail(self) -> float:
+        return 2 / self.reach() ** 3
 
     def _not_zero(self, distance: Floats) -> Floats:
         return np.maximum(np.abs(distance), _NEAREST * self.width)
-
-
-def _exposure(across: Floats, first: Floats, last: Floats) -> Floats:
-    """The integral of 1 / distance³ along a line."""
-    return np.asarray((last / np.hypot(last, across) - first / np.hypot(first, across)) / across**2)
-
-
-@functools.cache
-def _unit_strength() -> float:
-    """For a width and a speed of 1. With no cut it would be 1 / 8π."""
-    across = (np.arange(4000) + 0.5) / 4000 * _REACH
-    half_chord, strength = np.sqrt(_REACH**2 - across**2), 1 / (8 * math.pi)
-    exposure = _exposure(across, -half_chord, half_chord)
-    for _ in range(20):
-        strength /= float(2 * _REACH * -np.expm1(-strength * exposure).mean()) ** 2
-    return strength

@@ -162,8 +162,11 @@ def plan(
         for name, role in cast.searchers.items()
     }
     members, background = _team(scenario, starts)
-    if patrol and (len(chains) > 1 or not members):
-        raise InputError("a patrol needs one target, and a searcher whose policy is not fixed")
+    steered = {name: chain for name, chain in chains.items() if cast.motion_of(chain).steers}
+    if patrol and not (len(chains) == len(steered) == 1 and members):
+        raise InputError(
+            "a patrol needs one target, which steers, and a searcher whose policy is not fixed"
+        )
 
     goals: Plan = ()
     if members:
@@ -188,7 +191,7 @@ def plan(
 
     games = {
         name: Game(Adversary(cast.motion_of(chain), chain, len(steps)), members, background, steps)
-        for name, chain in chains.items()
+        for name, chain in steered.items()
     }
     report = progress or (lambda done, total: None)
     return Recommendation(

@@ -85,6 +85,8 @@ class Logbook(Settings, Displayed):
         trips = sum(it.count for it in self.routes)
         return f"<Logbook of {trips:,} trips on {len(self.routes)} routes>"
 
+    __str__ = __repr__
+
 
 @functools.lru_cache(maxsize=4)
 def read_logbook(file: DataFile) -> Logbook:

@@ -170,6 +170,8 @@ class World(Shared):
             min(max(it, 0), length - 1)
             for it, length in zip(cell_at(point), self.size, strict=True)
         )
+        if self._basins[x, y] == self._sea:
+            return x, y
         reach = max(_FURTHEST_MOVE / self._geo.cell, 2)
         box = Box(x, y, x + 1, y + 1).grown(math.ceil(reach), self.size)
         basins = self._basins[box.west : box.east, box.south : box.north]

@@ -138,9 +138,7 @@ def test_plan_prints_and_exports_tracks_that_give_the_promised_chance(cli):
     assert all(
         words in done.out for words in ("rbe", "at most", "Knowing the tracks, boat leaves origin")
     )
-    assert pd.read_csv("out/tracks.csv").query("searcher == 'radar'").step.tolist() == list(
-        range(51)
-    )
+    assert pd.read_csv("out/tracks.csv").query("agent == 'radar'").step.tolist() == list(range(51))
     follow = mtd.load(
         "pickets",
         {"steps": 50, "searchers.radar.policy": {"type": "follow", "file": "out/plan.json"}},

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 import mtd_abm as mtd
+from mtd_abm.world.grid import Frame
 from mtd_abm.world.settings import WorldSettings
 
 ROWS = ["##...", ".....", "....#"]
@@ -11,7 +12,7 @@ MOVING_AI = "type octile\nheight 3\nwidth 5\nmap\n@T.GS\n.....\n....W\n"
 
 
 def land(**keys):
-    return set(map(tuple, np.argwhere(~WorldSettings(**keys).build().water).tolist()))
+    return set(map(tuple, np.argwhere(~WorldSettings(**keys).build(Frame()).water).tolist()))
 
 
 def saved(tmp_path, name, text, encoding="utf-8"):
@@ -78,7 +79,7 @@ def test_shapes_include_their_edges():
 
 def test_the_largest_hazard_sets_the_cost():
     hazards = [{"rect": [0, 0, 1, 0], "cost": 3}, {"rect": [1, 0, 2, 0], "cost": 0.5}]
-    assert WorldSettings(size=(4, 1), hazards=hazards).build().cost.ravel().tolist() == [
+    assert WorldSettings(size=(4, 1), hazards=hazards).build(Frame()).cost.ravel().tolist() == [
         3,
         3,
         0.5,

@@ -1,0 +1,101 @@
+"""Learned patterns and recorded tracks, as motions."""
+
+import pytest
+
+import mtd_abm as mtd
+from tests.helpers import MIDDLE, assert_agree, away, cloud, evaluate, miles_between, played, sea
+from tests.tracks.harbour import BEND, PORTS
+
+REGION = {"west": -40.1, "south": 29.97, "east": -39.9, "north": 30.13}
+WATCH = {"start": BEND, "sensor": {"type": "disc", "range": "0.5 nmi"}}
+
+
+@pytest.fixture(scope="module")
+def files(fixes, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("harbour")
+    fixes.to_csv(folder / "fixes.csv", index=False)
+    mtd.learn(folder / "fixes.csv", ports=PORTS).save(folder / "pattern.json")
+    return str(folder / "pattern.json"), str(folder / "fixes.csv")
+
+
+def harbour(pattern, searcher=None, cell="200 m", world=None, **keys):
+    world = {"region": REGION, "cell": cell, **(world or {})}
+    return sea(pattern, searcher, world, **{"step": "1 min", "steps": "90 min"} | keys)
+
+
+def learned(files, **keys):
+    return {"type": "learned", "file": files[0], **keys}
+
+
+@pytest.mark.parametrize("cell", ["100 m", "300 m"])
+def test_a_learned_pattern_keeps_the_odds_the_routes_and_the_times(files, cell):
+    assert evaluate(harbour(learned(files), WATCH, cell)).p_detect.value == pytest.approx(0.75)
+    north = harbour(learned(files, to="north"), cell=cell)
+    assert miles_between(cloud(north, 21)[0], BEND) < 0.5
+    assert evaluate(north).duration.value == pytest.approx(42.4 + 0.5, abs=1.2)
+
+
+def test_its_keys_can_be_laid_over_like_any_others(files):
+    actual = {"to": {"east": 1}, "speed": "6 kn", "depart": "10 min"}
+    case = harbour(None, targets={"boat": {"pattern": learned(files), "actual": actual}})
+    assert evaluate(case).duration.value == pytest.approx(50.5, abs=1.5)
+    with pytest.raises(mtd.InputError, match="Did you mean 'north'"):
+        harbour(learned(files, to="nrth"))
+
+
+def test_it_departs_at_the_trips_times_of_day(files):
+    case = harbour(learned(files, to="east"), begins="2027-01-01 08:20", steps="2 h")
+    assert evaluate(case).duration.value == pytest.approx(40 + 20, abs=2)
+    with pytest.raises(mtd.InputError, match="no trip left at these times of day"):
+        harbour(learned(files), begins="2027-01-01 22:00")
+
+
+def test_a_tip_works_on_it_and_exact_agrees_with_sampling(files):
+    sensor = {"type": "gaussian", "sigma": "400 m", "pd": 0.3, "per": "1 min"}
+    searcher = {"start": away(45, 3), "speed": "15 kn", "sensor": sensor, "policy": "rbe"}
+    tip = {"about": "boat", "to": "probe", "says": "destination", "accuracy": 0.9, "step": 1}
+    case = harbour(learned(files), searcher, "400 m", reports={"tip": tip}, step="2 min")
+    exact = evaluate(case)
+    assert exact.method == "exact"
+    assert_agree(evaluate(case, method="sample", runs=150), exact, ["p_detect", "duration"])
+
+
+def test_a_recorded_track_is_followed_to_the_cell(files, fixes):
+    pattern = {"type": "recorded", "file": files[1], "vessel": "100"}
+    case = harbour(pattern, begins="2026-09-05 06:10")
+    track, truth = played(case).tracks["boat"], fixes[fixes.MMSI == 100][15:]
+    places = [{"lat": it.LAT, "lon": it.LON} for it in truth.itertuples()]
+    errors = [
+        miles_between(dict(case.world.geo.fix_of(cell)), place) * 1852
+        for cell, place in zip(track, places, strict=False)
+    ]
+    assert len(errors) > 30
+    assert max(errors) < 300
+    with pytest.raises(mtd.InputError, match="set 'vessel'"):
+        harbour(pattern | {"vessel": None})
+    with pytest.raises(mtd.InputError, match="doesn't cover the time"):
+        harbour(pattern, begins="2026-09-06 06:10")
+
+
+def test_recorded_trips_serve_as_the_truth_and_steer_nobody(files):
+    def case(**keys):
+        boat = {"pattern": learned(files), "actual": {"type": "recorded", "file": files[0], **keys}}
+        return harbour(None, WATCH, targets={"boat": boat})
+
+    assert evaluate(case()).p_detect.value == pytest.approx(0.75)
+    assert [evaluate(case(trip=it)).p_detect.value for it in (0, 11)] == pytest.approx([1, 0])
+    assert_agree(evaluate(case(), method="sample", runs=100), evaluate(case()), ["duration"])
+
+
+def test_tracks_over_land_or_off_the_map_are_moved_a_little_or_refused(files):
+    def with_land(miles):
+        return {"obstacles": [{"circle": [BEND, f"{miles} nmi"]}]}
+
+    (caution,) = harbour(learned(files), world=with_land(0.5)).cautions
+    assert "were moved to the nearest water" in caution
+    (caution,) = harbour(learned(files), world={"region": REGION | {"west": -40.05}}).cautions
+    assert "beyond its edge" in caution
+    with pytest.raises(mtd.InputError, match="lie on this map's land"):
+        harbour(learned(files), world=with_land(2.5))
+    with pytest.raises(mtd.InputError, match="outside the region"):
+        harbour(learned(files), world={"region": REGION | {"north": MIDDLE["lat"] + 0.05}})
