@@ -24,9 +24,10 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     assert any(isinstance(value, mtd.Scenario) for value in names.values())
 
 
-def test_the_example_scenario_is_valid(tmp_path):
-    (tmp_path / "example.yaml").write_text(blocks(ROOT / "docs/scenarios.md", "yaml")[0])
-    assert mtd.load(tmp_path / "example.yaml").world.size == (50, 30)
+@pytest.mark.parametrize("page", ["scenarios", "waters", "drift"])
+def test_the_example_scenario_is_valid(page, tmp_path):
+    (tmp_path / "example.yaml").write_text(blocks(ROOT / f"docs/{page}.md", "yaml")[0])
+    assert mtd.load(tmp_path / "example.yaml").cautions == []
 
 
 def test_the_reference_is_current():
