@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from mtd_abm.studies import Evaluation as Evaluation
     from mtd_abm.studies import Figure as Figure
     from mtd_abm.studies import evaluate as evaluate
+    from mtd_abm.studies.contract import verify as verify
     from mtd_abm.studies.findings import StudyResult as StudyResult
     from mtd_abm.studies.plans import Recommendation as Recommendation
     from mtd_abm.studies.plans import plan as plan
@@ -68,6 +69,7 @@ _EXPORTS = {
     "sensors": ["Sensor"],
     "simulation": ["CommandNode", "Record", "SearchModel", "Searcher", "Target", "run"],
     "studies": ["Evaluation", "Figure", "evaluate"],
+    "studies.contract": ["verify"],
     "studies.findings": ["StudyResult"],
     "studies.plans": ["Recommendation", "plan"],
     "studies.refinement": ["refine"],

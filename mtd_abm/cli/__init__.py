@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from mtd_abm.cli import authoring, learning, plan, simulate, studies, viewing
+from mtd_abm.cli import authoring, learning, plan, simulate, studies, verifying, viewing
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.process import collect_less_often
 
@@ -29,6 +29,7 @@ app.command("learn")(learning.learn)
 app.command("list")(authoring.list_all)
 app.command("new")(authoring.new)
 app.command("check")(authoring.check)
+app.command("verify")(verifying.verify)
 app.command("schema")(authoring.schema)
 
 

@@ -12,6 +12,7 @@ from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
 from mtd_abm.core.units import HOUR, MILE
+from mtd_abm.core.validation import validating
 from mtd_abm.motion import Chain, Motion, Walk
 from mtd_abm.planning.deadline import Responder
 from mtd_abm.policies.craft import Craft
@@ -21,7 +22,6 @@ from mtd_abm.scenario.questions import Question, question_of
 from mtd_abm.scenario.realism import check_agents
 from mtd_abm.scenario.roles import CommandRole, SearcherRole, TargetRole
 from mtd_abm.scenario.settings import ScenarioSettings
-from mtd_abm.scenario.source import validating
 from mtd_abm.scenario.wiring import wire
 from mtd_abm.sensors import Disc, Optics, Sensor
 from mtd_abm.world.grid import World

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Moment, Settings
 from mtd_abm.core.units import Kind, measured
-from mtd_abm.scenario.source import validating
+from mtd_abm.core.validation import validating
 from mtd_abm.world.geo import Geo, Region
 
 

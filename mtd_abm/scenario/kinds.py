@@ -18,10 +18,10 @@ from mtd_abm.core.errors import InputError
 from mtd_abm.core.parts import Part, spelled_out
 from mtd_abm.core.settings import Speed
 from mtd_abm.core.units import has_unit
+from mtd_abm.core.validation import validating
 from mtd_abm.motion import Motion
 from mtd_abm.policies import Policy, Waypoints
 from mtd_abm.policies.evasion import Evasion
-from mtd_abm.scenario.source import validating
 from mtd_abm.sensors import Sensor
 
 PART_MARK = "x-part"

@@ -13,10 +13,10 @@ from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.interrupt import check_for_stop
 from mtd_abm.core.units import reading_with
+from mtd_abm.core.validation import validating
 from mtd_abm.scenario.questions import question_of
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.scenario.settings import ReportSettings
-from mtd_abm.scenario.source import validating
 from mtd_abm.simulation.command import CommandNode
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.experience import Experience

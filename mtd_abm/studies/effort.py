@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.settings import NUMERIC, Settings
-from mtd_abm.scenario.source import validating
+from mtd_abm.core.validation import validating
 from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.method import Method, Request
 

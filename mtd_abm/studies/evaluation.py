@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from mtd_abm.studies.method import Method, Request, choose_method
 from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
 from mtd_abm.studies.runs import Run, branches, numbered
-from mtd_abm.studies.workers import WORTH_WORKERS, count_workers, in_parallel, pack
+from mtd_abm.studies.workers import Local, count_workers
 from mtd_abm.world.helm import with_turns
 
 Progress = Callable[[int, int], None]
@@ -23,7 +22,7 @@ Progress = Callable[[int, int], None]
 
 _TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
 """The map of escapes is a mean over the first so many runs."""
-_BATCH_SECONDS = 0.5
+_BATCH_SECONDS, _TIMED_RUNS = 0.25, 3
 
 
 def evaluate(
@@ -40,7 +39,8 @@ def evaluate(
     """Work out the figures of a scenario. They never depend on the number of workers."""
     scenario = loaded(scenario)
     effort = Effort.checked(method=method, runs=runs, within=within, seed=seed)
-    workers, progress = count_workers(workers), progress or (lambda done, total: None)
+    local = Local(count_workers(workers), ordered=True)
+    progress = progress or (lambda done, total: None)
     choice = choose_method(scenario, effort.method)
     pool = Pool(measures_of(scenario), choice.method)
     escapes, plans = _Mean(scenario.world.size), []
@@ -59,10 +59,10 @@ def evaluate(
             if map_escapes:
                 escapes.add(coo_array(model.truth.escapes()), run.weight)
     else:
-        sampler = _Sampler(scenario, choice.method, effort.seed, workers, map_escapes)
+        settings = choice.method, effort.seed, _TRACED_RUNS[choice.method] * map_escapes
         goal = effort.first_goal(choice.method)
         while pool.runs < goal:
-            for run, escaped in sampler.make(range(pool.runs, goal)):
+            for run, escaped in _make(scenario, range(pool.runs, goal), settings, local):
                 pool.add(run)
                 progress(pool.runs, goal)
                 if escaped is not None:
@@ -93,36 +93,19 @@ class _Mean:
         self.weight += weight
 
 
-@dataclass
-class _Sampler:
-    """Makes runs in this process until it is clear that more processes would pay."""
-
-    scenario: Scenario
-    method: Method
-    seed: int
-    workers: int
-    map_escapes: bool
-    _seconds_a_run: float = 0.0
-
-    def make(self, numbers: range) -> Iterator[tuple[Run, coo_array | None]]:
-        settings = self.method, self.seed, _TRACED_RUNS[self.method] * self.map_escapes
-        while numbers and (self.workers == 1 or self._seconds_a_run * len(numbers) < WORTH_WORKERS):
-            started = time.perf_counter()
-            yield from _make_batch(self.scenario, numbers[:1], *settings)
-            # Run 0 pays for loading compiled code. A running mean keeps one long run from counting.
-            took = (time.perf_counter() - started) * (numbers.start > 0)
-            self._seconds_a_run += (took - self._seconds_a_run) / max(numbers.start, 3)
-            numbers = numbers[1:]
-        if numbers:
-            size, packed = (
-                int(_BATCH_SECONDS / self._seconds_a_run) + 1,
-                pack(self.scenario.blueprint),
-            )
-            jobs = (
-                (packed, numbers[k : k + size], *settings) for k in range(0, len(numbers), size)
-            )
-            for batch in in_parallel(_make_batch, jobs, self.workers):
-                yield from batch
+def _make(
+    scenario: Scenario, numbers: range, settings: tuple[Method, int, int], workers: Local
+) -> Iterator[tuple[Run, coo_array | None]]:
+    """The first few are made here, one at a time, and show how many go in a batch."""
+    fastest = _BATCH_SECONDS
+    for number in numbers[:_TIMED_RUNS]:
+        started = time.perf_counter()
+        yield from _make_batch(scenario, range(number, number + 1), *settings)
+        fastest = min(fastest, time.perf_counter() - started)
+    size, rest = int(_BATCH_SECONDS / max(fastest, 1e-4)), numbers[_TIMED_RUNS:]
+    jobs = [(scenario, rest[k : k + size], *settings) for k in range(0, len(rest), size)]
+    for batch in workers(_make_batch, jobs, len(jobs)):
+        yield from batch
 
 
 def _make_batch(

@@ -14,6 +14,7 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.settings import Settings
+from mtd_abm.core.validation import validating
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.planning.adversary import Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
@@ -27,7 +28,6 @@ from mtd_abm.policies import Rbe
 from mtd_abm.policies.conduct import rehearsed
 from mtd_abm.policies.planner import DEFAULT_CAUTION, DEFAULT_EFFORT, Effort
 from mtd_abm.scenario.scenario import Scenario, loaded
-from mtd_abm.scenario.source import validating
 from mtd_abm.sensors import Look
 from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.intervals import Figure

@@ -20,9 +20,9 @@ from mtd_abm.scenario.scenario import Blueprint
 
 _Result = TypeVar("_Result")
 Job = tuple[Any, ...]
-"""A packed scenario, and the further arguments of the function that is to be called on it."""
+"""A scenario, packed or not, and the further arguments of a function to be called on it."""
 
-WORTH_WORKERS = 6.0
+_WORTH_WORKERS = 6.0
 """Seconds of work that are worth the time it takes to start other processes."""
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
 
@@ -48,26 +48,30 @@ def pack(blueprint: Blueprint) -> bytes:
     return bytes(cloudpickle.dumps(blueprint))
 
 
-def in_parallel(
-    function: Callable[..., _Result], jobs: Iterable[Job], workers: int, ordered: bool = True
+def _in_parallel(
+    function: Callable[..., _Result], jobs: Iterable[Job], workers: int, ordered: bool
 ) -> Iterator[_Result]:
     """`function(scenario, ...)` for each job. Jobs are drawn only as workers come free."""
+    packed = functools.lru_cache(1)(lambda it: it if isinstance(it, bytes) else pack(it.blueprint))
     returned = "generator" if ordered else "generator_unordered"
     parallel = joblib.Parallel(
         workers, return_as=returned, batch_size=1, initializer=collect_less_often
     )
     try:
-        yield from parallel(joblib.delayed(_call)(function, *job) for job in jobs)
+        yield from parallel(
+            joblib.delayed(_call)(function, packed(it), *rest) for it, *rest in jobs
+        )
     except BrokenExecutor as error:
         raise WorkerLostError("a worker process was killed, perhaps for want of memory") from error
 
 
 @dataclass
-class _Local:
-    """Unless a number was asked for, works in this process until more of them would pay."""
+class Local:
+    """Until it has `started` other processes, works in this one, and starts them once they pay."""
 
     processes: int
-    started: bool
+    started: bool = False
+    ordered: bool = False
     spent: float = 0.0
 
     def __call__(
@@ -81,16 +85,16 @@ class _Local:
             self.spent += took
             # The first job pays for loading compiled code, and says little about the others.
             foreseen = took * (count - done) if done > 1 or took > 1 else 0
-            self.started = self.spent + foreseen > WORTH_WORKERS
+            self.started = self.processes > 1 and self.spent + foreseen > _WORTH_WORKERS
         if done < count:
-            yield from in_parallel(function, jobs, self.processes, ordered=False)
+            yield from _in_parallel(function, jobs, self.processes, self.ordered)
 
 
 @contextmanager
 def hired(workers: int | None, scheduler: str | None) -> Iterator[Workers]:
     """Local processes, or the cluster at an address. Results come as they are ready."""
     if scheduler is None:
-        yield _Local(count_workers(workers), started=workers is not None)
+        yield Local(count_workers(workers), started=workers is not None)
         return
     if workers is not None:
         raise InputError("give a number of workers or a scheduler, not both")
@@ -131,8 +135,8 @@ def _on_cluster(
             raise WorkerLostError(f"the cluster gave up on a batch: {error}") from error
 
 
-def _call(function: Callable[..., _Result], packed: bytes, *arguments: Any) -> _Result:
-    return function(_unpack(packed), *arguments)
+def _call(function: Callable[..., _Result], scenario: Scenario | bytes, *arguments: Any) -> _Result:
+    return function(_unpack(scenario) if isinstance(scenario, bytes) else scenario, *arguments)
 
 
 @functools.lru_cache(maxsize=2)

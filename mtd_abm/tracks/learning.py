@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from mtd_abm.core.arrays import Ints
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.settings import Moment, Name, Settings
 from mtd_abm.core.units import Kind, measured
+from mtd_abm.core.validation import validating
 from mtd_abm.tracks.cleaning import cleaned, metres
 from mtd_abm.tracks.dates import DateOrder
 from mtd_abm.tracks.fixes import Fixes
@@ -50,13 +50,9 @@ def learn(
     progress: Callable[[int, int], None] | None = None,
 ) -> Logbook:
     """Cut tracks into trips between ports. With fewer than two `ports`, it finds the others."""
-    try:
-        request = _Request.model_validate(
-            {"ports": ports or {}, "since": since, "until": until, "dates": dates}
-        )
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(first["msg"].removeprefix("Value error, "), *first["loc"]) from None
+    with validating():
+        given = {"ports": ports or {}, "since": since, "until": until, "dates": dates}
+        request = _Request.model_validate(given)
     reach, pause, speed = (
         _size("radius", radius, "length"),
         _size("gap", gap, "time"),

@@ -18,8 +18,8 @@ from starlette.routing import Route
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
+from mtd_abm.core.validation import validating
 from mtd_abm.scenario.schema import json_schema
-from mtd_abm.scenario.source import validating
 from mtd_abm.web import whatif
 from mtd_abm.web.jobs import Jobs
 from mtd_abm.web.library import Library

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.settings import NUMERIC, Settings
 from mtd_abm.core.units import Scale, scale_in_force
+from mtd_abm.core.validation import validating
 
 if TYPE_CHECKING:
     import pyproj
@@ -197,11 +198,8 @@ def point_in_force(value: Any) -> Any:
     if isinstance(value, dict | Fix):
         if not isinstance(geo, Geo):
             raise InputError(NEEDS_REGION)
-        try:
+        with validating():
             return geo.point_of(Fix.model_validate(value))
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"{first['loc'][0] if first['loc'] else ''} {first['msg']}") from None
     if geo and geo.finer[0] > 1 and all(type(it) in (int, float) for it in value):
         return tuple((it + 0.5) * geo.finer[0] - 0.5 for it in value)
     return value

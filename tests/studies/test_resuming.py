@@ -241,7 +241,7 @@ def test_by_default_other_processes_take_over_once_the_work_adds_up(tmp_path, mo
 
     ticks = itertools.count(step=0.5)  # each job seems to take half a second
     monkeypatch.setattr(workers, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
-    monkeypatch.setattr(workers, "in_parallel", in_parallel)
+    monkeypatch.setattr(workers, "_in_parallel", in_parallel)
     for cases, expected in ((3, 0), (20, 18)):
         study = {"scenario": "line", "sweep": {"steps": list(range(1, cases + 1))}}
         mtd.study(study, tmp_path / str(cases))

@@ -1,0 +1,117 @@
+"""Checking that parts keep the promises that evaluation, studies and workers rest on."""
+
+import math
+import pickle
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from mtd_abm.core.errors import PartError
+from mtd_abm.core.files import Folder
+from mtd_abm.core.parts import Part
+from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.scenario import Draft, loaded
+from mtd_abm.simulation import SearchModel, run
+from mtd_abm.studies.evaluation import evaluate
+from mtd_abm.studies.method import choose_method
+from mtd_abm.studies.trials import check_numbers, example_of, trials_of
+
+_ALLOWED_WIDTHS = 2.3
+"""Of the half-width of a 95% interval: 4.5 standard errors, which chance all but never passes."""
+
+
+def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 200) -> None:
+    """Raise PartError at the first broken promise.
+
+    A part, or its class, is tried on small maps of ours. A scenario is tried as it is, with all of
+    its parts. `runs` episodes are sampled to test an exact or conditional evaluation.
+    """
+    if not isinstance(subject, Part | type):
+        _verify_scenario(loaded(subject), runs)
+        return
+    part = example_of(subject) if isinstance(subject, type) else subject
+    check_numbers(part)
+    for scenario in trials_of(part):
+        try:
+            _verify_scenario(scenario, runs)
+        except PartError as error:
+            raise PartError(f"the {part.kind} '{part.name}', {scenario.name}: {error}") from error
+
+
+def _verify_scenario(scenario: Scenario, runs: int) -> None:
+    usual = [_played(scenario, seed) for seed in (0, 1)]
+    for replayed, advice in _REPLAYS:
+        if [replayed(scenario, seed) for seed in (1, 0)] != usual[::-1]:
+            raise PartError(advice)
+    if choose_method(scenario).method != "sampled":
+        _compare_with_sampling(scenario, runs)
+
+
+def _story(model: SearchModel) -> tuple[Any, ...]:
+    model.run_model()
+    return model.outcome, model.tracks, model.events
+
+
+def _played(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    return _story(SearchModel(scenario, seed))
+
+
+def _forked(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    model = SearchModel(scenario, seed)
+    for _ in range(min(3, model.last_step // 2)):
+        model.step()
+    twin = model.fork()
+    model.run_model()
+    return _story(twin)
+
+
+def _recorded(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    record = run(scenario, seed)
+    return record.outcome, record.tracks, record.events
+
+
+def _sent(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    try:
+        return _played(pickle.loads(cloudpickle.dumps(scenario)), seed)
+    except (pickle.PicklingError, TypeError) as error:
+        raise PartError(f"it can't be sent to a worker: {error}") from error
+
+
+def _stored(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    if not all(part.name in part.registered() for part in scenario.cast.parts):
+        return _played(scenario, seed)  # a part with no name is never stored
+    draft = scenario.draft
+    folder = Folder.holding(scenario.files.values())
+    return _played(Scenario(Draft(scenario.to_dict(), draft.name, draft.source, folder)), seed)
+
+
+_REPLAYS: list[tuple[Callable[[Scenario, int], tuple[Any, ...]], str]] = [
+    (
+        _played,
+        "the same seed gave another episode. Take all chance from `rng`, and keep all notes in "
+        "`view.memory`",
+    ),
+    (_sent, "it came out differently once it was sent to a worker"),
+    (_forked, "a copy of an episode went on differently. Keep all notes in `view.memory`"),
+    (_recorded, "recording an episode changed it. Change nothing that the view shows"),
+    (
+        _stored,
+        "it came out differently once it was stored, so a study's runs can't be replayed. Make "
+        "its parameters plain data",
+    ),
+]
+
+
+def _compare_with_sampling(scenario: Scenario, runs: int) -> None:
+    carried = evaluate(scenario, runs=max(runs // 5, 20), workers=1, map_escapes=False)
+    sampled = evaluate(scenario, method="sample", runs=runs, seed=1, workers=1, map_escapes=False)
+    for name in ("p_detect", "duration"):
+        one, other = getattr(carried, name), getattr(sampled, name)
+        width = math.hypot(*(max(it.high - it.value, it.value - it.low) for it in (one, other)))
+        if abs(one.value - other.value) > _ALLOWED_WIDTHS * width + 1e-9:
+            raise PartError(
+                f"{carried.method} evaluation gives {name} {one.value:.3g}, but sampling gives "
+                f"{other.value:.3g}. Are `reacts` and `random` as they should be?"
+            )

@@ -1,0 +1,113 @@
+import random
+import threading
+
+import pytest
+
+import mtd_abm as mtd
+from mtd_abm.scenario.schema import KINDS
+
+BUILT_IN = [part for kind in KINDS for part in kind.registered().values()]
+NEED_FILES = {"matrix", "learned", "recorded", "follow"}
+"""These are verified in whole scenarios, in test_crossing."""
+
+
+@pytest.mark.parametrize(
+    "part", [it for it in BUILT_IN if it.name not in NEED_FILES], ids=lambda it: it.name
+)
+def test_built_in_parts_keep_the_contract(part):
+    assert mtd.verify(part, runs=12) is None
+
+
+class Dice(mtd.Policy, reacts=False, random=False):
+    def decide(self, view, rng):
+        return mtd.Decision([view.reach.cell(random.randrange(len(view.reach.x)))])
+
+
+class Diary(mtd.Policy, reacts=False, random=False):
+    _calls: int = 0
+
+    def decide(self, view, rng):
+        self._calls += 1
+        return mtd.Decision(["west" if self._calls < 20 else "north"])
+
+
+class Ashore(mtd.Policy):
+    def decide(self, view, rng):
+        return mtd.Decision([(5, 4)])
+
+
+class Peeks(mtd.Policy, reacts=False, random=False):
+    def decide(self, view, rng):
+        return mtd.Decision([view.beliefs["boat"].peak])
+
+
+class Locked(mtd.Policy):
+    def model_post_init(self, context):
+        object.__setattr__(self, "lock", threading.Lock())
+
+    def decide(self, view, rng):
+        return mtd.Decision()
+
+
+class Idle(mtd.Policy):
+    pass
+
+
+class Overshoots(mtd.Sensor):
+    def reach(self):
+        return 3.01
+
+    def falloff(self, distance):
+        return 1 - distance / 3
+
+
+class Contrary(mtd.Bias):
+    def weight(self, evidence, confirms):
+        return -1 if evidence == "contacts" else 1
+
+
+@pytest.mark.parametrize(
+    ("part", "cause"),
+    [
+        (Dice, "the same seed gave another episode"),
+        (Diary, "keep all notes in `view.memory`"),
+        (Ashore, "is on land"),
+        (Peeks, "says reacts=False"),
+        (Locked, "can't be sent to a worker"),
+        (Idle, "doesn't define: decide"),
+        (Overshoots, "right up to its reach"),
+        (Contrary, "`weight` of the bias"),
+    ],
+)
+def test_a_broken_promise_is_named(part, cause):
+    with pytest.raises(mtd.PartError, match=cause):
+        mtd.verify(part, runs=12)
+
+
+def test_a_wrong_exact_answer_is_caught(monkeypatch):
+    from mtd_abm.simulation import drawn
+
+    monkeypatch.setattr(drawn, "first_seen", lambda *_: None)
+    with pytest.raises(
+        mtd.PartError, match=r"exact evaluation gives p_detect 0\.605, but sampling"
+    ):
+        mtd.verify("pickets", runs=40)
+
+
+PLUGIN = """import mtd_abm as mtd
+class Homing(mtd.Policy, name="homing"):
+    home: mtd.Place
+    notes: {}
+    def decide(self, view, rng):
+        return mtd.Decision([self.home])
+"""
+
+
+def test_the_command_tries_each_part_of_a_file_or_a_scenario(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(PLUGIN.format("mtd.Length"))
+    assert "'homing' keeps its contract. It is always sampled" in cli("verify", "mine.py").out
+    (tmp_path / "mine.py").write_text(PLUGIN.format("tuple[str, str, str]"))
+    assert "verify a scenario that uses it" in cli("verify", "mine.py").err
+    policy = "searchers.cutter.policy={type: homing, home: north, notes: [a, b, c]}"
+    done = cli("verify", "sound", "--plugin", "mine.py", "--set", policy)
+    assert "Every part of sound keeps its contract" in done.out
