@@ -6,19 +6,25 @@ Run it as `make docs`.
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import mtd_abm as mtd
-from mtd_abm.core.settings import Settings
+from mtd_abm.core.settings import QUANTITY_MARK, Settings
 from mtd_abm.motion.transit import Feint
 from mtd_abm.policies.evasion import Evasion
 from mtd_abm.scenario import agent_settings, settings
+from mtd_abm.scenario.kinds import PART_MARK
 from mtd_abm.scenario.schema import KINDS
 from mtd_abm.studies.settings import StudySettings
+from mtd_abm.world.flows import Flow
 from mtd_abm.world.geo import Fix, Region
 from mtd_abm.world.settings import WorldSettings
 from mtd_abm.world.shapes import Hazard
 
 DOCS = Path(__file__).parent
+PREFACE = """Made by `make docs` from the schema. A *length*, *time* or *speed* is a number of
+cells and steps, or has a [unit](waters.md#units). A *place* is a port's name, a cell `[x, y]` or
+`{lat, lon}`; *weights* are over ports, as in `{north: 2, south: 1}`."""
 SECTIONS: dict[str, type[Settings]] = {
     "Top level": settings.ScenarioSettings,
     "`world`": WorldSettings,
@@ -29,6 +35,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "`targets.NAME.evades`": Evasion,
     "`targets.NAME.later`": agent_settings.Change,
     "A transit's `feint`": Feint,
+    "A drift's `current` and `wind`": Flow,
     "`searchers.NAME`": agent_settings.SearcherSettings,
     "`commands.NAME`": agent_settings.CommandSettings,
     "`links.NAME`": settings.LinkSettings,
@@ -38,19 +45,45 @@ SECTIONS: dict[str, type[Settings]] = {
 }
 
 
+def takes(node: dict[str, Any]) -> str:
+    """A key's JSON Schema, in a few words."""
+    text = json.dumps(node)
+    if options := node.get("anyOf") or node.get("oneOf"):
+        if "/Fix" in text and '{"type": "array"' not in text and '"maxLength"' in text:
+            return "place or weights" if "additionalProperties" in text else "place"
+        units = [it for it in options if QUANTITY_MARK in it]
+        words = [takes(it) for it in units or options if it.get("type") != "null"]
+        return " or ".join(dict.fromkeys(filter(None, words)))
+    if mark := node.get(QUANTITY_MARK) or node.get(PART_MARK):
+        return str(mark).replace("overlay", "keys of a motion")
+    if "$ref" in node:
+        return "`{lat, lon}`" if node["$ref"].endswith("/Fix") else "keys"
+    if choices := node.get("enum") or ([node["const"]] if "const" in node else None):
+        return ", ".join(f"`{it}`" for it in choices)
+    if (kind := node.get("type")) in ("number", "integer"):
+        low, high = (
+            node.get(it, node.get(f"exclusive{it.title()}")) for it in ("minimum", "maximum")
+        )
+        ranged = low is not None and high is not None and high <= 360
+        return f"{low:g} to {high:g}" if ranged else "number"
+    names = {"boolean": "true or false", "array": "list", "object": "by name", "string": "text"}
+    return "date and time" if node.get("format") == "date-time" else names.get(str(kind), "")
+
+
 def key_table(model: type[Settings]) -> Iterator[str]:
+    schema = model.model_json_schema()
     if model.model_fields:
-        yield from ("", "| key | default | meaning |", "|---|---|---|")
+        yield from ("", "| key | takes | default | meaning |", "|---|---|---|---|")
     for name, field in model.model_fields.items():
-        value = field.get_default(call_default_factory=True)
+        key, value = field.alias or name, field.get_default(call_default_factory=True)
         default = "" if value in (None, "", (), {}) or field.is_required() else json.dumps(value)
         default = "required" if field.is_required() else default and f"`{default}`".replace('"', "")
         meaning = " ".join((field.description or "").split())
-        yield f"| `{field.alias or name}` | {default} | {meaning} |"
+        yield f"| `{key}` | {takes(schema['properties'][key])} | {default} | {meaning} |"
 
 
 def reference() -> str:
-    lines = ["# Reference of keys", "", "Made by `make docs` from the declarations in the code."]
+    lines = ["# Reference of keys", "", PREFACE]
     for heading, model in SECTIONS.items():
         lines += ["", f"## {heading}", *key_table(model)]
     for kind in KINDS:

@@ -1,4 +1,5 @@
 import json
+import os
 from typing import NamedTuple
 
 import pytest
@@ -16,6 +17,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    if not os.environ.get("MTD_ABM_TEST_EVERYTHING"):
+        for item in (it for it in items if "slow" in it.keywords):
+            item.add_marker(pytest.mark.skip("slow; set MTD_ABM_TEST_EVERYTHING=1"))
 
 
 class Done(NamedTuple):

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, unknown
-from mtd_abm.core.units import in_whole_steps, on_grid, step_from
+from mtd_abm.core.units import Kind, in_whole_steps, on_grid, step_from
 
 
 def _not_a_truth_value(value: Any) -> Any:
@@ -34,6 +34,8 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+QUANTITY_MARK = "x-quantity"
+"""Says, in the JSON Schema, whether a key takes a length, a time or a speed."""
 NUMERIC = BeforeValidator(_not_a_truth_value)
 """Goes after a number's range, which would otherwise be left out of the JSON Schema."""
 
@@ -46,27 +48,31 @@ Heading = Annotated[float, Field(ge=-360, le=360), NUMERIC]
 
 
 def _quantity(
-    convert: Callable[[Any], Any], kind: type, least: float, most: float
+    kind: Kind, least: float, most: float, whole: Callable[[Any], Any] | None = None
 ) -> tuple[Any, ...]:
     """A bare number is in cells and steps. With real units, text such as `12 kn` will do too."""
     limited = Field(ge=least, le=most)
-    written: Any = Annotated[kind, limited] | Annotated[str, Field(pattern=r"^[-+]?[\d.]")]
+    number: Any = int if whole else float
+    with_unit = Field(pattern=r"^[-+]?[\d.]", json_schema_extra={QUANTITY_MARK: kind})
+    written: Any = Annotated[number, limited] | Annotated[str, with_unit]
+    convert = whole or functools.partial(on_grid, kind=kind)
     return limited, NUMERIC, BeforeValidator(convert, json_schema_input_type=written)
 
 
-_length, _speed, _time = (functools.partial(on_grid, kind=it) for it in ("length", "speed", "time"))
-Length = Annotated[float, *_quantity(_length, float, 1e-6, 1e6)]
-Distance = Annotated[float, *_quantity(_length, float, 0, 1e6)]
+Length = Annotated[float, *_quantity("length", 1e-6, 1e6)]
+Distance = Annotated[float, *_quantity("length", 0, 1e6)]
 """A length that may be zero."""
-Speed = Annotated[float, *_quantity(_speed, float, 1e-6, limits.SPEED)]
-Velocity = Annotated[float, *_quantity(_speed, float, -1e9, 1e9)]
+Speed = Annotated[float, *_quantity("speed", 1e-6, limits.SPEED)]
+Velocity = Annotated[float, *_quantity("speed", -1e9, 1e9)]
 """A speed along one axis."""
-Duration = Annotated[float, *_quantity(_time, float, 1e-6, 1e9)]
-Steps = Annotated[int, *_quantity(in_whole_steps, int, 0, limits.STEPS)]
-LookAhead = Annotated[int, *_quantity(in_whole_steps, int, 0, limits.LOOK_AHEAD)]
-Span = Annotated[int, *_quantity(functools.partial(in_whole_steps, least=1), int, 1, limits.STEPS)]
+Duration = Annotated[float, *_quantity("time", 1e-6, 1e9)]
+Lapse = Annotated[float, *_quantity("time", 0, limits.STEPS)]
+"""A time that may be zero, and needn't be whole steps."""
+Steps = Annotated[int, *_quantity("time", 0, limits.STEPS, in_whole_steps)]
+LookAhead = Annotated[int, *_quantity("time", 0, limits.LOOK_AHEAD, in_whole_steps)]
+Span = Annotated[int, *_quantity("time", 1, limits.STEPS, lambda it: in_whole_steps(it, least=1))]
 """So many steps, and at least one."""
-Step = Annotated[int, *_quantity(step_from, int, 1, limits.STEPS)]
+Step = Annotated[int, *_quantity("time", 1, limits.STEPS, step_from)]
 """One step: by its number, or by the time since the start at which it begins."""
 Window = Annotated[tuple[Step, Span], AfterValidator(in_order)]
 """The first and last of some steps; or the times at which they begin and end."""

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
 
-_COMMA_NUMBER = re.compile(r"[-+]?\d+,\d+([eE][-+]?\d+)?")
+UNIT = r"( ?[A-Za-z][A-Za-z/]*)?"
+_COMMA_NUMBER = re.compile(rf"[-+]?\d+,\d+([eE][-+]?\d+)?{UNIT}")
 
 
 class Row(NamedTuple):

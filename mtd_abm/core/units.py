@@ -26,6 +26,7 @@ _LENGTHS = _spellings(
         "km,kilometre,kilometres,kilometer,kilometers": 1000,
         "m,metre,metres,meter,meters": 1,
         "cm,centimetre,centimetres,centimeter,centimeters": 0.01,
+        "mm": 0.001,
         "mi": 1609.344,
         "yd": 0.9144,
         "ft": 0.3048,
@@ -47,14 +48,16 @@ _UNITS: dict[Kind, dict[str, float]] = {
     | {f"{it}/{per}": _LENGTHS[it] / _TIMES[per] for it in _LENGTHS for per in _TIMES},
 }
 EXAMPLES: dict[Kind, str] = {"length": "3 nmi", "time": "10 min", "speed": "12 kn"}
+_USUAL = {"length": "nmi km m mi yd ft", "time": "s min h d", "speed": "kn m/s km/h mph"}
 _QUANTITY = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\W\d].*)")
 
 
 def size_of(unit: str, kind: Kind) -> float:
     """In metres and seconds. `m s-1` and `metres per second` are spellings of `m/s`."""
-    name = re.sub(
-        r"[ .*]+(\w+?)(?:\*\*|\^)?-1$", r"/\1", unit.strip().lower().replace(" per ", "/")
-    )
+    if unit.strip() == "M":
+        raise InputError("write 'nmi' for nautical miles, or 'm' for metres")
+    name = unit.strip().lower().replace(" per ", "/")
+    name = re.sub(r"(?:[ .*]+(\w+?)|(s))(?:\*\*|\^)?-1$", r"/\1\2", name)
     if (name := re.sub(r"\s*/\s*", "/", name)) in _UNITS[kind]:
         return _UNITS[kind][name]
     if name in ("mile", "miles"):
@@ -63,7 +66,7 @@ def size_of(unit: str, kind: Kind) -> float:
         raise InputError(
             f"'{unit}' is a unit of {other}; this should be a {kind}, such as {EXAMPLES[kind]}"
         )
-    raise InputError(unknown(f"unit of {kind}", unit, list(_UNITS[kind])[:24]))
+    raise InputError(unknown(f"unit of {kind}", unit, _USUAL[kind].split()))
 
 
 def has_unit(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Pydantic's errors as InputErrors, in plain words."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -68,6 +69,8 @@ def _in_plain_words(details: ErrorDetails) -> InputError:
         return InputError(problem, *key)
     if details["type"] == "missing" and key and isinstance(key[-1], int):
         return InputError(f"needs more than these {len(given)} numbers", *key[:-1])
+    if details["type"] == "float_parsing" and re.fullmatch(r"[-+]?\d+,\d+", str(given)):
+        return InputError(f"write '{given}' with a decimal point, and no commas", *key)
     template = _PLAIN_WORDS.get(details["type"])
     problem = template.format(**context) if template else details["msg"].removeprefix("Input ")
     if isinstance(given, str | int | float):

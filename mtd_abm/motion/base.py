@@ -93,7 +93,8 @@ class Motion(Part):
 
     @property
     def window(self) -> tuple[int, int]:
-        return self.depart if isinstance(self.depart, tuple) else (self.depart, self.depart)
+        depart = self.depart or 1  # a motion with times of its own has None
+        return depart if isinstance(depart, tuple) else (depart, depart)
 
     def departures(self) -> Floats:
         """The relative chance of departing in each step, from 0."""

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under
-from mtd_abm.core.settings import NUMERIC, Distance, Duration, Moment, Steps
+from mtd_abm.core.settings import NUMERIC, Distance, Duration, Lapse, Moment
 from mtd_abm.core.units import HOUR
 from mtd_abm.motion.base import Motion
 from mtd_abm.motion.chain import Chain
@@ -33,11 +33,11 @@ class Drift(Motion, name="drift", reacts=False, random=False):
     """Where it was."""
     error: Distance = 0.0
     """The standard deviation of that position, along each axis."""
-    ago: Steps = 0
+    ago: Lapse = 0.0
     """How long before the start it was there."""
     time: Moment | None = None
     """In place of `ago`: the date and time. It needs the scenario's `begins`."""
-    time_error: Steps = 0
+    time_error: Lapse = 0.0
     """It may have been up to this much earlier or later, each alike, but not after the start."""
     current: Flow | None = None
     """`{speed, towards}` or `{file}`."""
@@ -104,12 +104,12 @@ class Drift(Motion, name="drift", reacts=False, random=False):
             release
         )
 
-    def _ago(self, world: World) -> int:
+    def _ago(self, world: World) -> float:
         if self.time is None:
             return self.ago
         if world.geo is None or world.geo.begins is None:
             raise InputError("needs real units and the scenario's 'begins'; or give 'ago'", "time")
-        steps = round((world.geo.begins - self.time).total_seconds() / world.geo.step)
+        steps = (world.geo.begins - self.time).total_seconds() / world.geo.step
         if not 0 <= steps <= limits.STEPS:
             raise InputError(
                 f"should be before 'begins', by at most {limits.STEPS:,} steps", "time"

@@ -25,10 +25,11 @@ from mtd_abm.world.flows import Velocities, VelocityField
 from mtd_abm.world.grid import World
 from mtd_abm.world.places import Point, cell_at
 
-AFLOAT, STRANDED, OFF_THE_MAP = 0, 1, 2
+AFLOAT, STRANDED, OFF_THE_MAP, OFF_AT_THE_START = _FATES = range(4)
 """A drifter's code is its fate times the number of cells, plus its cell."""
 
 _NEGLIGIBLE, _NOTICEABLE = 1e-10, 1e-4
+_MOST_OFF_AT_THE_START = 0.05
 _TOLERATED_SMEAR = 1.1**2 - 1
 
 
@@ -43,9 +44,16 @@ class Drifter(NamedTuple):
 class Release(NamedTuple):
     point: Point
     error: float
-    first: int
-    last: int
-    """It may have set off at the end of any step from `first` to `last`, which is 0 or less."""
+    first: float
+    last: float
+    """It may have set off at any time from `first` to `last`, in steps. Neither is above 0."""
+
+    def by_tick(self, ticks: int) -> dict[int, float]:
+        """The chance that it set off nearest to the beginning of each tick."""
+        first, last = self.first * ticks, self.last * ticks + 1e-9
+        numbers = np.arange(math.floor(first + 0.5), math.floor(last + 0.5) + 1)
+        shares = np.minimum(numbers + 0.5, last) - np.maximum(numbers - 0.5, first)
+        return dict(zip(numbers.tolist(), (shares / shares.sum()).tolist(), strict=True))
 
 
 class DriftChain(VaryingChain):
@@ -137,18 +145,22 @@ class Adrift:
     def _rehearse(self, drifter: Drifter, release: Release) -> _Course:
         """Follow the cloud with nobody looking, for its mean velocities and where it can get to."""
         world, size, ticks = self._world, self._world.water.size, self._ticks
-        origin, releases = cell_at(release.point), release.last - release.first + 1
+        origin, releases = cell_at(release.point), release.by_tick(ticks)
         scattered = functools.cache(functools.partial(_scattered, world, error=release.error))
-        mass, start, reached = np.zeros(3 * size), np.zeros(0), np.zeros(3 * size, bool)
+        mass, start, reached = (
+            np.zeros(count := len(_FATES) * size),
+            np.zeros(0),
+            np.zeros(count, bool),
+        )
         behind, means, shifts = complex(*release.point) - complex(*origin), [], []
         smear = np.zeros(2)
-        for number in range(release.first * ticks, world.horizon * ticks):
+        for number in range(min(releases), world.horizon * ticks):
             check_for_stop()
-            if number % ticks == 0 and number <= release.last * ticks:
+            if number in releases:
                 # The cloud is drawn `behind` where it really is, so what joins it must be too.
                 x, y = cell_at((release.point[0] - behind.real, release.point[1] - behind.imag))
                 afloat = x < world.width and y < world.height and world.water[x, y]
-                mass[:size] += scattered((x, y) if afloat else origin) / releases
+                mass += scattered((x, y) if afloat else origin) * releases[number]
             if number == 0:
                 start = self._at_the_start(mass)
             cells = np.flatnonzero(mass[:size] > _NEGLIGIBLE**1.2)
@@ -166,25 +178,25 @@ class Adrift:
             smear += weights @ excess
             reached |= (mass > _NEGLIGIBLE) & (number >= 0)
             mass[:size] = 0
-            mass += np.bincount(codes.ravel(), (chances * weights[:, None]).ravel(), 3 * size)
+            mass += np.bincount(codes.ravel(), (chances * weights[:, None]).ravel(), count)
             if number >= 0:
                 means.append(mean)
                 shifts.append(shift)
-        variance = _variance(world, mass.reshape(3, size).sum(axis=0))
-        reached |= mass > _NEGLIGIBLE
+        variance = _variance(world, mass.reshape(-1, size).sum(axis=0))
+        reached |= (mass > _NEGLIGIBLE) | (start > _NEGLIGIBLE)
         share = float((smear / np.maximum(variance - smear, 0.25)).max())
         return _Course(
             start, np.flatnonzero(reached), means, shifts, share, float(mass[2 * size :].sum())
         )
 
     def _at_the_start(self, mass: Floats) -> Floats:
-        size, start = self._world.water.size, mass.copy()
-        if (lost := start[2 * size :].sum()) > 0.001:
+        start = mass.reshape(len(_FATES), -1).copy()
+        if (lost := start[OFF_THE_MAP].sum()) > _MOST_OFF_AT_THE_START:
             raise InputError(
-                f"{lost:.1%} of it drifts off the map before the search starts; make the map larger"
+                f"{lost:.0%} of it is off the map before the search starts; make the map larger"
             )
-        start[2 * size :] = 0
-        return start
+        start[[OFF_THE_MAP, OFF_AT_THE_START]] = start[[OFF_AT_THE_START, OFF_THE_MAP]]
+        return start.ravel()
 
     def _velocities(self, drifter: Drifter, cells: Ints, number: int) -> Velocities:
         """In cells a tick, at the middle of that tick."""
@@ -215,7 +227,8 @@ class Adrift:
 
     def _block(self, drifter: Drifter, course: _Course, number: int) -> sparse.csr_array:
         """One mode's moves in one tick. What would leave the rehearsed cells stays."""
-        count, cells = len(course.codes), course.codes[course.codes < self._world.water.size]
+        count, size = len(course.codes), self._world.water.size
+        cells, others = np.split(course.codes, [np.searchsorted(course.codes, size)])
         velocities = self._velocities(drifter, cells, number)
         codes, chances, _ = self._moves(
             cells, velocities, course.means[number], course.shifts[number]
@@ -224,7 +237,9 @@ class Adrift:
         targets = np.searchsorted(course.codes, codes.ravel()).clip(max=count - 1)
         targets = np.where(course.codes[targets] == codes.ravel(), targets, sources)
         afloat = sparse.csr_array((chances.ravel(), (sources, targets)), (count, count))
-        return afloat + sparse.diags_array(1.0 * (np.arange(count) >= len(cells)))
+        onward = np.searchsorted(course.codes, others - size * (others // size == OFF_AT_THE_START))
+        settled = np.ones(len(others)), (np.arange(len(cells), count), onward)
+        return afloat + sparse.csr_array(settled, (count, count))
 
 
 @compiled
@@ -249,12 +264,19 @@ def _outcomes(water: Bools, cells: Ints, shift_x: int, shift_y: int, strands: bo
 
 
 def _scattered(world: World, cell: tuple[int, int], error: float) -> Floats:
-    """The discrete Gaussian, whose variance is just what is asked, however small."""
+    """By code: the discrete Gaussian, whose variance is just what is asked, however small."""
     along_x, along_y = (
-        ive(np.arange(length) - middle, error**2)
+        ive(np.arange(length) - middle, error**2) if length > 1 else np.ones(1)
         for length, middle in zip(world.size, cell, strict=True)
     )
-    chances = np.outer(along_x, along_y) * world.water
+    chances = np.zeros((len(_FATES), *world.size))
+    chances[AFLOAT] = np.outer(along_x, along_y) * world.water
+    # What lies beyond the edge is kept at the likeliest cell there.
+    edge = chances[AFLOAT].copy()
+    edge[1:-1, 1:-1] = 0
+    chances[OFF_THE_MAP].flat[edge.argmax()] = (
+        max(1 - along_x.sum() * along_y.sum(), 0) * edge.any()
+    )
     return np.asarray(chances / chances.sum()).ravel()
 
 
@@ -272,7 +294,5 @@ def _cautions(courses: list[_Course]) -> list[str]:
             f"{math.sqrt(1 + smear) - 1:.0%}"
         )
     if (lost := np.mean([course.lost for course in courses])) > 0.01:
-        cautions.append(
-            f"about {lost:.0%} of the drift leaves the map, and counts as having arrived"
-        )
+        cautions.append(f"about {lost:.0%} of the drift leaves the map, where it can't be found")
     return cautions

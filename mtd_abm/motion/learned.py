@@ -20,12 +20,12 @@ from mtd_abm.motion.base import Departure, Motion
 from mtd_abm.motion.chain import Chain
 from mtd_abm.motion.legs import Leg, Start
 from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
-from mtd_abm.tracks.logbook import Logbook, Route, read_logbook
+from mtd_abm.tracks.logbook import DAY, NONE_AT_THESE_TIMES, Logbook, Route, read_logbook
 from mtd_abm.world.grid import World
 
 _TRIPS_A_SPEED, _MOST_SPEEDS = 8, 4
 _ENOUGH_WAKES = 300
-_DAY, _TIMETABLE_BLUR = 86_400, 300
+_TIMETABLE_BLUR = 300
 """In seconds. A departure makes those a few minutes either side of it likely too."""
 
 Odds = Annotated[
@@ -57,7 +57,7 @@ class Learned(Motion, name="learned", reacts=False, random=False):
     def cautions(self, chain: Chain) -> Iterable[str]:
         wakes = [
             it
-            for route, _ in self._routes()
+            for route, _ in self._routes(chain.world)
             for group in _wakes(self.file, self._number(route), chain.world, self.spread)
             for it in group
         ]
@@ -65,7 +65,7 @@ class Learned(Motion, name="learned", reacts=False, random=False):
 
     def legs(self, world: World) -> Iterator[Leg]:
         """Each route has a leg for each of a few speeds. A `speed` scales them all to that mean."""
-        for route, weight in self._routes():
+        for route, weight in self._routes(world):
             with under("file"):
                 groups = _wakes(self.file, self._number(route), world, self.spread)
                 ashore_caution(float(np.mean([it.ashore for group in groups for it in group])))
@@ -91,7 +91,7 @@ class Learned(Motion, name="learned", reacts=False, random=False):
         return self if self.depart is None else super().leaving_later(steps)
 
     def to_any_port(self, world: World) -> Self:
-        starts = {route.origin for route, _ in self._routes()}
+        starts = {route.origin for route, _ in self._routes(world)}
         ports = {route.to: 1.0 for route in self._logbook.routes if route.origin in starts}
         return self.model_copy(update={"to": ports})
 
@@ -103,8 +103,10 @@ class Learned(Motion, name="learned", reacts=False, random=False):
     def _number(self, route: Route) -> int:
         return self._logbook.routes.index(route)
 
-    def _routes(self) -> list[tuple[Route, float]]:
+    def _routes(self, world: World) -> list[tuple[Route, float]]:
+        """Odds that aren't given are those of the trips at the scenario's times of day."""
         routes = self._logbook.routes
+        counts = {it: it.count * float(self._timetable(it, world).sum()) for it in routes}
         for key, odds, known in (
             ("from", self.origin, [it.origin for it in routes]),
             ("to", self.to, [it.to for it in routes]),
@@ -114,8 +116,8 @@ class Learned(Motion, name="learned", reacts=False, random=False):
         chosen = []
         for origin in sorted({route.origin for route in routes}):
             its = [route for route in routes if route.origin == origin]
-            weights = [it.count if self.to is None else self.to.get(it.to, 0) for it in its]
-            trips = sum(it.count for it, weight in zip(its, weights, strict=True) if weight)
+            weights = [counts[it] if self.to is None else self.to.get(it.to, 0) for it in its]
+            trips = sum(counts[it] for it, weight in zip(its, weights, strict=True) if weight)
             share = trips if self.origin is None else self.origin.get(origin, 0)
             chosen += [
                 (it, share * weight / sum(weights))
@@ -123,30 +125,39 @@ class Learned(Motion, name="learned", reacts=False, random=False):
                 if share * weight
             ]
         if not chosen:
+            if self._follows_timetable(world) and not any(counts.values()):
+                raise InputError(NONE_AT_THESE_TIMES)
             raise InputError("none of its trips went between these ports", "to")
         return chosen
 
+    def _follows_timetable(self, world: World) -> bool:
+        return self.depart is None and world.geo is not None and world.geo.begins is not None
+
+    def _timetable(self, route: Route, world: World) -> Floats:
+        """The share of a route's trips that leave in each step from 1."""
+        if not self._follows_timetable(world):
+            return np.ones(1)
+        return _by_step(self.file, self._number(route), world)
+
     def _departures(self, world: World) -> Floats:
-        """With a `begins` and no `depart`: at the times of day when the trips left, in UTC."""
-        geo = world.geo
-        if self.depart is not None:
+        """All routes share one distribution, which is the mixture of their own."""
+        if not self._follows_timetable(world):
             return self.departures()
-        if geo is None or geo.begins is None:
-            return np.array([0.0, 1.0])
-        logbook = self._logbook
-        times = [
-            it.departs.timestamp() for route, _ in self._routes() for it in logbook.trips_of(route)
-        ]
-        seconds = np.bincount(np.array(times, int) % _DAY, minlength=_DAY).astype(float)
-        by_second = gaussian_filter1d(seconds, max(_TIMETABLE_BLUR, geo.step / 2), mode="wrap")
-        departures = by_second[
-            (geo.begins.timestamp() + geo.step * np.arange(world.horizon)).astype(int) % _DAY
-        ]
-        if not departures.any():
-            raise InputError(
-                "no trip left at these times of day (UTC); give a 'depart', or another 'begins'"
-            )
+        timetables = [(self._timetable(it, world), weight) for it, weight in self._routes(world)]
+        departures = sum(it * weight / it.sum() for it, weight in timetables if it.any())
+        if not np.any(departures):
+            raise InputError(NONE_AT_THESE_TIMES)
         return np.append(0, departures)
+
+
+@functools.lru_cache(maxsize=256)
+def _by_step(file: DataFile, number: int, world: World) -> Floats:
+    logbook, geo = read_logbook(file), world.geo
+    assert geo is not None
+    waits = np.array([it.wait_from(geo.begins) for it in logbook.trips_of(logbook.routes[number])])
+    by_second = np.bincount(waits.astype(int), minlength=DAY) / len(waits)
+    by_second = gaussian_filter1d(by_second, max(_TIMETABLE_BLUR, geo.step / 2), mode="wrap")
+    return np.asarray(geo.step * by_second[(geo.step * np.arange(world.horizon)).astype(int) % DAY])
 
 
 @functools.lru_cache(maxsize=128)
@@ -184,7 +195,7 @@ def _bent(track: Track, offset: float) -> Track:
 
 def _leg(wakes: list[Wake], weight: float, destination: str, pace: float) -> Leg:
     """From each cell it goes on as the trips did, and as soon on average, so mean times hold."""
-    if any(len(it.cells) < 2 for it in wakes):
+    if any(it.cells[0] == it.cells[-1] for it in wakes):
         raise InputError(f"a trip to {destination} is within one cell; use a smaller one", "file")
     ends = [int(np.argmax(it.cells[1:] == it.cells[-1])) + 1 for it in wakes]
     pairs = np.concatenate(

@@ -1,6 +1,8 @@
 """A user's own transition matrix."""
 
 import io
+import itertools
+import re
 import zipfile
 from collections.abc import Iterator
 from typing import Self
@@ -21,6 +23,7 @@ from mtd_abm.world.places import Place, Places
 
 _ROUNDING = 2e-3
 """How far from 1 a row may sum, so that 0.333 can stand for a third."""
+_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?$", re.I)
 
 
 class Matrix(Motion, name="matrix", reacts=False, random=False):
@@ -98,13 +101,15 @@ def _read(file: DataFile) -> sparse.coo_array:
 
 
 def _read_csv(file: DataFile) -> np.ndarray:
+    """Rows above the first that starts with a number are a title, or headings."""
     matrix = []
-    for line, fields in read_rows(file):
+    rows = itertools.dropwhile(lambda row: not _NUMBER.match(row.fields[0]), read_rows(file))
+    for line, fields in rows:
         try:
             matrix.append([float(with_decimal_point(field)) for field in fields])
         except ValueError as error:
             raise InputError(
-                f"{file.name}, line {line}: every field should be a number, with no headings "
+                f"{file.name}, line {line}: every field should be a number, with no labels "
                 f"and no blanks ({error})"
             ) from error
     return np.array(matrix, ndmin=2)

@@ -13,14 +13,15 @@ from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import File
-from mtd_abm.core.settings import NUMERIC, Name
-from mtd_abm.core.units import measured
-from mtd_abm.motion.base import Motion
+from mtd_abm.core.settings import NUMERIC, Name, Named, Velocity
+from mtd_abm.core.units import HOUR, measured
+from mtd_abm.motion.base import Departure, Motion
 from mtd_abm.motion.chain import Chain, Clock, States
 from mtd_abm.motion.kernels import ARRIVED, UNDER_WAY, WAITING
 from mtd_abm.motion.legs import Leg
 from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
-from mtd_abm.tracks.logbook import read_logbook
+from mtd_abm.tracks.cleaning import FASTEST
+from mtd_abm.tracks.logbook import NONE_AT_THESE_TIMES, read_logbook
 from mtd_abm.world.geo import NEEDS_REGION
 from mtd_abm.world.grid import World
 
@@ -29,6 +30,8 @@ class _Voyage(NamedTuple):
     wake: Wake
     weight: float
     destination: str | None
+    silence: float = 0.0
+    """The longest time between its fixes, in hours."""
 
 
 class Recorded(Motion, name="recorded", reacts=False, random=False):
@@ -44,6 +47,15 @@ class Recorded(Motion, name="recorded", reacts=False, random=False):
     """Of a CSV file with several vessels: which."""
     dates: Literal["day-first", "month-first"] | None = None
     """Of a CSV file whose dates could be read either way: which."""
+    columns: Named[Name] = Field(default_factory=dict)
+    """Of a CSV file with unusual headings: those of its `vessel`, `time`, `lat` or `lon`."""
+    fastest: Velocity | None = None
+    """Of a CSV file: a fix that would need more is dropped. By default, 60 kn."""
+    depart: Departure | None = None  # type: ignore[assignment]
+    """By default a pattern's trip keeps its time of day, if the scenario has a `begins`."""
+
+    def __hash__(self) -> int:
+        return hash((self.file, self.trip, self.vessel))
 
     @model_validator(mode="after")
     def _keeps_its_own_speed(self) -> Self:
@@ -58,9 +70,10 @@ class Recorded(Motion, name="recorded", reacts=False, random=False):
         raise InputError("a recorded track can't be learned in a campaign")
 
     def cautions(self, chain: Chain) -> Iterable[str]:
-        return ashore_caution(
-            float(np.mean([it.wake.ashore for it in _voyages(self, chain.world)]))
-        )
+        voyages = _voyages(self, chain.world)
+        yield from ashore_caution(float(np.mean([it.wake.ashore for it in voyages])))
+        if (silence := max(it.silence for it in voyages)) > 1:
+            yield f"the recorded track has a gap of {silence:.3g} h, taken as a straight line"
 
     def chain(self, world: World, paces: Sequence[float] = (1.0,)) -> Chain:
         """A state for each tick of each track. Ticks are short enough for nearly every move."""
@@ -115,34 +128,35 @@ def _ticked(wake: Wake, ticks: int, horizon: int) -> Ints:
 @functools.lru_cache(maxsize=4)
 def _voyages(motion: Recorded, world: World) -> list[_Voyage]:
     if motion.file.suffix != ".json":
-        track = Track.of(world, _fixes_in_csv(motion, world), "the track")
-        return [_Voyage(wake_of(world, track), 1.0, None)]
+        fixes, silence = _fixes_in_csv(motion, world)
+        return [_Voyage(wake_of(world, Track.of(world, fixes, "the track")), 1.0, None, silence)]
     logbook = read_logbook(motion.file)
     if motion.trip is not None and motion.trip >= len(logbook.trips):
         raise InputError(
             f"has {len(logbook.trips)} trips, counted from 0; there is no trip {motion.trip}"
         )
     weights = {(it.origin, it.to): it.count / len(logbook.trips_of(it)) for it in logbook.routes}
-    return [
-        _Voyage(
-            wake_of(world, Track.of(world, np.array(it.fixes), f"trip {number}")),
-            weights.get((it.origin, it.to), 0),
-            it.to,
-        )
-        for number, it in enumerate(logbook.trips)
-        if motion.trip in (None, number)
-    ]
+    geo, voyages = world.geo, []
+    for number, trip in enumerate(logbook.trips):
+        wait = trip.wait_from(geo.begins) / geo.step if geo and motion.depart is None else 0
+        if motion.trip in (None, number) and wait < world.horizon:
+            wake = wake_of(world, Track.of(world, np.array(trip.fixes), f"trip {number}"))
+            if wait:
+                cells, times = np.append(wake.cells[0], wake.cells), np.append(0, wait + wake.times)
+                wake = wake._replace(cells=cells, times=times)
+            voyages.append(_Voyage(wake, weights.get((trip.origin, trip.to), 0), trip.to))
+    if not voyages:
+        raise InputError(NONE_AT_THESE_TIMES)
+    return voyages
 
 
-def _fixes_in_csv(motion: Recorded, world: World) -> Floats:
-    """From `begins` to the last step; or with no `begins`, from the first fix."""
-    from mtd_abm.tracks.cleaning import cleaned
-    from mtd_abm.tracks.learning import FASTEST
-    from mtd_abm.tracks.reading import Reader
+def _fixes_in_csv(motion: Recorded, world: World) -> tuple[Floats, float]:
+    """From `begins`, or else the first fix, to the last step; and the longest silence, in hours."""
+    from mtd_abm.tracks.reading import Reader  # pandas is slow to import
 
     if (geo := world.geo) is None:
         raise InputError(NEEDS_REGION)
-    reader = Reader(motion.dates)
+    reader = Reader(motion.dates, motion.columns)
     fixes = reader.read([motion.file])
     if motion.vessel is not None or len(reader.vessels) > 1:
         if motion.vessel not in reader.vessels:
@@ -150,12 +164,13 @@ def _fixes_in_csv(motion: Recorded, world: World) -> Floats:
                 f"set 'vessel': {unknown('vessel', motion.vessel or '', reader.vessels)}"
             )
         fixes = fixes.where(fixes.vessel == reader.vessels[motion.vessel])
-    _, time, lat, lon = cleaned(fixes, measured(FASTEST, "speed"), reader.dropped)
+    fastest = motion.fastest * geo.unit("speed") if motion.fastest else measured(FASTEST, "speed")
+    _, time, lat, lon = reader.cleaned(fixes, fastest)
     first = geo.begins.timestamp() if geo.begins else time[0] if len(time) else 0
     if len(time) < 2 or not time[0] <= first < time[-1]:
         raise InputError("the track doesn't cover the time at which the scenario 'begins'")
     last = min(first + (world.horizon + 1) * geo.step, time[-1])
     times = np.union1d(time[(time > first) & (time < last)], [first, last])
-    return np.column_stack(
-        [times - first, np.interp(times, time, lat), np.interp(times, time, geo.unwrapped(lon))]
-    )
+    places = np.interp(times, time, lat), np.interp(times, time, geo.unwrapped(lon))
+    silences = np.diff(time)[(time[1:] > first) & (time[:-1] < last)]
+    return np.column_stack([times - first, *places]), float(silences.max()) / HOUR

@@ -57,7 +57,9 @@ def wake_of(world: World, track: Track) -> Wake:
         way = _way(world, cells[-1], cell) if cells else [cell]
         times += np.linspace(times[-1] if times else time, time, len(way) + 1)[1:].tolist()
         cells += way
-    times[-1] = moments[-1] if len(times) > 1 else 0.0
+    if len(cells) == 1:
+        cells, times = cells * 2, times * 2
+    times[-1] = moments[-1]
     moved = (inland[x, y] > 1.5) | ~_on_the_map(world, points)
     return Wake(np.array(cells) @ (world.height, 1), np.array(times), float(moved.mean()))
 

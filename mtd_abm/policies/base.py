@@ -1,7 +1,7 @@
 """What every policy has in common."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar, NamedTuple, NoReturn, cast
 
 from numpy.random import Generator
@@ -60,6 +60,10 @@ class Policy(Part):
 
     def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
         """Raise InputError, before anything runs, if the parameters don't fit the map."""
+
+    def cautions(self, view: View) -> Iterable[str]:
+        """Sentences on where it can't do quite as asked, judged from its first view."""
+        return ()
 
 
 @compiled

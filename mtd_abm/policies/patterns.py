@@ -41,11 +41,24 @@ class Pattern(Policy):
                 f"has more than the limit of {limits.PATTERN_POINTS:,} turns; widen its 'spacing'"
             )
 
+    def cautions(self, view: View) -> Iterator[str]:
+        points, world = np.array([complex(*view.position), *self._drawn(view)]), view.world
+        flown = np.abs(np.diff(points)).cumsum() - np.abs(np.diff(points))
+        in_time = points[1:][flown < view.helm.cells_a_step * view.last_step]
+        if any(abs(it - _on_the_map(it, world)) > 1 for it in in_time.tolist()):
+            yield (
+                f"the {self.name.replace('_', ' ')} of {view.name} runs off the map, and is cut "
+                "short at the edge"
+            )
+
+    def _drawn(self, view: View) -> list[complex]:
+        datum = _datum(view.craft.assumed, view.position, view.helm.cells_a_step, view.last_step)
+        return list(self.points(view.world, datum))
+
     def decide(self, view: View, rng: Generator) -> Decision:
         memory, speed = view.memory, view.helm.cells_a_step
         if "points" not in memory:
-            datum = _datum(view.craft.assumed, view.position, speed, view.last_step)
-            memory["points"] = _within_reach(self, view.helm.steady, view.cell, datum)
+            memory["points"] = _within_reach(self._drawn(view), view.helm.steady, view.cell)
         points: tuple[Point, ...] = memory["points"]
         memory["reached"] = reached = memory.get("reached", 0) + view.passed
         path, length = [view.position], 0.0
@@ -184,15 +197,29 @@ def _datum(chains: tuple[Chain, ...], start: Point, speed: float, last_step: int
     return datum
 
 
-def _within_reach(pattern: Pattern, helm: Helm, start: Cell, datum: complex) -> tuple[Point, ...]:
+def _on_the_map(point: complex, world: World) -> complex:
+    return complex(
+        min(max(point.real, 0), world.width - 1), min(max(point.imag, 0), world.height - 1)
+    )
+
+
+def _cut_at_the_edges(points: list[complex], world: World) -> Iterator[complex]:
+    """With a point wherever a leg leaves the map, so that what is on it keeps its heading."""
+    yield points[0]
+    for start, end in itertools.pairwise(points):
+        run = end - start
+        axes = (start.real, run.real, world.width), (start.imag, run.imag, world.height)
+        shares = ((edge - at) / by for at, by, size in axes if by for edge in (0, size - 1))
+        yield from (start + share * run for share in sorted(shares) if 0 < share < 1)
+        yield end
+
+
+def _within_reach(drawn: list[complex], helm: Helm, start: Cell) -> tuple[Point, ...]:
     """A point off the map is brought to its edge, and one on land to the nearest water."""
     world, points = helm.world, list[Point]()
     reachable = np.argwhere(np.isfinite(world.calm.travel_cost(start)))
-    for it in pattern.points(world, datum):
-        point = (
-            min(max(it.real, 0.0), world.width - 1.0),
-            min(max(it.imag, 0.0), world.height - 1.0),
-        )
+    for it in (_on_the_map(it, world) for it in _cut_at_the_edges(drawn, world)):
+        point = it.real, it.imag
         if not helm.can_get(start, cell_at(point)):
             x, y = reachable[np.hypot(*(reachable - point).T).argmin()].tolist()
             point = float(x), float(y)

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from mtd_abm.core.settings import Settings
+from mtd_abm.policies.patterns import Pattern
 from mtd_abm.scenario.cast import Cast
 from mtd_abm.scenario.realism import moved_places
+from mtd_abm.scenario.roles import SearcherRole
 from mtd_abm.scenario.settings import ScenarioSettings
+from mtd_abm.sensors.sweep import RESOLVED, Sweep
 from mtd_abm.world.grid import World
 
-_LEAST_RANGE = 0.99
+_NEARLY_ONE = 0.99
+_HARD_EDGED = 10
+"""An all-or-nothing sensor needs to be this many cells wide, if it is flown along the axes."""
 
 
 def cautions(settings: ScenarioSettings, world: World, cast: Cast) -> Iterator[str]:
@@ -16,9 +23,23 @@ def cautions(settings: ScenarioSettings, world: World, cast: Cast) -> Iterator[s
     yield from dict.fromkeys(it for motion, chain in cast.motions for it in motion.cautions(chain))
     if world.geo and world.geo.centre:
         yield from moved_places(settings, world)
-    for name, role in cast.searchers.items() if world.geo else ():
-        if role.optics.half_range() < _LEAST_RANGE:
-            yield f"the cells are too coarse for the sensor of {name}, which sees under one"
+    for name, role in cast.searchers.items():
+        view = role.first_view(name, role.starts[0].cell, settings.steps)
+        yield from role.settings.policy.cautions(view)
+        if world.geo and (cell := _cell_for(role)) < _NEARLY_ONE:
+            size = f"{cell * world.geo.miles:.2g} nmi"
+            yield f"the cells are too coarse for the sensor of {name}; {size} would resolve it"
+
+
+def _cell_for(role: SearcherRole) -> float:
+    """The largest cell that resolves its sensor, as a share of the present one."""
+    sensor = role.optics.sensor
+    if not sensor.pd or not sensor.reach():
+        return 1.0
+    width = sensor.width if isinstance(sensor, Sweep) else 2 * role.optics.half_range()
+    hard_edged = sensor.falloff(np.array([sensor.reach()])).item() * sensor.pd == 1
+    along_axes = isinstance(role.settings.policy, Pattern)
+    return width / (_HARD_EDGED if hard_edged and along_axes else RESOLVED)
 
 
 def _idle_keys(settings: ScenarioSettings, cast: Cast) -> Iterator[str]:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
-from mtd_abm.core.tables import Row, delimiter_of, read_rows, with_decimal_point
+from mtd_abm.core.tables import UNIT, Row, delimiter_of, read_rows, with_decimal_point
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.yaml_file import read_yaml
 
-_THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_POINT_FOR_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}" + UNIT)
+_POINT_FOR_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+" + UNIT)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 

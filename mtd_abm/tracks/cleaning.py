@@ -10,6 +10,7 @@ from mtd_abm.core.arrays import Bools, Floats, compiled
 from mtd_abm.tracks.fixes import Fixes
 
 EARTH = 6_371_000.0
+FASTEST, JUMPED = "60 kn", "an impossible jump"
 _SLACK = 100.0
 """Metres that a fix may be off, so that two close in time don't seem to make a jump."""
 _WITNESSES = 3
@@ -22,7 +23,7 @@ def cleaned(fixes: Fixes, fastest: float, dropped: Counter[str]) -> Fixes:
     dropped["the same vessel and time as another"] += int(repeats.sum())
     fixes = fixes.where(~repeats)
     possible = _possible(*fixes, fastest)
-    dropped["an impossible jump"] += int((~possible).sum())
+    dropped[JUMPED] += int((~possible).sum())
     return fixes.where(possible)
 
 

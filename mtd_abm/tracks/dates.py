@@ -13,7 +13,11 @@ from mtd_abm.core.errors import InputError
 DateOrder = Literal["day-first", "month-first"]
 
 _YEAR_LAST = re.compile(r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)")
-_YEAR_FIRST = r"^\d{4}[-/.]\d{1,2}[-/.]\d{1,2}[ T]+\d"
+_YEAR_FIRST = r"^\d{4}[-/.]\d{1,2}[-/.]\d{1,2}[ T]+\d|^\d{8}T\d"
+_LOOSE_CLOCK = r"(?i)[ T]\d{1,2}(?::\d\d){1,2} ?(?:[ap]m)? ?(?:utc|gmt|z|[-+]\d\d:?\d\d)?$"
+_MONTH_NAME = (
+    r"^(?:\d{1,2}[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d{1,2},?)[ -]\d{4},? [\d:]+(?: ?[AaPp][Mm])?$"
+)
 _EPOCH = r"\d{9,10}(?:\.\d+)?|\d{12,13}"
 
 
@@ -38,15 +42,17 @@ def _seconds(values: "pd.Series[str]") -> Floats:
     dated = values.where(values.str.match(_YEAR_FIRST))
     times = pd.to_datetime(dated, format="ISO8601", utc=True, errors="coerce")
     seconds = (times - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    if (loose := seconds.isna() & dated.str.contains(r"(?i)m$|utc$| \d:", na=False)).any():
-        day, _, clock = (
-            dated[loose].str.replace("T", " ", n=1).str.partition(" ")[it] for it in range(3)
-        )
+    if (loose := seconds.isna() & dated.str.contains(_LOOSE_CLOCK, na=False)).any():
+        parts = dated[loose].str.split(r"[ T]+", n=1, expand=True, regex=True)
+        day, clock = parts[0], parts[1]
         days = pd.to_datetime(day, format="ISO8601", utc=True, errors="coerce")
         clocks = pd.to_datetime("1970-01-01 " + clock, format="mixed", utc=True, errors="coerce")
         seconds[loose] = (
             (days - pd.Timestamp(0, tz="UTC")) + (clocks - pd.Timestamp(0, tz="UTC"))
         ).dt.total_seconds()
+    if (named := seconds.isna() & values.str.contains(_MONTH_NAME)).any():
+        times = pd.to_datetime(values[named], format="mixed", utc=True, errors="coerce")
+        seconds[named] = (times - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
     numbers = pd.to_numeric(values.where(values.str.fullmatch(_EPOCH)), errors="coerce")
     return np.asarray(seconds.fillna(numbers.where(numbers < 1e11, numbers / 1000)), float)
 

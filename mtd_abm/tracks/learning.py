@@ -13,7 +13,7 @@ from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.settings import Moment, Name, Settings
 from mtd_abm.core.units import Kind, measured
 from mtd_abm.core.validation import validating
-from mtd_abm.tracks.cleaning import cleaned, metres
+from mtd_abm.tracks.cleaning import FASTEST, metres
 from mtd_abm.tracks.dates import DateOrder
 from mtd_abm.tracks.fixes import Fixes
 from mtd_abm.tracks.logbook import Logbook, Route, Trip
@@ -21,7 +21,6 @@ from mtd_abm.tracks.reading import Reader
 from mtd_abm.tracks.trips import FLAWS, WHOLE, cut, find_ports
 from mtd_abm.world.geo import Fix
 
-FASTEST = "60 kn"
 _KEPT_TRIPS, _KEPT_FIXES, _MOST_ROUTES = 400, 200, 100
 _RAREST = 0.02
 """A route to a port that wasn't named is left out under this share of its origin's trips."""
@@ -61,7 +60,7 @@ def learn(
     most = _size("longest", longest, "time") if longest else np.inf
     reader = Reader(request.dates, columns, progress)
     paths = [Path(it) for it in ([files] if isinstance(files, str | Path) else files)]
-    fixes = cleaned(_within(reader.read(paths), request, reader), speed, reader.dropped)
+    fixes = reader.cleaned(_within(reader.read(paths), request, reader), speed)
 
     places = request.ports | (
         find_ports(fixes, request.ports, reach) if len(request.ports) < 2 else {}

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -17,6 +18,10 @@ from mtd_abm.tracks.cleaning import metres
 from mtd_abm.world.geo import Fix
 
 FORMAT_VERSION = 1
+DAY = 86_400
+NONE_AT_THESE_TIMES = (
+    "no trip left at these times of day (UTC); give a 'depart', or another 'begins'"
+)
 
 
 class Trip(Settings):
@@ -29,6 +34,10 @@ class Trip(Settings):
     @property
     def seconds(self) -> float:
         return self.fixes[-1][0]
+
+    def wait_from(self, begins: datetime | None) -> float:
+        """The seconds until its time of day next comes round."""
+        return (self.departs - begins).total_seconds() % DAY if begins else 0.0
 
     @property
     def metres(self) -> float:

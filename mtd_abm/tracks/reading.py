@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.files import DataFile
+from mtd_abm.tracks.cleaning import JUMPED, cleaned
 from mtd_abm.tracks.dates import DateOrder, both_readings, settled
 from mtd_abm.tracks.fixes import Fixes
 from mtd_abm.world.geo import degrees
@@ -27,6 +28,9 @@ _HEADINGS = {
         "mmsi",
         "vessel",
         "vesselid",
+        "shipid",
+        "ssvid",
+        "userid",
         "trackid",
         "track",
         "id",
@@ -34,6 +38,8 @@ _HEADINGS = {
         "ship",
         "name",
         "imo",
+        "callsign",
+        "agent",
     ),
     "time": (
         "basedatetime",
@@ -48,6 +54,7 @@ _HEADINGS = {
     "lat": ("lat", "latitude"),
     "lon": ("lon", "longitude", "long", "lng"),
 }
+_MOST_JUMPS = 0.05
 _ROWS_AT_ONCE, _TITLE_ROWS = 250_000, 20
 
 
@@ -79,8 +86,30 @@ class Reader:
         )
         parts.clear()
         time = settled(readings, self._dates, files[0].name)
+        if np.isnan(time).all():
+            raise InputError(
+                f"{files[0].name}: none of its times can be read; save them as in 2026-03-14 06:00"
+            )
         self.dropped["no time that can be read"] += int(np.isnan(time).sum())
         return Fixes(vessel, time, lat, lon).where(~np.isnan(time))
+
+    def cleaned(self, fixes: Fixes, fastest: float) -> Fixes:
+        """Refuses what looks like several vessels taken for one, or a vessel that is too fast."""
+        kept = cleaned(fixes, fastest, self.dropped)
+        jumps = self.dropped[JUMPED] / (len(kept.time) + self.dropped[JUMPED] or 1)
+        if "" in self.vessels:
+            places = len(np.unique(np.column_stack(fixes[1:]), axis=0))
+            if 1 - len(kept.time) / (places or 1) > _MOST_JUMPS:
+                raise InputError(
+                    "no column names the vessel, yet these aren't the fixes of one; set --column "
+                    "vessel=HEADING (in a scenario, `columns: {vessel: HEADING}`)"
+                )
+        if jumps > 4 * _MOST_JUMPS:
+            raise InputError(
+                f"{jumps:.0%} of the fixes would be impossible jumps; check the column that names "
+                "the vessel, or raise --fastest (in a scenario, `fastest`)"
+            )
+        return kept
 
     def _read(self, file: Path | DataFile) -> list[tuple[NDArray[np.generic], ...]]:
         try:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_dilation, distance_transform_edt
+from threadpoolctl import threadpool_limits
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, unknown
@@ -38,6 +39,8 @@ def read_velocities(
             sources.append(_Source(file, medium, variables, geo))
         except InputError as error:
             raise InputError(f"{file.name}: {error}") from error
+        if sources[-1].is_timeless and len(files) > 1:
+            raise InputError(f"{file.name} has no time, so it can't be one of several")
     slices = {
         time: (source, k) for source in sources for k, time in enumerate(source.times.tolist())
     }
@@ -59,7 +62,8 @@ def _spanning(times: Floats, geo: Geo, first: float, last: float) -> Floats:
         )
     low, high = np.searchsorted(times, first + 1e-6) - 1, np.searchsorted(times, last - 1e-6)
     gaps = np.diff(times[low : high + 1])
-    if len(gaps) and gaps.max() > max(_LONGEST_GAP * np.diff(times).min(), 86_400 / geo.step):
+    day = 86_400 / geo.step
+    if len(gaps) and gaps.max() > np.clip(_LONGEST_GAP * np.diff(times).min(), day, 32 * day):
         gap = low + int(gaps.argmax())
         raise InputError(f"there are no data between {when(times[gap])} and {when(times[gap + 1])}")
     return times[low : high + 1]
@@ -80,7 +84,7 @@ class _Source:
         self._vectors = vectors = vectors_in(dataset, medium, variables)
         lat, lon, dimensions = lat_lon_of(dataset, vectors.first)
         self._dimensions, self._geo = dimensions, geo
-        self._choice, self._time = _other_dimensions(vectors.first, dimensions)
+        self._choice, self._time = _other_dimensions(dataset, vectors.first, dimensions)
         self.is_timeless = self._time is None
         self.times = np.zeros(1)
         if self._time is not None and geo.begins:
@@ -99,7 +103,8 @@ class _Source:
             mesh = Delaunay(np.column_stack([x[near], y[near]]))
         except (QhullError, ValueError) as error:
             raise InputError("its area doesn't cover the region") from error
-        triangle = mesh.find_simplex(cells)
+        with threadpool_limits(1):  # threads only hinder each other on so many tiny solves
+            triangle = mesh.find_simplex(cells)
         affine = mesh.transform[triangle]
         weights = np.einsum("nij,nj->ni", affine[:, :2], cells - affine[:, 2])
         self._weights = np.where(
@@ -108,8 +113,8 @@ class _Source:
         self._corners = mesh.simplices[triangle]
 
     def frame(self, number: int) -> _Complex:
-        first = self._vectors.first
-        choice = self._choice | ({self._time: number} if self._time in first.dims else {})
+        along = self._vectors.first[self._time].dims if self._time else ()
+        choice = self._choice | dict.fromkeys(along, number)
         values = self._vectors.read(choice, self._dimensions)
         if (missing := np.isnan(values)).any() and not missing.all():
             # Land is missing, and would otherwise spoil every cell of water beside it.
@@ -129,34 +134,36 @@ def _opened(file: DataFile) -> Any:
         for variable in dataset.variables.values():
             if unit := next((it for it in variable.attrs if it.lower() in ("unit", "units")), None):
                 variable.attrs["units"] = variable.attrs.pop(unit)
-        return xarray.decode_cf(dataset, decode_timedelta=False)
+        # A lone time that no data lie along is the time of the whole file.
+        dataset = xarray.decode_cf(dataset, decode_timedelta=False).squeeze()
+        return dataset.set_coords([name for name, it in dataset.items() if it.dtype.kind == "M"])
     except (OSError, ValueError) as error:
         raise InputError(f"can't be read as NetCDF: {error}") from error
 
 
 def _other_dimensions(
-    variable: Any, horizontal: tuple[str, str]
+    dataset: Any, variable: Any, horizontal: tuple[str, str]
 ) -> tuple[dict[Any, int], str | None]:
     """Which item to take of each dimension but time, and the name of the time."""
     times = [name for name, it in variable.coords.items() if it.dtype.kind == "M" and it.ndim <= 1]
     time = max(
         times,
-        key=lambda name: (name in variable.dims, name in ("time", "valid_time")),
+        key=lambda name: (variable[name].size, name == "valid_time", name == "time"),
         default=None,
     )
-    choice = {}
-    for name in (it for it in variable.dims if it not in (*horizontal, time)):
+    if time is None and any("time" in str(name).lower() for name in dataset.variables):
+        raise InputError(
+            "its time should have units such as 'hours since 2026-01-01', on the usual calendar, "
+            "and be a coordinate of its data"
+        )
+    choice, along = {}, variable[time].dims if time else ()
+    for name in (it for it in variable.dims if it not in (*horizontal, *along)):
         attributes = variable[name].attrs
         vertical = (
             attributes.get("axis") == "Z"
             or "positive" in attributes
             or name.lower().startswith(("depth", "height", "lev", "z"))
         )
-        if "time" in name.lower():
-            raise InputError(
-                f"'{name}' should have units such as 'hours since 2026-01-01', on the usual "
-                "calendar"
-            )
         if variable.sizes[name] > 1 and not (vertical and name in variable.coords):
             raise InputError(f"it isn't clear which '{name}' to use; save a file with just one")
         choice[name] = int(np.abs(variable[name].values).argmin())

@@ -54,7 +54,7 @@ class Vectors(NamedTuple):
 
     def read(self, choice: dict[Any, int], order: tuple[str, str]) -> NDArray[np.complex128]:
         """East + i north, or x + i y, in metres a second."""
-        first, second = (it.isel(choice).transpose(*order).values.astype(float) for it in self[1:])
+        first, second = (_valid(it.isel(choice).transpose(*order)) for it in self[1:])
         first *= _metres_a_second(self.first)
         if self.form in ("east", "x"):
             return np.asarray(first + 1j * second * _metres_a_second(self.second))
@@ -64,6 +64,16 @@ class Vectors(NamedTuple):
         return np.asarray(
             1j * first * np.exp(-1j * bearing) * (1 if self.form == "towards" else -1)
         )
+
+
+def _valid(variable: Any) -> Floats:
+    """CF counts what is outside a variable's valid range as missing, and xarray leaves it in."""
+    stated, packing, values = variable.attrs, variable.encoding, variable.values.astype(float)
+    limits = stated.get("valid_min", -np.inf), stated.get("valid_max", np.inf)
+    bounds = np.asarray(stated.get("valid_range", limits), float)
+    if any(np.asarray(it).dtype.kind in "iu" for key, it in stated.items() if "valid_" in key):
+        bounds = bounds * packing.get("scale_factor", 1) + packing.get("add_offset", 0)
+    return np.where((values >= bounds.min()) & (values <= bounds.max()), values, np.nan)
 
 
 def vectors_in(dataset: Any, medium: Medium, names: tuple[str, str] | None) -> Vectors:

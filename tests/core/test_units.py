@@ -17,6 +17,7 @@ from tests.helpers import MIDDLE, away, evaluate, scenario, sea, transit
         ("12 kn", "speed", 12 * 1852 / 3600),
         ("36 km/h", "speed", 10),
         ("2 m s-1", "speed", 2),
+        ("2 ms-1", "speed", 2),
         ("50 cm s**-1", "speed", 0.5),
         ("2 metres per second", "speed", 2),
     ],
@@ -29,6 +30,7 @@ def test_quantities(text, kind, size):
     ("text", "cause"),
     [
         ("3 miles", "'nmi' for nautical"),
+        ("2 M", "'nmi' for nautical miles, or 'm' for metres"),
         ("3 kn", "unit of speed; this should be a length"),
         ("1,5 km", "decimal point"),
         ("3 furlongs", "unknown unit"),

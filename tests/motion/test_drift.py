@@ -108,3 +108,26 @@ def test_exact_agrees_with_sampling():
 def test_a_bad_drift_names_the_cause(keys, cause):
     with pytest.raises(mtd.InputError, match=cause):
         sea(adrift(**keys))
+
+
+def test_an_error_that_reaches_past_the_edge_is_not_squeezed_back():
+    everywhere = {"start": MIDDLE, "sensor": {"type": "disc", "range": "8 nmi"}}
+    pattern = adrift(error="12 nmi")
+    small = sea(pattern, everywhere, steps=3)
+    region = {"west": -41.5, "south": 28.5, "east": -38.5, "north": 31.5}
+    large = sea(pattern, everywhere, {"region": region}, steps=3)
+    assert evaluate(small).p_detect.value == pytest.approx(
+        evaluate(large).p_detect.value, abs=0.003
+    )
+    assert "4% of the drift leaves the map" in small.cautions[0]
+    assert_agree(evaluate(small, method="sample", runs=300), evaluate(small))
+    with pytest.raises(mtd.InputError, match="off the map before the search starts"):
+        sea(adrift(error="20 nmi"))
+
+
+@pytest.mark.parametrize("step", ["5 min", "1 h"])
+def test_its_times_are_not_rounded_to_steps(step):
+    pattern = adrift(current={"speed": "4 kn", "towards": 0}, ago="85 min", time_error="25 min")
+    centre, covariance = cloud(sea(pattern, world={"cell": "0.25 nmi"}, step=step, steps="1 h"), 0)
+    assert miles_between(centre, away(0, 4 * 85 / 60)) < 0.2
+    assert covariance[1, 1] ** 0.5 == pytest.approx(4 * 50 / 60 / 12**0.5, rel=0.05)

@@ -30,6 +30,7 @@ def test_a_matrix_may_be_a_numpy_or_scipy_file(tmp_path):
     [
         "0.75,0.25,0\n0,0.5,0.5\n0,0,1",
         "\ufeff0,75;0,25;0\r\n0;0,5;0,5\r\n\r\n0;0;1\r\n;;\r\n",
+        "Übergänge;;\n\nwest;middle;east\n0,75;0,25;0\n0;0,5;0,5\n0;0;1\n",
         "0.75\t0.25\t0\t\n0\t0.5\t0.5\t\n0\t0\t1\t\n",
         '"0,75", "0,25", 0\n0, "0,5", "0,5"\n0, 0, 1\n',
     ],

@@ -231,3 +231,9 @@ def test_a_file_named_in_a_study_is_beside_the_study(tmp_path):
     (tmp_path / "sea.txt").write_text("....\n")
     (tmp_path / "s.yaml").write_text("scenario: line\ncases: {small: {world: {map: sea.txt}}}")
     assert mtd.Study.load(tmp_path / "s.yaml").cases[0].blueprint.build().world.size == (4, 1)
+
+
+def test_a_design_table_may_have_units_after_decimal_commas(tmp_path):
+    (tmp_path / "design.csv").write_text("case;searchers.helicopter.speed\nslow;62,5 kn\n")
+    (case,) = mtd.Study({"scenario": "life-raft", "design": tmp_path / "design.csv"}).cases
+    assert case.varied == {"searchers.helicopter.speed": "62.5 kn"}

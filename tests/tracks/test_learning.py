@@ -72,6 +72,12 @@ FORMS = {
         it.assign(BaseDateTime=it.BaseDateTime + pd.Timedelta("2h")), "%Y-%m-%d %H:%M+02:00"
     ),
     "am and pm": lambda it: dated(it, "%Y-%m-%d %I:%M:%S %p"),
+    "month names": lambda it: dated(it, "%d %b %Y %H:%M"),
+    "compact": lambda it: dated(it, "%Y%m%dT%H%M%SZ"),
+    "gmt": lambda it: dated(it, "%Y-%m-%d %H:%M GMT"),
+    "pm with an offset": lambda it: dated(
+        it.assign(BaseDateTime=it.BaseDateTime - pd.Timedelta("5h")), "%Y-%m-%d %I:%M:%S %p -05:00"
+    ),
     "epoch": lambda it: it.assign(BaseDateTime=it.BaseDateTime.dt.as_unit("s").astype(int)),
     "date and time": lambda it: it.drop(columns="BaseDateTime").assign(
         Date=it.BaseDateTime.dt.date, Time=it.BaseDateTime.dt.time
@@ -142,13 +148,26 @@ def test_a_period_an_origin_and_other_headings(fixes, learned):
         ("mmsi,time,lat,lon\n", "fixes.csv", "none of its rows"),
         ("mmsi,lat,lon\n1,2,3\n", "fixes.csv", "no column holds the time"),
         ("mmsi,time,lat,lon\n1,2026-01-01 00:00,2,3\n", "fixes.csv", "no vessel made a whole trip"),
+        (
+            "mmsi,time,lat,lon\n1,2026-01-01 9:00 EST,2,3\n",
+            "fixes.csv",
+            "none of its times can be read",
+        ),
         (gzip.compress(b"mmsi,time,lat,lon\n" * 999)[:-20], "fixes.csv.gz", "is damaged"),
     ],
-    ids=["empty", "no rows", "no time", "no trip", "cut short"],
+    ids=["empty", "no rows", "no time", "no trip", "a zone by name", "cut short"],
 )
 def test_a_bad_file_names_the_cause(learned, content, name, cause):
     with pytest.raises(mtd.InputError, match=cause):
         learned(content, name)
+
+
+def test_vessels_are_never_merged_for_want_of_a_column(fixes, learned):
+    since_start = fixes.BaseDateTime - fixes.groupby("MMSI").BaseDateTime.transform("min")
+    together = fixes.assign(BaseDateTime=fixes.BaseDateTime.min() + since_start)
+    with pytest.raises(mtd.InputError, match="--column vessel=HEADING"):
+        learned(together.rename(columns={"MMSI": "hull"}))
+    assert len(learned(fixes[fixes.MMSI == 100].drop(columns="MMSI")).trips) == 1
 
 
 def test_a_pattern_is_saved_whole_and_has_a_version(fixes, learned, tmp_path):

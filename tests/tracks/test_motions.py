@@ -99,3 +99,21 @@ def test_tracks_over_land_or_off_the_map_are_moved_a_little_or_refused(files):
         harbour(learned(files), world=with_land(2.5))
     with pytest.raises(mtd.InputError, match="outside the region"):
         harbour(learned(files), world={"region": REGION | {"north": MIDDLE["lat"] + 0.05}})
+
+
+def test_the_time_of_day_picks_the_routes_and_the_recorded_trips(files):
+    for kind in ("learned", "recorded"):
+        case = harbour({"type": kind, "file": files[0]}, begins="2027-01-01 08:30", steps="55 min")
+        figures = evaluate(case).figures
+        assert figures["share[boat to east]"].value == pytest.approx(1)
+        assert figures["duration"].value == pytest.approx(30 + 20, abs=2)
+
+
+def test_a_vessel_at_anchor_stays_to_be_found_and_a_long_silence_is_said(tmp_path):
+    rows = [f"2026-09-05 {hour}:00,{BEND['lat']},{BEND['lon']},A" for hour in (10, 13)]
+    (tmp_path / "anchored.csv").write_text("\n".join(["time,lat,lon,hull", *rows]))
+    pattern = {"type": "recorded", "file": tmp_path / "anchored.csv", "vessel": "A"}
+    searcher = WATCH | {"start": MIDDLE, "speed": "12 kn", "policy": [BEND]}
+    case = harbour(pattern | {"columns": {"vessel": "hull"}}, searcher)
+    assert evaluate(case).p_detect.value == pytest.approx(1)
+    assert "a gap of 3 h" in case.cautions[0]

@@ -71,6 +71,18 @@ def packed(data):
     return with_land(data)
 
 
+def valid_range(data):
+    data = with_land(data).fillna(-999)
+    for key in "ab":
+        data[key].attrs["valid_range"] = [-5.0, 5.0]
+    return data
+
+
+def forecast(data):
+    steps = data.rename(time="step").assign_coords(step=[0, 6, 12], valid_time=("step", TIMES))
+    return steps.assign_coords(time=TIMES[0])
+
+
 def undeclared(data):
     """No standard names, and `Unit` for `units`."""
     days = (TIMES - pd.Timestamp("1900-01-01")) / pd.Timedelta("1D")
@@ -86,8 +98,12 @@ QUIRKS = {
     "0 to 360": lambda data: data.assign_coords(lon=data.lon % 360),
     "transposed": lambda data: data.transpose("lon", "time", "lat"),
     "long names": lambda data: data.rename(lat="latitude", lon="longitude", time="valid_time"),
+    "time as data": lambda data: data.rename(time="t").drop_vars("t").assign(time=("t", TIMES)),
     "no time": lambda data: data.isel(time=0, drop=True),
-    **{it.__name__: it for it in (in_knots, with_depth, with_land, packed, undeclared)},
+    **{
+        it.__name__: it
+        for it in (in_knots, with_depth, with_land, packed, valid_range, forecast, undeclared)
+    },
 }
 
 
@@ -170,6 +186,9 @@ def test_variables_can_be_named(drifted):
     [
         (lambda it: it.isel(time=[0, 1]), "run from 2026-03-14 00:00 to 2026-03-14 06:00"),
         (lambda it: it.isel(time=[1, 2]), "the drift from 2026-03-14 03:00"),
+        (lambda it: it.isel(time=0).reset_coords("time"), "run from 2026-03-14 00:00 to"),
+        (lambda it: it.isel(time=0, drop=True).assign(time=("r", TIMES[:1])), "run from"),
+        (lambda it: it.assign_coords(time=[0, 6, 12]), "hours since"),
         (lambda it: it.sel(lat=slice(None, 30.05)), "which the data .* don't cover"),
         (lambda it: it.assign_coords(lon=it.lon + 50), "cover"),
         (lambda it: it.where(it.lat < 29.5), "don't cover"),
@@ -186,3 +205,5 @@ def test_a_missing_day_is_an_error(drifted):
     days = pd.to_datetime(["2026-03-12", "2026-03-13", "2026-03-15"])
     with pytest.raises(mtd.InputError, match="no data between 2026-03-13 00:00 and 2026-03-15"):
         drifted(dataset(0, 0, times=days))
+    with pytest.raises(mtd.InputError, match="no data between"):
+        drifted(dataset(0, 0, times=pd.to_datetime(["2026-01-01", "2027-01-01"])))
