@@ -101,9 +101,7 @@ def hired(workers: int | None, scheduler: str | None) -> Iterator[Workers]:
     try:
         import distributed
     except ImportError as error:
-        raise InputError(
-            'a scheduler needs Dask: run pip install ".[cluster]" in the checkout'
-        ) from error
+        raise InputError('a scheduler needs Dask. Run: pip install "dask[distributed]"') from error
     try:
         client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
