@@ -65,6 +65,5 @@ def _hypotheses(chain: Chain, mass: Mass) -> Floats:
     ports = list(dict.fromkeys(chain.destinations))
     if len(ports) == 1:
         return chain.by_cell(mass).ravel()
-    return np.bincount([ports.index(it) for it in chain.destinations], chain.by_mode(mass)).astype(
-        float
-    )
+    port_of_mode = [ports.index(it) for it in chain.destinations]
+    return np.bincount(port_of_mode, chain.by_mode(mass)).astype(float)

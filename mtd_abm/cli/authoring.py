@@ -91,20 +91,13 @@ def check(
         print(json.dumps(facts | more))
         return
     say(f"{scenario.name} is valid.")
+    span = world.geo and world.geo.clock(settings.steps)
+    scale = f"cells of {settings.world.cell}; steps of {settings.step}, for {span}"
+    units = [["units", scale]] if span else []
     rows = [
         ["map", f"{world.width} x {world.height} cells, {1 - world.water.mean():.0%} land"],
         ["steps", f"at most {settings.steps:,}"],
-        *(
-            [
-                [
-                    "units",
-                    f"cells of {settings.world.cell}; steps of {settings.step}, for "
-                    f"{world.geo.clock(settings.steps)}",
-                ]
-            ]
-            if world.geo
-            else []
-        ),
+        *units,
         *(
             [section, ", ".join(names) or "none"]
             for section, names in (

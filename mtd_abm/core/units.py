@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -87,6 +87,16 @@ def measured(value: Any, kind: Kind) -> float:
     if not _is_number(match[1]) or not math.isfinite(float(match[1])):
         raise InputError(f"write '{match[1]}' with a decimal point, and no commas")
     return float(match[1]) * size_of(match[2], kind)
+
+
+def in_one_unit(values: list[Any]) -> tuple[list[Any], str]:
+    """Quantities of one kind as numbers in the last one's unit. Other values stay as they are."""
+    if last := has_unit(values[-1]) and _QUANTITY.fullmatch(values[-1].strip()):
+        for kind in _UNITS:
+            with suppress(InputError):
+                size = size_of(last[2], kind)
+                return [0 if it == 0 else measured(it, kind) / size for it in values], last[2]
+    return values, ""
 
 
 def _is_number(text: str) -> bool:

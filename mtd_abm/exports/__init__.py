@@ -2,10 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.exports.beliefs import save_beliefs
 from mtd_abm.exports.tracks import Tracks
 from mtd_abm.plots import plot
@@ -27,7 +27,7 @@ def export(
     belief: str | None = None,
     truth: bool = True,
     overwrite: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = unwatched,
 ) -> None:
     """Save a page, a picture, a film, tracks or beliefs. The file appears whole, or not at all.
 
@@ -53,14 +53,12 @@ def export(
             draft.write_bytes(replay_page(subject))
         elif form == ".nc":
             save_beliefs(subject, draft)
-        elif form in _FILMS:
-            save_film(
-                subject, draft, subject.steps if step is None else step, belief, truth, progress
-            )
         else:
-            plot_moment(subject, subject.steps if step is None else step, belief, truth).savefig(
-                draft
-            )
+            last = subject.steps if step is None else step
+            if form in _FILMS:
+                save_film(subject, draft, last, belief, truth, progress)
+            else:
+                plot_moment(subject, last, belief, truth).savefig(draft)
         draft.replace(path)
 
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import re
+import string
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -14,8 +15,8 @@ from mtd_abm.core.errors import InputError
 from mtd_abm.core.tables import as_csv
 from mtd_abm.simulation import Record
 from mtd_abm.studies.plans import Recommendation
+from mtd_abm.world.course import Timed
 from mtd_abm.world.geo import Geo
-from mtd_abm.world.helm import Timed
 
 
 class Tracks(NamedTuple):
@@ -75,14 +76,17 @@ class Tracks(NamedTuple):
         for name, rows in self._on_the_globe("GPX"):
             line = ElementTree.SubElement(gpx, "trk" if self.sailed else "rte")
             ElementTree.SubElement(line, "name").text = re.sub(r"[\x00-\x1f]", " ", name)
+            letter = string.ascii_uppercase[(len(gpx) - 1) % 26]
             parent = ElementTree.SubElement(line, "trkseg") if self.sailed else line
-            for row in rows if self.sailed else _turning_points(rows):
+            for number, row in enumerate(rows if self.sailed else _turning_points(rows)):
                 lon = row["lon"] - 360 * (row["lon"] >= 180)
                 point = ElementTree.SubElement(
                     parent, f"{line.tag}pt", lat=f"{row['lat']:.6f}", lon=f"{lon:.6f}"
                 )
                 if "time" in row:
                     ElementTree.SubElement(point, "time").text = row["time"]
+                if not self.sailed:  # plotters list a route's points by name
+                    ElementTree.SubElement(point, "name").text = f"{letter}{number:03}"
         ElementTree.indent(gpx)
         content: bytes = ElementTree.tostring(gpx, "utf-8", xml_declaration=True)
         return content

@@ -100,9 +100,8 @@ class Drift(Motion, name="drift", reacts=False, random=False):
             for pace, side, (error, weight) in itertools.product(paces, sorted(sides), errors)
         ]
         after = self.spread_after or (HOUR / world.geo.step if world.geo else 1.0)
-        return Adrift(world, current, wind, drifters, self.spread**2 / after, self.strands).chain(
-            release
-        )
+        adrift = Adrift(world, current, wind, drifters, self.spread**2 / after, self.strands)
+        return adrift.chain(release)
 
     def _ago(self, world: World) -> float:
         if self.time is None:

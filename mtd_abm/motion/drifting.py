@@ -170,9 +170,7 @@ class Adrift:
             mean = complex(
                 np.round(weights[known] @ velocities[known] / (weights[known].sum() or 1), 4)
             )
-            shift = complex(*cell_at((1.0 + (behind + mean).real, 1.0 + (behind + mean).imag))) - (
-                1 + 1j
-            )
+            shift = complex(np.round(behind + mean))
             behind += mean - shift
             codes, chances, excess = self._moves(cells, velocities, mean, shift)
             smear += weights @ excess

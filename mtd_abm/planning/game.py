@@ -1,13 +1,14 @@
 """A patrol that can't be learned: the searchers' best mix of plans, by double oracle."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.progress import Progress
 from mtd_abm.planning.adversary import LEFT_OUT, Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
 from mtd_abm.planning.member import Goals, Member, looks_along
@@ -91,9 +92,7 @@ class Game:
         (nodes,) = self.adversary.replies([misses], np.ones(1))
         return 1 - float(misses[nodes].prod()), self.adversary.route(nodes)
 
-    def patrol(
-        self, first: Plan, bound: float, rounds: int | None, progress: Callable[[int, int], None]
-    ) -> Patrol:
+    def patrol(self, first: Plan, bound: float, rounds: int | None, progress: Progress) -> Patrol:
         """Each round solves the game among the plans and routes so far, then adds both replies.
 
         `bound` is what no plan can exceed against the ordinary target, which is one of its mixes.

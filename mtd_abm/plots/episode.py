@@ -76,9 +76,8 @@ def plot_episode(record: Record) -> Picture:
 
 
 def _map_with_snapshots(chart: Chart, record: Record) -> tuple[Picture, list[Artist]]:
-    frames = np.unique(np.linspace(0, len(record.frames) - 1, _SNAPSHOTS + 1)[1:].round()).astype(
-        int
-    )
+    evenly = np.linspace(0, len(record.frames) - 1, _SNAPSHOTS + 1)[1:]
+    frames = np.unique(evenly.round().astype(int))
     heights = [chart.height_for(9.4, most=6.3)]
     if len(frames) > 1 and record.beliefs:
         heights.append(chart.height_for(2.3, 0.6, 2.4))

@@ -1,6 +1,5 @@
 """An episode at one step, and as a film of such pictures."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from mtd_abm.core.errors import InputError
+from mtd_abm.core.progress import Progress
 from mtd_abm.plots.canvas import Picture, styled
 from mtd_abm.plots.chart import Chart
 from mtd_abm.plots.episode import Viewpoint, draw_episode, draw_line_episode
@@ -38,7 +38,7 @@ def save_film(
     last: int,
     belief: str | None,
     truth: bool,
-    progress: Callable[[int, int], None] | None,
+    progress: Progress,
 ) -> None:
     if path.suffix == ".mp4" and not FFMpegWriter.isAvailable():
         raise InputError(
@@ -61,8 +61,7 @@ def save_film(
             )
             for _ in range(2 * _FRAMES_A_SECOND if step == last else 1):
                 writer.grab_frame()
-            if progress:
-                progress(number, len(steps))
+            progress(number, len(steps))
 
 
 def _draw(axes: Axes, record: Record, viewpoint: Viewpoint, again: bool = False) -> list[Artist]:

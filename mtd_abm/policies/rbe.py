@@ -11,7 +11,8 @@ from mtd_abm.motion.chain import Clock
 from mtd_abm.policies.approach import approach, is_approaching
 from mtd_abm.policies.base import Decision, Policy, best
 from mtd_abm.policies.view import View
-from mtd_abm.world.helm import Course, Reach
+from mtd_abm.world.course import Course
+from mtd_abm.world.helm import Reach
 from mtd_abm.world.patch import Patch
 from mtd_abm.world.places import Cell
 

@@ -13,9 +13,10 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.policies.craft import Craft
 from mtd_abm.sensors import Look, Optics
+from mtd_abm.world.course import Course
 from mtd_abm.world.fuel import Fuel
 from mtd_abm.world.grid import World
-from mtd_abm.world.helm import Course, Helm, Reach
+from mtd_abm.world.helm import Helm, Reach
 from mtd_abm.world.patch import Box, Patch
 from mtd_abm.world.places import Cell, Point, cell_at
 from mtd_abm.world.shapes import Shape

@@ -1,9 +1,10 @@
 """Running a study into its folder."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.reports.study_page import study_page
 from mtd_abm.studies.findings import StudyResult
 from mtd_abm.studies.runner import complete
@@ -18,7 +19,7 @@ def study(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = unwatched,
 ) -> StudyResult:
     """Run a study, given as a file, a bundled name or its keys, or resume it.
 
@@ -28,7 +29,7 @@ def study(
         study = Study(study) if isinstance(study, Mapping) else Study.load(study)
     folder = Path("results", study.name) if out is None else Path(out)
     with hired(workers, scheduler) as crew, claimed(folder, study) as store:
-        standings = complete(study, store, crew, progress or (lambda done, total: None))
+        standings = complete(study, store, crew, progress)
         result = StudyResult.of(study, store, standings)
         result.save_tables()
         write_whole(folder / "report.html", study_page(result, store.manifest["environments"]))

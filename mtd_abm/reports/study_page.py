@@ -1,11 +1,12 @@
 """The report of one study."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from mtd_abm.core.units import in_one_unit
 from mtd_abm.plots.comparison import plot_curves, plot_intervals, plot_trends
+from mtd_abm.reports.headlines import HEADLINES, comparison_table, cut_short, notices, telling
 from mtd_abm.reports.page import (
     Block,
     Heading,
@@ -13,11 +14,8 @@ from mtd_abm.reports.page import (
     Points,
     Table,
     Text,
-    Writer,
     amount,
-    change,
     percent,
-    points,
     render,
 )
 from mtd_abm.reports.sentences import findings
@@ -28,84 +26,9 @@ from mtd_abm.studies.findings import QUANTILES, CaseResult, StudyResult
 _MOST_ROWS, _MOST_DOTS, _MOST_LINES, _MOST_COLUMNS, _MOST_TRENDS = 200, 24, 8, 8, 6
 
 
-class _Headline(NamedTuple):
-    heading: str
-    unit: str = "points"
-    level: Writer = percent
-    difference: Writer = points
-
-    @property
-    def title(self) -> str:
-        return self.heading.capitalize() + f", in {self.unit}" * (self.unit != "points")
-
-    @property
-    def change_title(self) -> str:
-        return f"{self.heading.capitalize()}, in {self.unit}"
-
-
-_HEADLINES = {
-    "p_intercept": _Headline("chance of interception"),
-    "p_detect": _Headline("chance of detection"),
-    "p_campaign": _Headline("chance over the campaign"),
-    "time_to_detect_hours": _Headline("time to detection", "hours", amount, change),
-    "time_to_detect": _Headline("time to detection", "steps", amount, change),
-}
-
-
 def study_page(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> bytes:
     study = result.study
     return render(study.name, study.settings.description, _blocks(result, environments))
-
-
-def notices(result: StudyResult) -> Iterator[str]:
-    """What a reader must know before trusting the figures."""
-    for it in [it for it in result.cases if it.failed][:10]:
-        first = it.first_failures[0]
-        effect = (
-            "The figures leave them out, and may be biased" if it.figures else "It has no figures"
-        )
-        row = map(
-            str,
-            (result.folder, *["--"] * it.case.label.startswith("-"), it.case.label, first.number),
-        )
-        yield (
-            f"{it.failed:,} of {it.failed + it.runs:,} runs of “{it.case.label}” failed. {effect}. "
-            f"The first was run {first.number} with seed {result.study.settings.seed}: "
-            f"{first.error}. To see it again: mtd-abm replay {shlex.join(row)}"
-        )
-    if loose := [it.case.label for it in result.cases if it.figures and not it.precise_enough]:
-        yield f"The precision asked for wasn't reached in {len(loose):,} cases, as in “{loose[0]}”."
-
-
-def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Table:
-    """The headline figures and their changes. A brief one leaves out what says least."""
-    cases, compared = result.cases[:most], any(it.differences for it in result.cases)
-    columns = [("case", [it.case.label for it in cases])]
-    for name in _telling(cases) if brief else _headlines(cases):
-        heading, unit, level, difference = _HEADLINES[name]
-        levels = [level(it.figures.get(name)) for it in cases]
-        bare = [text.partition(" (")[0] for text in levels]
-        columns.append((heading, bare if brief and compared else levels))
-        if compared:
-            changes = [it.differences.get(name) for it in cases]
-            columns.append((f"change, {unit}", [difference(it) if it else "" for it in changes]))
-    bases = {result.cases[it.baseline].case.label for it in result.cases}
-    example = next((it for it in result.cases if it.differences), result.cases[0])
-    against = f"“{result.cases[example.baseline].case.label}”"
-    if len(bases) > 1:
-        against = f"the matching case: for “{example.case.label}”, {against}"
-    exact = all(it.case.method == "exact" for it in result.cases)
-    note = "All figures are exact." if exact else "Brackets hold 95% intervals."
-    note += f" Changes are against {against}." * compared + _cut_short(result, most)
-    return Table(
-        [it for it, _ in columns], list(zip(*(it for _, it in columns), strict=True)), note
-    )
-
-
-def _cut_short(result: StudyResult, most: int) -> str:
-    return f" These are the first {most} of {len(result.cases):,} cases." * (
-        len(result.cases) > most
-    )
 
 
 def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> Iterator[Block]:
@@ -141,34 +64,18 @@ def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> I
     )
 
 
-def _headlines(cases: list[CaseResult]) -> list[str]:
-    """Where there is an interception or a campaign to tell of, it takes the place of the time."""
-    known = {it.name for case in cases for it in case.case.measures}
-    return [name for name in _HEADLINES if name in known][:2]
-
-
-def _telling(cases: list[CaseResult]) -> list[str]:
-    """The headline figures worth a panel. A certain detection, or none, isn't."""
-    chance, time = _headlines(cases) if cases else ("p_detect", "time_to_detect")
-    if not time.startswith("time"):
-        return [chance, time]
-    chances = [it.value for case in cases if (it := case.figures.get("p_detect"))] or [0]
-    names = ["p_detect"] * (min(chances) < 0.9995) + [time] * (max(chances) > 0)
-    return names or ["p_detect"]
-
-
 def _overview_plots(cases: list[CaseResult]) -> Iterator[Block]:
     if not 1 < len(cases) <= _MOST_DOTS:
         return
-    names = _telling(cases)
-    panels = {_HEADLINES[name].title: [it.figures.get(name) for it in cases] for name in names}
+    names = telling(cases)
+    panels = {HEADLINES[name].title: [it.figures.get(name) for it in cases] for name in names}
     labels = [it.case.label for it in cases]
     yield Image(
         plot_intervals(labels, panels), "Each case, with its 95% interval where it has one."
     )
     if compared := [it for it in cases if it.differences]:
         changes = {
-            _HEADLINES[name].change_title: [it.differences.get(name) for it in compared]
+            HEADLINES[name].change_title: [it.differences.get(name) for it in compared]
             for name in names
         }
         picture = plot_intervals([it.case.label for it in compared], changes, differences=True)
@@ -177,7 +84,8 @@ def _overview_plots(cases: list[CaseResult]) -> Iterator[Block]:
 
 def _trend_plots(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
     for path in result.study.paths[:_MOST_TRENDS]:
-        positions = _positions([it.case.varied[path] for it in cases])
+        values, unit = in_one_unit([it.case.varied[path] for it in cases])
+        positions = _positions(values)
         if positions is None or len(set(positions)) < 3:
             continue
         swept = path in result.study.settings.sweep
@@ -185,12 +93,13 @@ def _trend_plots(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block
         if len(set(groups)) > _MOST_LINES:
             swept, groups = False, [""] * len(cases)
         panels: dict[str, dict[str, list[tuple[float, Figure | None]]]] = {}
-        for name in _telling(cases):
+        for name in telling(cases):
             for it, group, position in zip(cases, groups, positions, strict=True):
-                panels.setdefault(_HEADLINES[name].title, {}).setdefault(group, []).append(
+                panels.setdefault(HEADLINES[name].title, {}).setdefault(group, []).append(
                     (position, it.figures.get(name))
                 )
-        yield Image(plot_trends(path, panels, joined=swept), f"The figures against {path}.")
+        across = f"{path}, in {unit}" if unit else path
+        yield Image(plot_trends(across, panels, joined=swept), f"The figures against {path}.")
 
 
 def _learning_plot(cases: list[CaseResult]) -> Iterator[Block]:
@@ -258,7 +167,7 @@ def _timing(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
         headings,
         rows,
         f"The {'hour' if hours else 'step'} of detection, among detections."
-        + _cut_short(result, _MOST_ROWS),
+        + cut_short(result, _MOST_ROWS),
     )
 
 

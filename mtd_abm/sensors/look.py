@@ -6,8 +6,8 @@ import numpy as np
 
 from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors.optics import Optics
+from mtd_abm.world.course import Course
 from mtd_abm.world.fuel import Fuel
-from mtd_abm.world.helm import Course
 from mtd_abm.world.patch import Patch
 from mtd_abm.world.places import Cell, cell_at
 

@@ -11,8 +11,8 @@ from mtd_abm.motion.chain import Clock
 from mtd_abm.sensors.base import Sensor
 from mtd_abm.sensors.standard import CellSensor
 from mtd_abm.sensors.sweep import Sweep
+from mtd_abm.world.course import Course, Stretch
 from mtd_abm.world.grid import World
-from mtd_abm.world.helm import Course, Stretch
 from mtd_abm.world.patch import Box, Patch
 from mtd_abm.world.places import Point, cell_at
 

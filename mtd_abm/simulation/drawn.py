@@ -34,9 +34,8 @@ class DrawnTruth(Truth):
 
     def whereabouts(self, target: str) -> Floats:
         runner, raster = self.runners[target], np.zeros(self._size)
-        raster[runner.cell] = len(runner.wake) == len(
-            self.tally.detections
-        )  # there in the last step
+        there_in_the_last_step = len(runner.wake) == len(self.tally.detections)
+        raster[runner.cell] = there_in_the_last_step
         return raster
 
     def departures(self, target: str) -> Floats:

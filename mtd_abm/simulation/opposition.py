@@ -9,7 +9,7 @@ from mtd_abm.simulation.runner import cells_along
 from mtd_abm.simulation.side import Side
 from mtd_abm.simulation.sighting import Vessel, with_contacts
 from mtd_abm.simulation.target import Target
-from mtd_abm.world.helm import Course
+from mtd_abm.world.course import Course
 from mtd_abm.world.places import cell_at
 
 

@@ -19,8 +19,8 @@ from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import read_bytes
 from mtd_abm.simulation.notes import Choice, Influence, Passage, Sighting, Telling
 from mtd_abm.simulation.truth import Event
-from mtd_abm.world.geo import Geo, as_cell
-from mtd_abm.world.helm import Timed, with_turns
+from mtd_abm.world.course import Timed, with_turns
+from mtd_abm.world.geo import Geo, name_of
 from mtd_abm.world.places import Cell, cell_at
 
 FORMAT = "mtd_abm record"
@@ -109,8 +109,7 @@ class Record(Displayed):
         return f"after {self.geo.clock(step)}" if self.geo else f"at step {step}"
 
     def where(self, point: tuple[float, float]) -> str:
-        port = next((name for name, cell in self.ports.items() if cell == point), None)
-        return port or (self.geo.written(point) if self.geo else as_cell(point))
+        return name_of(point, self.ports, self.geo)
 
     def story(self) -> str:
         """The outcome in a sentence."""

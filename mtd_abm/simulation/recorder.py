@@ -1,7 +1,6 @@
 """Running an episode and keeping a record of it."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from mtd_abm.belief import Estimate
 from mtd_abm.belief.estimate import odds_on_destinations
 from mtd_abm.belief.influence import effect_of
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.simulation import notes
@@ -74,7 +74,7 @@ class Recorder:
         for holder in model.holders if self._unseen and is_explained(model.case) else ():
             self._note_influences(holder)
 
-    def run_to(self, step: int, progress: Callable[[int, int], None] | None = None) -> None:
+    def run_to(self, step: int, progress: Progress = unwatched) -> None:
         """Step the model and watch it, until that step is done or the episode is over."""
         model = self._model
         if not self._frames:
@@ -82,8 +82,7 @@ class Recorder:
         while model.running and model.now < step:
             model.step()
             self.watch()
-            if progress:
-                progress(model.now, model.last_step)
+            progress(model.now, model.last_step)
 
     def record(self) -> Record:
         model = self._model
@@ -186,14 +185,14 @@ def run(
     scenario: Scenario | str | Path,
     seed: int = 0,
     run: int = 0,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = unwatched,
 ) -> Record:
     """Play one episode to its end. `progress` is told the steps done, and the most there can be."""
     scenario = loaded(scenario)
     return record_to_end(SearchModel(scenario, seed, run, watched=is_explained(scenario)), progress)
 
 
-def record_to_end(model: SearchModel, progress: Callable[[int, int], None] | None = None) -> Record:
+def record_to_end(model: SearchModel, progress: Progress = unwatched) -> Record:
     recorder = Recorder(model)
     recorder.run_to(model.last_step, progress)
     return recorder.record()

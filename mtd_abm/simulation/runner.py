@@ -7,7 +7,7 @@ from typing import Literal
 from mtd_abm.motion import Chain
 from mtd_abm.motion.chain import Clock
 from mtd_abm.simulation.luck import Luck
-from mtd_abm.world.helm import Course
+from mtd_abm.world.course import Course
 from mtd_abm.world.places import Cell, cell_at
 
 

@@ -12,8 +12,8 @@ from mtd_abm.policies.view import Knowledge
 from mtd_abm.scenario.roles import SearcherRole
 from mtd_abm.sensors import Look
 from mtd_abm.simulation.agent import Knowing, Placed
+from mtd_abm.world.course import Course, Timed
 from mtd_abm.world.fuel import Fuel
-from mtd_abm.world.helm import Course, Timed
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

@@ -8,7 +8,8 @@ from mtd_abm.simulation.agent import Knowing, Placed
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.runner import Runner
 from mtd_abm.simulation.truth import Event
-from mtd_abm.world.helm import Course, Helm
+from mtd_abm.world.course import Course
+from mtd_abm.world.helm import Helm
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

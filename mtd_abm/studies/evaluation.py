@@ -1,12 +1,13 @@
 """Evaluating one scenario: the chance and time of detection, and what lies behind them."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import coo_array
 
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.studies.effort import Effort
 from mtd_abm.studies.measures import measures_of
@@ -15,10 +16,7 @@ from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
 from mtd_abm.studies.runs import Run, branches, numbered
 from mtd_abm.studies.workers import Local, count_workers
-from mtd_abm.world.helm import with_turns
-
-Progress = Callable[[int, int], None]
-"""Told how much is done, and how much there is to do as far as is known."""
+from mtd_abm.world.course import with_turns
 
 _TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
 """The map of escapes is a mean over the first so many runs."""
@@ -34,13 +32,12 @@ def evaluate(
     seed: int = 0,
     workers: int | None = None,
     map_escapes: bool = True,
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Evaluation:
     """Work out the figures of a scenario. They never depend on the number of workers."""
     scenario = loaded(scenario)
     effort = Effort.checked(method=method, runs=runs, within=within, seed=seed)
     local = Local(count_workers(workers), ordered=True)
-    progress = progress or (lambda done, total: None)
     choice = choose_method(scenario, effort.method)
     pool = Pool(measures_of(scenario), choice.method)
     escapes, plans = _Mean(scenario.world.size), []

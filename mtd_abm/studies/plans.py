@@ -1,7 +1,6 @@
 """Recommending tracks for a scenario, and saying how good they are."""
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -13,6 +12,7 @@ from mtd_abm.belief import Judgement, Premise
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.core.settings import Settings
 from mtd_abm.core.validation import validating
 from mtd_abm.motion import Chain, Mass
@@ -31,7 +31,7 @@ from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.sensors import Look
 from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.intervals import Figure
-from mtd_abm.world.helm import Timed, with_turns
+from mtd_abm.world.course import Timed, with_turns
 from mtd_abm.world.places import Cell, Point
 
 _TIGHT = 0.9
@@ -148,7 +148,7 @@ def plan(
     effort: int = DEFAULT_EFFORT,
     patrol: bool = False,
     rounds: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = unwatched,
 ) -> Recommendation:
     """Plan jointly for every searcher whose policy isn't fixed, each from its likeliest start."""
     scenario = loaded(scenario)
@@ -193,7 +193,6 @@ def plan(
         name: Game(Adversary(cast.motion_of(chain), chain, len(steps)), members, background, steps)
         for name, chain in steered.items()
     }
-    report = progress or (lambda done, total: None)
     return Recommendation(
         scenario,
         belief,
@@ -221,7 +220,9 @@ def plan(
             name: WorstCase(*game.worst_case(goals), game.adversary.may_outlast)
             for name, game in games.items()
         },
-        next(iter(games.values())).patrol(goals, bound or 0.0, rounds, report) if patrol else None,
+        next(iter(games.values())).patrol(goals, bound or 0.0, rounds, progress)
+        if patrol
+        else None,
     )
 
 

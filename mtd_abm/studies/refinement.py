@@ -1,9 +1,10 @@
 """How far an answer moves with half the cell, and with half the step."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.planning.team import detections
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.sensors import Look
@@ -12,7 +13,7 @@ from mtd_abm.simulation.carried import CarriedTruth
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.result import Evaluation
-from mtd_abm.world.helm import Course
+from mtd_abm.world.course import Course
 
 GRIDS = {"as it is": (1, 1), "half the cell": (2, 1), "half the step": (1, 2)}
 
@@ -30,7 +31,7 @@ def refine(
     scenario: Scenario | str | Path,
     *,
     runs: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = unwatched,
 ) -> list[Refinement]:
     scenario = loaded(scenario)
     grids = {name: scenario.refined(*finer) for name, finer in GRIDS.items()}

@@ -10,7 +10,7 @@ from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.measures import Measure
 from mtd_abm.studies.method import Method
 from mtd_abm.studies.pool import Curve
-from mtd_abm.world.helm import Timed
+from mtd_abm.world.course import Timed
 from mtd_abm.world.places import Cell
 
 Tracks = dict[str, list[Cell]]

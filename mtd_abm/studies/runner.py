@@ -1,9 +1,10 @@
 """Making the runs that a study still lacks, and storing them as they come."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from mtd_abm.core.progress import Progress
 from mtd_abm.scenario import Scenario
 from mtd_abm.studies.effort import Effort
 from mtd_abm.studies.method import Method
@@ -63,7 +64,7 @@ class Standing:
 
 
 def complete(
-    study: Study, store: WritableStore, workers: Workers, progress: Callable[[int, int], None]
+    study: Study, store: WritableStore, workers: Workers, progress: Progress
 ) -> list[Standing]:
     """Work in waves. Each makes what is missing; then every case sees whether it needs more."""
     effort = study.settings

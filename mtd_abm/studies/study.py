@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
 from mtd_abm.core.plugins import source_digest
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.scenario import Scenario
 from mtd_abm.scenario.scenario import Blueprint, Draft, bundled_studies, find_file, find_scenario
 from mtd_abm.scenario.source import Source
@@ -45,7 +46,7 @@ class Study:
         self,
         data: Mapping[str, Any] | Draft,
         name: str = "study",
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress = unwatched,
     ) -> None:
         draft = data if isinstance(data, Draft) else Draft(data, name, Source(name), Folder())
         self.name, self._draft = draft.name.removesuffix(".study"), draft
@@ -64,14 +65,13 @@ class Study:
             self.cases: list[Case] = []
             for point in points:
                 self.cases.append(self._check_case(base, point))
-                if progress:
-                    progress(len(self.cases), count)
+                progress(len(self.cases), count)
 
     @classmethod
     def load(
         cls,
         study: str | Path,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress = unwatched,
         **effort: Any,
     ) -> "Study":
         """Read a file or a bundled study. `runs`, `within`, `method` and `seed` override it."""

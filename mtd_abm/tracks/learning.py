@@ -1,7 +1,7 @@
 """From files of fixes to a pattern of life."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 
 from mtd_abm.core.arrays import Ints
 from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.core.settings import Moment, Name, Settings
 from mtd_abm.core.units import Kind, measured
 from mtd_abm.core.validation import validating
@@ -46,7 +47,7 @@ def learn(
     fastest: str = FASTEST,
     dates: DateOrder | None = None,
     columns: Mapping[str, str] | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = unwatched,
 ) -> Logbook:
     """Cut tracks into trips between ports. With fewer than two `ports`, it finds the others."""
     with validating():

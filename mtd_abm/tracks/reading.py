@@ -7,7 +7,7 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.files import DataFile
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.tracks.cleaning import JUMPED, cleaned
 from mtd_abm.tracks.dates import DateOrder, both_readings, settled
 from mtd_abm.tracks.fixes import Fixes
@@ -65,7 +66,7 @@ class Reader:
         self,
         dates: DateOrder | None = None,
         columns: Mapping[str, str] | None = None,
-        progress: Callable[[int, int], None] | None = None,
+        progress: Progress = unwatched,
     ) -> None:
         self._dates, self._columns, self._progress = dates, dict(columns or {}), progress
         for role in self._columns.keys() - _HEADINGS.keys():
@@ -140,8 +141,7 @@ class Reader:
         chunk = chunk.fillna("")
         chunk = chunk[(chunk != "").any(axis=1)]
         self.rows += len(chunk)
-        if self._progress:
-            self._progress(self.rows, 0)
+        self._progress(self.rows, 0)
         if "kind" in columns:
             chunk = self._only(
                 chunk,

@@ -10,6 +10,7 @@ from typing import Any
 
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.interrupt import CancelledError, check_for_stop, stop_signal
+from mtd_abm.core.progress import Progress
 
 _KEPT = 8
 
@@ -27,7 +28,7 @@ class Job:
     stop: threading.Event = field(default_factory=threading.Event)
     changed: threading.Condition = field(default_factory=threading.Condition)
 
-    def begin(self, task: str) -> Callable[[int, int], None]:
+    def begin(self, task: str) -> Progress:
         """Name what it is doing now, and get a function to report progress to."""
         self.task = task
 

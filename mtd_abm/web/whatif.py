@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from mtd_abm.core.progress import Progress
 from mtd_abm.core.settings import Name, Settings, Steps
 from mtd_abm.scenario import Scenario
 from mtd_abm.scenario.changes import with_value, without
@@ -12,7 +13,7 @@ from mtd_abm.scenario.yaml_file import read_yaml
 from mtd_abm.simulation import SearchModel
 from mtd_abm.simulation.recorder import Recorder, is_explained, run
 from mtd_abm.studies.effort import Effort
-from mtd_abm.studies.evaluation import Progress, evaluate
+from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.method import choose_method
 from mtd_abm.web.jobs import Job
 from mtd_abm.web.library import Library, as_yaml

@@ -3,7 +3,8 @@
 import math
 from typing import NamedTuple
 
-from mtd_abm.world.helm import Course, Helm
+from mtd_abm.world.course import Course
+from mtd_abm.world.helm import Helm
 from mtd_abm.world.places import Cell, Point
 
 

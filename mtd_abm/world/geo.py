@@ -3,6 +3,7 @@
 import functools
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -158,9 +159,6 @@ class Geo(Scale):
         lat, lon = self.lat_lon(*point)
         return Fix(lat=float(lat), lon=float(lon))
 
-    def written(self, point: tuple[float, float]) -> str:
-        return str(self.fix_of(point)) if self.centre else as_cell(point)
-
     def north(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """How far true north is turned clockwise from the grid's, in radians."""
         if self.centre is None:
@@ -185,7 +183,12 @@ class Geo(Scale):
         return _projection(self._centre)
 
 
-def as_cell(point: tuple[float, float]) -> str:
+def name_of(point: tuple[float, float], ports: Mapping[str, Any], geo: Geo | None) -> str:
+    """A point as people would say it: by its port, its latitude and longitude, or its cell."""
+    if port := next((name for name, cell in ports.items() if cell == point), None):
+        return port
+    if geo and geo.centre:
+        return str(geo.fix_of(point))
     return f"[{round(point[0], 2):g}, {round(point[1], 2):g}]"
 
 

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mtd_abm.core.arrays import Bools, Floats, Ints, Shared, read_only
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.units import MILE
-from mtd_abm.world.geo import NEEDS_REGION, Fix, Geo, as_cell
+from mtd_abm.world.geo import NEEDS_REGION, Fix, Geo, name_of
 from mtd_abm.world.patch import Box
 from mtd_abm.world.places import Cell, Place, Places, Point, cell_at
 from mtd_abm.world.shapes import Hazard
@@ -201,10 +201,7 @@ class World(Shared):
         return self.geo
 
     def named(self, point: Point) -> str:
-        """A point as people would say it: by its port, its latitude and longitude, or its cell."""
-        if name := next((name for name, cell in self.ports.items() if cell == point), None):
-            return name
-        return self.geo.written(point) if self.geo else as_cell(point)
+        return name_of(point, self.ports, self.geo)
 
     def options(self, places: Places) -> list[Option]:
         """The places that have some weight, with chances that sum to 1, in order of name."""

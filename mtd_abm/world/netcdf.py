@@ -1,5 +1,6 @@
 """Reading a current or a wind from CF NetCDF, onto the cells of a real map."""
 
+import itertools
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, Literal
@@ -172,19 +173,16 @@ def _other_dimensions(
 
 def _near_the_map(x: Floats, y: Floats, geo: Geo) -> NDArray[np.bool_]:
     """The nodes on the map, and enough round them to interpolate right to its edges."""
-    off = np.nan_to_num(
-        np.maximum(
-            np.abs(x - geo.size[0] / 2) - geo.size[0] / 2,
-            np.abs(y - geo.size[1] / 2) - geo.size[1] / 2,
-        ),
-        nan=np.inf,
-    )
-    near = binary_dilation(off <= max(off.min(), 0), np.ones((5, 5), bool))
-    for axis in (0, 1):  # a grid that goes right round the globe has neighbours across its seam
-        near |= np.roll(near, 2, axis) & (off < 2 * off[near].max()) | np.roll(near, -2, axis) & (
-            off < 2 * off[near].max()
-        )
-    return np.asarray(near & np.isfinite(off))
+    width, height = geo.size
+    beyond = np.maximum(np.abs(x - width / 2) - width / 2, np.abs(y - height / 2) - height / 2)
+    beyond = np.nan_to_num(beyond, nan=np.inf, posinf=np.inf)
+    near = binary_dilation(beyond <= max(beyond.min(), 0), np.ones((5, 5), bool))
+    near &= np.isfinite(beyond)
+    # A grid that goes right round the globe has neighbours across its seam.
+    close = beyond < 2 * beyond[near].max(initial=0)
+    for axis, by in itertools.product((0, 1), (1, -1, 1, -1)):
+        near |= np.roll(near, by, axis) & close
+    return np.asarray(near)
 
 
 def _is_rectilinear(lat: Floats, lon: Floats) -> bool:

@@ -4,7 +4,7 @@ import pytest
 import mtd_abm as mtd
 from mtd_abm.belief import EvidenceLog, Judgement, Premise
 from mtd_abm.sensors import Look
-from mtd_abm.world.helm import Course
+from mtd_abm.world.course import Course
 from tests.helpers import evaluate, played, scenario, still, transit
 
 

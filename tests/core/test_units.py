@@ -1,7 +1,7 @@
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.core.units import measured
+from mtd_abm.core.units import in_one_unit, measured
 from tests.helpers import MIDDLE, away, evaluate, scenario, sea, transit
 
 
@@ -49,6 +49,11 @@ def test_units_become_cells_and_steps_and_bare_numbers_stay_so():
     boat, probe = settings.targets["boat"].pattern, settings.searchers["probe"]
     assert (settings.steps, boat.depart, probe.speed) == (36, (1, 7), 1.5)
     assert (boat.speed, probe.sensor.sigma, probe.sensor.per) == pytest.approx((2, 2, 0.5))
+
+
+def test_swept_quantities_can_be_plotted_in_one_unit():
+    assert in_one_unit([0, "30 min", "2 h"]) == ([0, 0.5, 2], "h")
+    assert in_one_unit(["rbe", "2 h"]) == (["rbe", "2 h"], "")
 
 
 def test_a_plain_grid_refuses_units():

@@ -1,10 +1,10 @@
 """Both papers' experiments, and a report of each claim beside our result."""
 
 import itertools
-from collections.abc import Callable
 from pathlib import Path
 
 from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.reports.page import Text, render
 from mtd_abm.reports.papers import line, rbe
 from mtd_abm.reports.running import study
@@ -26,7 +26,7 @@ def reproduce(
     runs: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress = unwatched,
 ) -> Path:
     """Run the bundled studies of both papers, or resume them, and return the report's path.
 
@@ -42,8 +42,7 @@ def reproduce(
         results[name] = study(checked, folder / name, workers=workers, scheduler=scheduler)
         if results[name].failed:
             raise PartError(f"some runs of {name} failed; see {folder / name / 'report.html'}")
-        if progress:
-            progress(len(results), len(STUDIES))
+        progress(len(results), len(STUDIES))
     blocks = itertools.chain([Text(_INTRODUCTION)], line.blocks(results), rbe.blocks(results))
     lead = "What each paper claims, and what mtd_abm finds."
     write_whole(page, render("The two papers, reproduced", lead, blocks))
