@@ -37,6 +37,7 @@ def save_beliefs(record: Record, path: Path) -> None:
         "Conventions": "CF-1.8",
         "title": f"{record.name}, seed {record.seed}",
         "source": "mtd_abm",
+        "history": "exported from the record of an episode",
     }
     encoding |= {name: {"_FillValue": None} for name in coordinates}
     xarray.Dataset(variables, coordinates, about).to_netcdf(
