@@ -84,9 +84,11 @@ def _save(result: "mtd.Recommendation", paths: list[Path]) -> list[str]:
 def _describe(result: "mtd.Recommendation") -> None:
     basis = f"what {result.belief} assumes" if result.belief else "the pattern of life"
     world, geo = result.scenario.world, result.scenario.world.geo
-    planned = ", ".join(f"{it.name} from {world.named(it.start)}" for it in result.members)
-    planned = planned or "nobody, since every searcher's policy is fixed"
-    say(f"{result.scenario.name}: planned for {planned}. Chances rest on {basis}.")
+    starts = ", ".join(f"{it.name} from {world.named(it.start)}" for it in result.members)
+    what = f"planned{' jointly' * (len(result.members) > 1)} for {starts}"
+    if not starts:
+        what = "the searchers keep to their fixed policies"
+    say(f"{result.scenario.name}: {what}. Chances rest on {basis}.")
     rows = [["these tracks", f"{result.p_detect:.1%}"]]
     if result.rbe and result.bound is not None:
         interval = f" ({result.rbe.low:.1%} to {result.rbe.high:.1%})" * (

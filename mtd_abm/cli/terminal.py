@@ -10,19 +10,27 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
+_LONGEST_WHOLE_WORD = 24
 _QUIET_SECONDS = 1.0
 _LOG_EVERY_SECONDS = 10.0
 
 
 def say(text: object = "") -> None:
-    _console().print(text, soft_wrap=isinstance(text, str))
+    _console().print(text, soft_wrap=isinstance(text, str), crop=False)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1) -> None:
     """The first `words` columns are text, and the rest figures."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for number, heading in enumerate(headings):
-        grid.add_column(heading, justify="left" if number < words else "right", overflow="fold")
+    rows = list(rows)
+    for number, column in enumerate(zip(headings, *rows, strict=True)):
+        longest = max(map(len, " ".join(column).split()), default=0)
+        grid.add_column(
+            column[0],
+            justify="left" if number < words else "right",
+            overflow="fold",
+            min_width=min(longest, _LONGEST_WHOLE_WORD),
+        )
     for row in rows:
         grid.add_row(*row)
     say()

@@ -4,9 +4,12 @@ import inspect
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
+from pydantic import model_validator
+
 from mtd_abm.core.errors import InputError, PartError, unknown
 from mtd_abm.core.plugins import load_entry_points
 from mtd_abm.core.settings import Settings
+from mtd_abm.core.units import has_unit
 
 _registry: dict[str, dict[str, type["Part"]]] = {}
 
@@ -24,6 +27,18 @@ class Part(Settings):
     reacts: ClassVar[bool | None]
     random: ClassVar[bool | None]
     _written: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _convert_defaults(cls, data: Any) -> Any:
+        """A default such as `10 nmi` means something only in a scenario, like a given value."""
+        if not isinstance(data, Mapping):
+            return data
+        return {
+            field.alias or name: field.default
+            for name, field in cls.model_fields.items()
+            if has_unit(field.default) and name not in data
+        } | dict(data)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.__dict__ == other.__dict__

@@ -169,13 +169,20 @@ def on_grid(value: Any, kind: Kind) -> Any:
 
 
 def in_whole_steps(value: Any, least: int = 0) -> Any:
-    """A time with a unit goes to the nearest step."""
+    """A time with a unit goes to the nearest step, but never to nothing."""
     steps = on_grid(value, "time")
-    return max(math.floor(steps + 0.5), least * (steps > 0)) if has_unit(value) else steps
+    if not has_unit(value):
+        return steps
+    whole = max(math.floor(steps + 0.5), least * (steps > 0))
+    if steps > 0 and whole == 0:
+        raise InputError(
+            f"{value} is under half a step, and would count as none; write 0, or shorten 'step'"
+        )
+    return whole
 
 
 def step_from(value: Any) -> Any:
     """The step that begins at a time: `0 h` is step 1."""
     if has_unit(value):
-        return in_whole_steps(value) + 1
+        return math.floor(on_grid(value, "time") + 0.5) + 1
     return on_grid(value - 1, "time") + 1 if type(value) is int else value

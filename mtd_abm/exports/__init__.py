@@ -7,6 +7,7 @@ from pathlib import Path
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.exports.beliefs import save_beliefs
+from mtd_abm.exports.gpx import as_gpx
 from mtd_abm.exports.tracks import Tracks
 from mtd_abm.plots import plot
 from mtd_abm.plots.film import plot_moment, save_film
@@ -15,7 +16,7 @@ from mtd_abm.studies.plans import Recommendation
 from mtd_abm.web.page import replay_page
 
 _PICTURES, _FILMS = (".png", ".svg", ".pdf"), (".gif", ".mp4")
-_TRACKS = {".csv": Tracks.csv, ".geojson": Tracks.geojson, ".gpx": Tracks.gpx}
+_TRACKS = {".csv": Tracks.csv, ".geojson": Tracks.geojson, ".gpx": as_gpx}
 _FORMS = (".html", *_PICTURES, *_FILMS, *_TRACKS, ".nc")
 
 

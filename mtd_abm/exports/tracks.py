@@ -1,13 +1,9 @@
-"""Tracks as CSV, GeoJSON and GPX."""
+"""Tracks as rows, CSV and GeoJSON."""
 
-import itertools
 import json
-import re
-import string
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -17,24 +13,30 @@ from mtd_abm.simulation import Record
 from mtd_abm.studies.plans import Recommendation
 from mtd_abm.world.course import Timed
 from mtd_abm.world.geo import Geo
+from mtd_abm.world.places import Point, cell_at
+
+Row = dict[str, Any]
+
+
+class Brief(NamedTuple):
+    summary: str
+    base: Point | None
 
 
 class Tracks(NamedTuple):
     paths: dict[str, list[Timed]]
     geo: Geo | None
-    sailed: bool
-    """Whether they were sailed, or are only planned."""
+    briefs: dict[str, Brief] | None = None
+    """For tracks that are only planned."""
 
     @classmethod
     def of(cls, subject: Record | Recommendation) -> "Tracks":
-        sailed = isinstance(subject, Record)
-        return cls(
-            subject.paths,
-            subject.geo if isinstance(subject, Record) else subject.scenario.world.geo,
-            sailed,
-        )
+        if isinstance(subject, Record):
+            return cls(subject.paths, subject.geo)
+        briefs = {name: _brief(subject, name) for name in subject.positions}
+        return cls(subject.paths, subject.scenario.world.geo, briefs)
 
-    def rows(self, name: str) -> Iterator[dict[str, Any]]:
+    def rows(self, name: str) -> Iterator[Row]:
         """With as much of the time and the place as the scenario says."""
         geo, path = self.geo, self.paths[name]
         _, xs, ys = np.transpose(path)
@@ -42,7 +44,7 @@ class Tracks(NamedTuple):
             np.column_stack(geo.lat_lon(xs, ys)).round(6).tolist() if geo and geo.centre else None
         )
         for number, (step, x, y) in enumerate(path):
-            row: dict[str, Any] = {
+            row: Row = {
                 "agent": name,
                 "step": round(step, 4),
                 "x": round(x, 6),
@@ -63,49 +65,28 @@ class Tracks(NamedTuple):
         return as_csv(list(rows[0]) if rows else ["agent", "step", "x", "y"], rows)
 
     def geojson(self) -> bytes:
-        features = [_feature(name, rows) for name, rows in self._on_the_globe("GeoJSON")]
+        features = [_feature(name, rows) for name, rows in self.on_the_globe("GeoJSON")]
         return json.dumps(
             {"type": "FeatureCollection", "features": features}, ensure_ascii=False
         ).encode()
 
-    def gpx(self) -> bytes:
-        """What was sailed is a track. A plan is a route, with a point for each turn."""
-        gpx = ElementTree.Element(
-            "gpx", version="1.1", creator="mtd_abm", xmlns="http://www.topografix.com/GPX/1/1"
-        )
-        for name, rows in self._on_the_globe("GPX"):
-            line = ElementTree.SubElement(gpx, "trk" if self.sailed else "rte")
-            ElementTree.SubElement(line, "name").text = re.sub(r"[\x00-\x1f]", " ", name)
-            letter = string.ascii_uppercase[(len(gpx) - 1) % 26]
-            parent = ElementTree.SubElement(line, "trkseg") if self.sailed else line
-            for number, row in enumerate(rows if self.sailed else _turning_points(rows)):
-                lon = row["lon"] - 360 * (row["lon"] >= 180)
-                point = ElementTree.SubElement(
-                    parent, f"{line.tag}pt", lat=f"{row['lat']:.6f}", lon=f"{lon:.6f}"
-                )
-                if "time" in row:
-                    ElementTree.SubElement(point, "time").text = row["time"]
-                if not self.sailed:  # plotters list a route's points by name
-                    ElementTree.SubElement(point, "name").text = f"{letter}{number:03}"
-        ElementTree.indent(gpx)
-        content: bytes = ElementTree.tostring(gpx, "utf-8", xml_declaration=True)
-        return content
-
-    def _on_the_globe(self, form: str) -> list[tuple[str, list[dict[str, Any]]]]:
+    def on_the_globe(self, form: str) -> list[tuple[str, list[Row]]]:
         if self.geo is None or self.geo.centre is None:
             raise InputError(f"{form} needs a real map, with a 'world.region'; a .csv doesn't")
         return [(name, list(self.rows(name))) for name in self.paths]
 
 
-def _turning_points(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Where the velocity changes, so that the times of any wait are kept too."""
-    steps, x, y = np.array([[row[key] for key in ("step", "x", "y")] for row in rows]).T
-    velocity = np.diff(x + 1j * y) / np.maximum(np.diff(steps), 1e-4)
-    turns = np.abs(np.diff(velocity)) > 0.02 * np.abs(velocity).max(initial=1e-9)
-    return list(itertools.compress(rows, [True, *turns, True]))
+def _brief(plan: Recommendation, name: str) -> Brief:
+    role, geo = plan.scenario.cast.searchers[name], plan.scenario.world.geo
+    planned = any(it.name == name for it in plan.members)
+    summary = "planned tracks" if planned else role.settings.policy.name.replace("_", " ")
+    if geo and isinstance(speed := role.settings.speed, float):
+        summary += f" at {speed * geo.miles / geo.hours:.3g} kn"
+    fuel = role.full_tank(cell_at(plan.positions[name][0]))
+    return Brief(summary, fuel.base if fuel else None)
 
 
-def _feature(name: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
+def _feature(name: str, rows: list[Row]) -> dict[str, Any]:
     """A line that crosses the antimeridian is cut there, as RFC 7946 asks."""
     lines = [[[rows[0]["lon"], rows[0]["lat"]]]]
     for row in rows[1:] or rows:

@@ -43,7 +43,8 @@ def greedy_path(
                 gain -= stage_fee(terms, moves, steps.start, steps.stop, here, there)
                 if gain > highest:
                     best, highest = move, gain
-        guided = guided and highest <= _ON_SCENE
+        # Back at base it meets its guide again, which leads it out on the next sortie.
+        guided = (guided or (here == guide[stage]).all()) and highest <= _ON_SCENE
         if guided:
             best = move_between(moves, here, guide[stage + 1])
         path[stage + 1] = here + offsets[best]

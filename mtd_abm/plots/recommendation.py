@@ -1,5 +1,7 @@
 """A recommended plan, the route that beats it, and the patrol that can't be learned."""
 
+import math
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -13,6 +15,8 @@ from mtd_abm.studies.plans import Recommendation
 from mtd_abm.world.places import Point
 
 _STEP_MARKS = 5
+_MARKS_APART = 0.06
+"""As a share of the map."""
 _MOST_DRAWN = 30
 
 
@@ -39,7 +43,7 @@ def plot_recommendation(result: Recommendation) -> Picture:
 
 
 def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]:
-    scenario, handles = result.scenario, list[Artist]()
+    scenario, handles, marked = result.scenario, list[Artist](), list[Point]()
     so_far = result.detections.cumsum()
     # What the searchers do once nothing is left to find would only clutter the picture.
     last = int(np.searchsorted(so_far, 0.999 * so_far[-1])) + 1 if so_far[-1] else len(so_far)
@@ -54,21 +58,7 @@ def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]
         handles.append(track(axes, path, colour, name, role.settings.speed == "any"))
         if not chart.is_line:
             sensor_ring(axes, points[-1], role.optics.half_range(), colour)
-            marks = {
-                points[step]: step for step in np.linspace(last, 0, _STEP_MARKS, False, dtype=int)
-            }
-            for point, step in marks.items() if len(marks) > 1 else ():
-                axes.plot(*point, "o", ms=4, color=colour, zorder=6)
-                axes.annotate(
-                    chart.geo.clock(step) if chart.geo else str(step),
-                    point,
-                    (4, -11),
-                    textcoords="offset points",
-                    size=8.5,
-                    color=colour,
-                    path_effects=HALO,
-                    zorder=7,
-                )
+            _mark_times(axes, chart, points, colour, marked)
     for name, (chance, route, _) in result.worst_cases.items():
         label = f"{name}, knowing the plan: {chance:.1%}"
         handles.append(track(axes, _shown(chart, list(route.track)), PALETTE["escape"], label))
@@ -76,8 +66,32 @@ def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]
     if not chart.is_line:
         for chain in result.chains.values():
             cloud(axes, traffic(chain, scenario.settings.steps), PALETTE["target"], opacity=0.3)
-        handles.append(Swatch(color=PALETTE["target"], alpha=0.2, label="believed routes"))
+        handles.append(Swatch(color=PALETTE["target"], alpha=0.2, label="where the target may be"))
     return handles + _finish(axes, chart, last)
+
+
+def _mark_times(
+    axes: Axes, chart: Chart, points: list[Point], colour: str, marked: list[Point]
+) -> None:
+    """A few times along a track, leaving out any that would crowd those already `marked`."""
+    if len(set(points)) == 1:
+        return
+    for step in np.linspace(len(points) - 1, 0, _STEP_MARKS, False, dtype=int)[::-1]:
+        point = points[step]
+        if any(math.dist(point, it) < _MARKS_APART * max(chart.water.shape) for it in marked):
+            continue
+        marked.append(point)
+        axes.plot(*point, "o", ms=4, color=colour, zorder=6)
+        axes.annotate(
+            chart.geo.clock(step) if chart.geo else str(step),
+            point,
+            (4, -11),
+            textcoords="offset points",
+            size=8.5,
+            color=colour,
+            path_effects=HALO,
+            zorder=7,
+        )
 
 
 def _draw_patrol(axes: Axes, chart: Chart, result: Recommendation) -> None:

@@ -60,8 +60,9 @@ class Pattern(Policy):
         if "points" not in memory:
             memory["points"] = _within_reach(self._drawn(view), view.helm.steady, view.cell)
         points: tuple[Point, ...] = memory["points"]
-        memory["reached"] = reached = memory.get("reached", 0) + view.passed
-        path, length = [view.position], 0.0
+        reached, break_off = _progress(view)
+        path = [view.position, *([break_off] if break_off else [])]
+        length = math.dist(path[0], path[-1])
         for number in range(
             reached, reached + limits.PATTERN_POINTS if len(points) > 1 else reached + 1
         ):
@@ -161,6 +162,17 @@ class Barrier(Pattern, name="barrier", reacts=False, random=False):
 
     def points(self, world: World, datum: complex) -> Iterator[complex]:
         return iter(_located(world, "between", self.between))
+
+
+def _progress(view: View) -> tuple[int, Point | None]:
+    """The points behind it; and where it broke off, for fuel or a contact, until it is back."""
+    step, position, reached, break_off = view.memory.get("progress", (0, None, 0, None))
+    if view.passed:
+        reached, break_off = reached + view.passed - bool(break_off), None
+    if reached and step < view.step - 1:
+        break_off = break_off or position
+    view.memory["progress"] = view.step, view.position, reached, break_off
+    return reached, break_off
 
 
 def _back_and_forth(length: float, width: float, spacing: float) -> Iterator[complex]:

@@ -89,6 +89,17 @@ class View:
         return self._known()[0]
 
     @property
+    def belief(self) -> Belief:
+        """Its belief about the target, where there is only one."""
+        first, *others = self.beliefs.values()
+        if others:
+            raise PartError(
+                f"the policy '{self.policy.name}' asked for view.belief, but there are several "
+                f"targets; choose from view.beliefs: {', '.join(self.beliefs)}"
+            )
+        return first
+
+    @property
     def inbox(self) -> list[Evidence]:
         """Every look and report that it holds, in the order that they happened."""
         return list(self._known()[1])

@@ -60,6 +60,7 @@ def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Tab
         heading, unit, level, difference = HEADLINES[name]
         levels = [level(it.figures.get(name)) for it in cases]
         bare = [text.partition(" (")[0] for text in levels]
+        heading += f", {unit}" * (unit != "points")
         columns.append((heading, bare if brief and compared else levels))
         if compared:
             changes = [it.differences.get(name) for it in cases]

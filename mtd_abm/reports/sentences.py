@@ -18,11 +18,25 @@ def findings(result: StudyResult) -> list[str]:
     compared = [it for it in result.cases if it.differences]
     if not compared:
         return [_alone(it) for it in result.cases[:_MOST] if it.figures]
-    sentences = []
+    sentences = _highest([it for it in result.cases if it.figures])
     if len(compared) > _MOST:
         sentences.append(f"These are the {_MOST} largest of {len(compared):,} differences.")
         compared = sorted(compared, key=_size, reverse=True)[:_MOST]
     return sentences + [_against(it, result.cases[it.baseline]) for it in compared]
+
+
+def _highest(cases: list[CaseResult]) -> list[str]:
+    """With two cases, their one difference says it all."""
+    name = next((name for name in _CHANCES if all(it.figures.get(name) for it in cases)), None)
+    if name is None or len(cases) < 3:
+        return []
+    second, first = sorted(cases, key=lambda it: it[name].value)[-2:]
+    if first[name].value - second[name].value < _NOTICEABLE[name]:
+        return []
+    return [
+        f"In “{first.case.label}” {_CHANCES[name]} is highest, at {percent(first[name])}. Next is "
+        f"“{second.case.label}”, at {percent(second[name])}."
+    ]
 
 
 def _size(result: CaseResult) -> list[float]:

@@ -1,14 +1,18 @@
 """Checking that parts keep the promises that evaluation, studies and workers rest on."""
 
 import math
+import os
 import pickle
-from collections.abc import Callable
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
-from mtd_abm.core.errors import PartError
+from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
 from mtd_abm.scenario import Scenario
@@ -20,6 +24,10 @@ from mtd_abm.studies.trials import check_numbers, example_of, trials_of
 
 _ALLOWED_WIDTHS = 2.3
 """Of the half-width of a 95% interval: 4.5 standard errors, which chance all but never passes."""
+_NOT_THEIRS = (
+    f"{Path(__file__).parents[1]}{os.sep}",
+    *map(sysconfig.get_path, ("stdlib", "purelib")),
+)
 
 
 def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 200) -> None:
@@ -29,15 +37,34 @@ def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 20
     its parts. `runs` episodes are sampled to test an exact or conditional evaluation.
     """
     if not isinstance(subject, Part | type):
-        _verify_scenario(loaded(subject), runs)
+        scenario = loaded(subject)
+        with _blaming(scenario.name):
+            _verify_scenario(scenario, runs)
         return
     part = example_of(subject) if isinstance(subject, type) else subject
-    check_numbers(part)
-    for scenario in trials_of(part):
-        try:
+    with _blaming(who := f"the {part.kind} '{part.name}'"):
+        check_numbers(part)
+        trials = list(trials_of(part))
+    for scenario in trials:
+        with _blaming(f"{who}, {scenario.name} and a target called 'boat'"):
             _verify_scenario(scenario, runs)
-        except PartError as error:
-            raise PartError(f"the {part.kind} '{part.name}', {scenario.name}: {error}") from error
+
+
+@contextmanager
+def _blaming(who: str) -> Iterator[None]:
+    """A crash in the user's own code is a broken promise too, and is told by its line."""
+    try:
+        yield
+    except InputError:
+        raise
+    except PartError as error:
+        raise PartError(f"{who}: {error}") from error
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        if not (theirs := [it for it in frames if not it.filename.startswith(_NOT_THEIRS)]):
+            raise
+        where = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}"
+        raise PartError(f"{who}: {type(error).__name__} at {where}: {error}") from error
 
 
 def _verify_scenario(scenario: Scenario, runs: int) -> None:

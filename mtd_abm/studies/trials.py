@@ -12,6 +12,7 @@ from mtd_abm.belief import Bias
 from mtd_abm.belief.biases import Kind
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.parts import Part
+from mtd_abm.core.units import HOUR, MILE, Scale, reading_with
 from mtd_abm.core.validation import validating
 from mtd_abm.motion import Motion
 from mtd_abm.policies import Policy
@@ -33,7 +34,7 @@ def example_of(kind: type[Part]) -> Part:
             adapter: TypeAdapter[Any] = TypeAdapter(field.rebuild_annotation())
             keys[name] = next((it for it in _GUESSES if _fits(adapter, it)), None)
     try:
-        with validating():
+        with validating(), reading_with(Scale(cell=MILE, step=HOUR / 10)):
             return kind.model_validate(keys)
     except InputError as error:
         raise InputError(
@@ -99,8 +100,7 @@ def check_numbers(part: Part) -> None:
         shares = sensor.falloff(distances)
         if np.shape(shares) != distances.shape or not np.all((shares >= 0) & (shares <= 1)):
             raise PartError(
-                f"the falloff of the sensor '{part.name}' should be an array like its distances, "
-                "from 0 to 1 right up to its reach"
+                "`falloff` should be an array like its distances, from 0 to 1 right up to its reach"
             )
     if isinstance(part, Bias):
         ports = [None, *_PORTS]
@@ -114,6 +114,4 @@ def check_numbers(part: Part) -> None:
         }
         for method, numbers in answers.items():
             if not all(isinstance(it, int | float) and 0 <= it < np.inf for it in numbers):
-                raise PartError(
-                    f"`{method}` of the bias '{part.name}' should be a number, 0 or more"
-                )
+                raise PartError(f"`{method}` should be a number, 0 or more")

@@ -51,6 +51,14 @@ def test_units_become_cells_and_steps_and_bare_numbers_stay_so():
     assert (boat.speed, probe.sensor.sigma, probe.sensor.per) == pytest.approx((2, 2, 0.5))
 
 
+def test_a_delay_is_never_rounded_away():
+    assert (
+        sea(searcher={"start": MIDDLE, "refuel": "6 min"}).settings.searchers["probe"].refuel == 1
+    )
+    with pytest.raises(mtd.InputError, match="refuel: 4 min is under half a step"):
+        sea(searcher={"start": MIDDLE, "refuel": "4 min"})
+
+
 def test_swept_quantities_can_be_plotted_in_one_unit():
     assert in_one_unit([0, "30 min", "2 h"]) == ([0, 0.5, 2], "h")
     assert in_one_unit(["rbe", "2 h"]) == (["rbe", "2 h"], "")

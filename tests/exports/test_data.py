@@ -74,6 +74,21 @@ def test_a_plan_is_a_gpx_route_of_its_turns(cli):
     assert legs[:6] == pytest.approx([1.5, 1.5, 3, 3, 4.5, 4.5], abs=0.01)
 
 
+def test_each_sortie_is_a_route_with_no_point_twice(tmp_path):
+    policy = {"type": "waypoints", "points": [away(0, 10), away(0, 10), MIDDLE], "loop": True}
+    searcher = {"start": MIDDLE, "speed": "30 kn", "sensor": BLIND, "policy": policy}
+    case = sea(searcher=searcher | {"endurance": "1 h", "refuel": "30 min"}, steps="3 h")
+    path = exported(mtd.plan(case), tmp_path / "plan.gpx")
+    first, second, *_ = ElementTree.parse(path).findall("rte", GPX)
+    assert second.findtext("name", namespaces=GPX) == "probe, sortie 2"
+    assert first.findtext("desc", namespaces=GPX) == "waypoints at 30 kn"
+    points = first.findall("rtept", GPX)
+    places = [{key: float(it) for key, it in point.items()} for point in points]
+    assert all(miles_between(*pair) > 0.1 for pair in itertools.pairwise(places))
+    assert places[0] == places[-1]
+    assert points[1].findtext("desc", namespaces=GPX).startswith("wait")
+
+
 def test_beliefs_as_cf_netcdf(tmp_path):
     raft = {"type": "drift", "last_known": away(0, 9), "current": {"speed": "3 kn", "towards": 90}}
     case = sea(raft, {"start": MIDDLE}, begins="2026-03-14 12:00", steps="2 h")

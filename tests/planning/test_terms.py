@@ -94,6 +94,16 @@ def test_a_plan_never_has_to_be_broken_off_for_fuel(speed):
     assert evaluate(case).p_detect.value > 0.1
 
 
+def test_a_fast_searcher_goes_out_again_after_refuelling():
+    raft = {"type": "walk", "start": [40, 10]}
+    sensor = {"type": "gaussian", "sigma": 1, "pd": 0.2}
+    hasty = {"type": "planner", "effort": 0}
+    probe = picket(0, 10, speed=4, endurance=28, refuel=6, policy=hasty) | {"sensor": sensor}
+    plan = mtd.plan(scenario((56, 21), raft, probe, steps=62), effort=0)
+    first, second = plan.detections[:31].sum(), plan.detections[31:].sum()
+    assert second > first / 4 > 0
+
+
 def test_a_spotter_looks_where_a_boat_can_still_follow_up():
     """East is likelier, but the cutter is too far west to catch a boat that goes there."""
     ports = {"middle": [10, 0], "west": [0, 0], "east": [20, 0]}

@@ -53,6 +53,19 @@ def test_patterns_about_a_centre(policy, turns):
     assert_turns(flown(policy | {"centre": MIDDLE}, start=away(200, 9)), turns)
 
 
+def test_after_refuelling_it_takes_the_pattern_up_where_it_broke_off():
+    """A sortie is too short for the whole line, but two leave none of it out."""
+    policy = {"type": "barrier", "between": [away(315, 20), away(45, 20)]}
+    searcher = {"start": MIDDLE, "speed": "60 kn", "sensor": BLIND, "policy": policy}
+    case = sea(None, searcher | {"endurance": "55 min", "refuel": "5 min"}, step="1 min", steps=115)
+    x, y = (
+        np.array(mtd.run(case).paths["probe"])[:, 1:] - case.world.geo.point_of(Fix(**MIDDLE))
+    ).T
+    on_the_line = np.sort(x[abs(y - 14.14) < 0.1])
+    assert on_the_line[[0, -1]] == pytest.approx([-14.14, 14.14], abs=0.1)
+    assert np.diff(on_the_line).max() < 1.01
+
+
 def test_a_track_line_goes_out_on_one_side_and_back_on_the_other():
     policy = {"type": "track_line", "along": [MIDDLE, away(0, 10)], "spacing": "2 nmi"}
     assert_turns(flown(policy, away(180, 5)), [(1, 10), (-1, 10), (-1, 0), (1, 0)])

@@ -38,7 +38,12 @@ class Ashore(mtd.Policy):
 
 class Peeks(mtd.Policy, reacts=False, random=False):
     def decide(self, view, rng):
-        return mtd.Decision([view.beliefs["boat"].peak])
+        return mtd.Decision([view.belief.peak])
+
+
+class Mistaken(mtd.Policy):
+    def decide(self, view, rng):
+        return mtd.Decision([view.beliefs["raft"].peak])
 
 
 class Locked(mtd.Policy):
@@ -76,7 +81,8 @@ class Contrary(mtd.Bias):
         (Locked, "can't be sent to a worker"),
         (Idle, "doesn't define: decide"),
         (Overshoots, "right up to its reach"),
-        (Contrary, "`weight` of the bias"),
+        (Contrary, "the bias 'Contrary': `weight` should"),
+        (Mistaken, r"called 'boat': KeyError at test_contract.py, line \d+: 'raft'"),
     ],
 )
 def test_a_broken_promise_is_named(part, cause):
@@ -110,4 +116,20 @@ def test_the_command_tries_each_part_of_a_file_or_a_scenario(cli, tmp_path):
     assert "verify a scenario that uses it" in cli("verify", "mine.py").err
     policy = "searchers.cutter.policy={type: homing, home: north, notes: [a, b, c]}"
     done = cli("verify", "sound", "--plugin", "mine.py", "--set", policy)
-    assert "Every part of sound keeps its contract" in done.out
+    assert done.out == "Every part of sound keeps its contract.\n"
+    assert "'homing' wasn't tried" in cli("verify", "relay", "--plugin", "mine.py").out
+
+
+class Standoff(mtd.Policy, name="test_standoff", reacts=False, random=False):
+    range: mtd.Length = "3 nmi"
+
+    def decide(self, view, rng):
+        return mtd.Decision()
+
+
+def test_a_default_may_have_a_unit():
+    assert mtd.verify(Standoff, runs=12) is None
+    policy = {"searchers.helicopter.policy": "test_standoff"}
+    assert mtd.load("life-raft", policy).settings.searchers["helicopter"].policy.range == 4
+    with pytest.raises(mtd.InputError, match="range: '3 nmi' needs real units"):
+        mtd.load("sound", {"searchers.cutter.policy": "test_standoff"})
