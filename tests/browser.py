@@ -1,12 +1,14 @@
 """A real browser, and a console for it to visit. The tests, benchmarks and docs all use them."""
 
 import contextlib
+import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import Browser, sync_playwright
 
 CHROMIUM = next(
@@ -20,6 +22,12 @@ _QUIET = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+
+def needs(program: str, path: str | None) -> None:
+    if not path:
+        stop = pytest.fail if os.environ.get("MTD_ABM_TEST_EVERYTHING") else pytest.skip
+        stop(f"{program} isn't installed")
 
 
 @contextlib.contextmanager

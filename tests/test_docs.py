@@ -30,7 +30,7 @@ def commands(text):
     """Apart from those that serve until stopped, or have a word in capitals to fill in."""
     lines = (shlex.split(line, comments=True) for line in text.splitlines())
     ours = [words[1:] for words in lines if words[:1] == ["mtd-abm"]]
-    return [it for it in ours if it[0] != "app" and not {"FILE", "DIR"} & set(it)]
+    return [it for it in ours if it[:1] != ["app"] and not {"FILE", "DIR"} & set(it)]
 
 
 def pages_with(language):
@@ -59,7 +59,7 @@ def test_the_commands_run_on_the_files_that_the_page_gives(page, cli):
             with Path(title.removesuffix(", continued")).open("a", encoding="utf-8") as file:
                 file.write(text)
         for words in commands(text) if language == "sh" else ():
-            done = cli(*words, *["--runs", 20] * (words[0] == "reproduce"))
+            done = cli(*words, *["--runs", 20] * ("reproduce" in words))
             assert done.code == 0, (words, done.err)
 
 

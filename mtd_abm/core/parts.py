@@ -43,6 +43,10 @@ class Part(Settings):
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.__dict__ == other.__dict__
 
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        """It never changes, and may hold something large, so copies of an episode share it."""
+        return self
+
     def __hash__(self) -> int:
         return hash((type(self), *self.__dict__.values()))
 

@@ -1,4 +1,5 @@
 import base64
+import shutil
 import subprocess
 import zlib
 from xml.etree import ElementTree
@@ -9,6 +10,7 @@ from PIL import Image
 
 import mtd_abm as mtd
 from mtd_abm.web.pack import packed
+from tests.browser import needs
 from tests.helpers import evaluate, fork, picket, scenario, stepped, transit
 
 SHORT = {"steps": 3, "targets.boat.pattern.depart": 1}
@@ -65,7 +67,8 @@ def test_a_gif_has_a_frame_for_each_step(case, tmp_path):
     assert Image.open(tmp_path / "film.gif").n_frames == 4
 
 
-def test_an_mp4_is_a_film(ffmpeg, tmp_path):
+def test_an_mp4_is_a_film(tmp_path):
+    needs("ffmpeg", shutil.which("ffmpeg"))
     mtd.export(mtd.run(mtd.load("sound", SHORT)), tmp_path / "film.mp4")
     played = subprocess.run(
         ["ffmpeg", "-i", tmp_path / "film.mp4", "-f", "null", "-"], capture_output=True, text=True

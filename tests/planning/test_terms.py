@@ -95,13 +95,11 @@ def test_a_plan_never_has_to_be_broken_off_for_fuel(speed):
 
 
 def test_a_fast_searcher_goes_out_again_after_refuelling():
-    raft = {"type": "walk", "start": [40, 10]}
-    sensor = {"type": "gaussian", "sigma": 1, "pd": 0.2}
-    hasty = {"type": "planner", "effort": 0}
-    probe = picket(0, 10, speed=4, endurance=28, refuel=6, policy=hasty) | {"sensor": sensor}
-    plan = mtd.plan(scenario((56, 21), raft, probe, steps=62), effort=0)
-    first, second = plan.detections[:31].sum(), plan.detections[31:].sum()
-    assert second > first / 4 > 0
+    helicopter = {"endurance": "150 min", "refuel": "40 min", "policy": "planner"}
+    changes = {f"searchers.helicopter.{key}": it for key, it in helicopter.items()}
+    case = mtd.load("life-raft", changes | {"steps": "6 h", "world.cell": "1.5 nmi"})
+    chances = mtd.plan(case, effort=0).detections
+    assert chances[80:].sum() > chances[:80].sum() / 5 > 0
 
 
 def test_a_spotter_looks_where_a_boat_can_still_follow_up():

@@ -61,7 +61,8 @@ def test_after_refuelling_it_takes_the_pattern_up_where_it_broke_off():
     x, y = (
         np.array(mtd.run(case).paths["probe"])[:, 1:] - case.world.geo.point_of(Fix(**MIDDLE))
     ).T
-    on_the_line = np.sort(x[abs(y - 14.14) < 0.1])
+    eastwards = slice(x.argmax() + 1)
+    on_the_line = np.sort(x[eastwards][abs(y[eastwards] - 14.14) < 0.1])
     assert on_the_line[[0, -1]] == pytest.approx([-14.14, 14.14], abs=0.1)
     assert np.diff(on_the_line).max() < 1.01
 

@@ -13,6 +13,7 @@ def page(tmp_path_factory):
     )
 
 
+@pytest.mark.slow
 def test_the_report_sets_each_claim_beside_our_result(page):
     found = re.findall(r'The paper</span>(.*?)</div>.*?class="verdict (\w+)', page, re.S)
 

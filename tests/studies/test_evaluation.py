@@ -17,7 +17,8 @@ from tests.helpers import (
 )
 
 
-def random_scenario(seed):
+def never_sampled(seed):
+    """A random scenario that exact or conditional evaluation accepts."""
     rng = np.random.default_rng(seed)
     water, cells = random_water(rng, longest=8)
 
@@ -64,7 +65,7 @@ def random_scenario(seed):
 @given(seeds)
 @settings(max_examples=16)
 def test_sampling_agrees_with_exact_and_conditional_evaluation(seed):
-    case = random_scenario(seed)
+    case = never_sampled(seed)
     carried = evaluate(case, runs=80)
     assert carried.method != "sampled"
     assert_agree(evaluate(case, method="sample", runs=400), carried)

@@ -196,6 +196,7 @@ def test_a_run_that_raises_is_recorded_and_the_rest_go_on(tmp_path, cli, slow_st
         mtd.replay("out", failure.case, failure.run)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_rows_though_a_worker_is_killed(tmp_path, slow_study):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

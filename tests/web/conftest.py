@@ -1,10 +1,8 @@
 import json
-import os
-import shutil
 
 import pytest
 
-from tests.browser import CHROMIUM, chromium, console
+from tests.browser import CHROMIUM, chromium, console, needs
 
 PLUGIN = '''
 import mtd_abm as mtd
@@ -36,18 +34,6 @@ searchers:
 commands:
   hq: {members: [cutter, patrol]}
 """
-
-
-def needs(program, path):
-    if not path:
-        (pytest.fail if os.environ.get("MTD_ABM_TEST_EVERYTHING") else pytest.skip)(
-            f"{program} isn't installed"
-        )
-
-
-@pytest.fixture
-def ffmpeg():
-    needs("ffmpeg", shutil.which("ffmpeg"))
 
 
 @pytest.fixture(scope="module")
