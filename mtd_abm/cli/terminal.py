@@ -23,18 +23,25 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1
     """The first `words` columns are text, and the rest figures."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     rows = list(rows)
-    for number, column in enumerate(zip(headings, *rows, strict=True)):
-        longest = max(map(len, " ".join(column).split()), default=0)
+    columns = list(zip(headings, *rows, strict=True))
+    too_wide = sum(_longest(column) + 3 for column in columns) > _console().width
+    for number, (heading, *cells) in enumerate(columns):
+        word = _longest(" ".join([heading, *cells]).split())
         grid.add_column(
-            column[0],
+            heading,
             justify="left" if number < words else "right",
             overflow="fold",
-            min_width=min(longest, _LONGEST_WHOLE_WORD),
+            min_width=min(word, _LONGEST_WHOLE_WORD),
+            max_width=max(word, _longest(cells)) if too_wide else None,  # headings wrap first
         )
     for row in rows:
         grid.add_row(*row)
     say()
     say(grid)
+
+
+def _longest(texts: Iterable[str]) -> int:
+    return max(map(len, texts), default=0)
 
 
 def _console(stderr: bool = False) -> Console:
