@@ -1,22 +1,22 @@
 """Tables and progress for people. Names that users typed are never read as markup."""
 
 import contextlib
+import operator
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 
-_LONGEST_WHOLE_WORD = 24
 _QUIET_SECONDS = 1.0
 _LOG_EVERY_SECONDS = 10.0
 
 
 def say(text: object = "") -> None:
-    _console().print(text, soft_wrap=isinstance(text, str), crop=False)
+    _console().print(text, soft_wrap=isinstance(text, str))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1) -> None:
@@ -24,20 +24,24 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     rows = list(rows)
     columns = list(zip(headings, *rows, strict=True))
-    too_wide = sum(_longest(column) + 3 for column in columns) > _console().width
-    for number, (heading, *cells) in enumerate(columns):
-        word = _longest(" ".join([heading, *cells]).split())
-        grid.add_column(
-            heading,
-            justify="left" if number < words else "right",
-            overflow="fold",
-            min_width=min(word, _LONGEST_WHOLE_WORD),
-            max_width=max(word, _longest(cells)) if too_wide else None,  # headings wrap first
-        )
+    for number, width in enumerate(_widths(columns, _console().width - 3 * (len(columns) - 1))):
+        justify: JustifyMethod = "left" if number < words else "right"
+        grid.add_column(headings[number], justify=justify, overflow="fold", width=width)
     for row in rows:
         grid.add_row(*row)
     say()
     say(grid)
+
+
+def _widths(columns: list[tuple[str, ...]], room: int) -> list[int]:
+    """Rich would narrow all alike. Here headings wrap first, then cells, and words break last."""
+    widths = [min(_longest(column), max(room, 1)) for column in columns]
+    words = [_longest(" ".join(column).split()) for column in columns]
+    cells = [max(word, _longest(column[1:])) for word, column in zip(words, columns, strict=True)]
+    for floors in (cells, words, [1] * len(columns)):
+        while sum(widths) > room and max(spare := list(map(operator.sub, widths, floors))) > 0:
+            widths[spare.index(max(spare))] -= 1
+    return widths
 
 
 def _longest(texts: Iterable[str]) -> int:

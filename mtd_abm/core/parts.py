@@ -37,7 +37,7 @@ class Part(Settings):
         return {
             field.alias or name: field.default
             for name, field in cls.model_fields.items()
-            if has_unit(field.default) and name not in data
+            if _holds_a_unit(field.default) and name not in data
         } | dict(data)
 
     def __eq__(self, other: object) -> bool:
@@ -112,6 +112,12 @@ class Part(Settings):
     def fixed(cls) -> bool:
         """Whether it says that it neither reacts nor draws."""
         return cls.reacts is False and cls.random is False
+
+
+def _holds_a_unit(value: Any) -> bool:
+    if isinstance(value, Mapping):
+        return any(map(_holds_a_unit, value.values()))
+    return any(map(_holds_a_unit, value)) if isinstance(value, tuple | list) else has_unit(value)
 
 
 def spelled_out(value: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, unknown
-from mtd_abm.core.units import Kind, in_whole_steps, on_grid, step_from
+from mtd_abm.core.units import Kind, in_whole_steps, on_grid, scale_in_force, step_from
 
 
 def _not_a_truth_value(value: Any) -> Any:
@@ -20,7 +20,10 @@ def _not_a_truth_value(value: Any) -> Any:
 
 def in_order(window: tuple[int, int]) -> tuple[int, int]:
     if window[0] > window[1]:
-        raise InputError("should be [earliest, latest], in that order")
+        too_short = ", and hold a whole step" * (
+            window[0] == window[1] + 1 and bool(scale_in_force())
+        )
+        raise InputError(f"should be [earliest, latest], in that order{too_short}")
     return window
 
 

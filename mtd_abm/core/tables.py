@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
 
-UNIT = r"( ?[A-Za-z][A-Za-z/]*)?"
+UNIT = r"(\s?[A-Za-z][A-Za-z/]*)?"
 _COMMA_NUMBER = re.compile(rf"[-+]?\d+,\d+([eE][-+]?\d+)?{UNIT}")
 
 
@@ -18,9 +18,13 @@ class Row(NamedTuple):
     fields: list[str]
 
 
-def delimiter_of(text: str) -> str:
+def lines_of(file: DataFile) -> list[str]:
+    return io.StringIO(file.text(), newline=None).readlines()
+
+
+def delimiter_of(table: list[str]) -> str:
     """What most lines are divided by. A comma within a single column is a decimal comma."""
-    lines = [line for line in re.sub(r'"[^"]*"', '""', text).splitlines() if line.strip()]
+    lines = [it for it in re.sub(r'"[^"]*"', '""', "".join(table)).splitlines() if it.strip()]
     for mark in "\t;":
         if 2 * sum(mark in line for line in lines) > len(lines):
             return mark
@@ -29,15 +33,14 @@ def delimiter_of(text: str) -> str:
     return ";" if split and one_column else ","
 
 
-def read_rows(file: DataFile) -> list[Row]:
-    """The rows that hold anything, trimmed, without the columns that hold nothing."""
-    text = file.text()
-    delimiter = delimiter_of(text)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+def read_rows(file: DataFile, above: int) -> list[Row]:
+    """What lies below a title of so many lines, trimmed, without rows or columns that are blank."""
+    table = lines_of(file)[above:]
+    reader = csv.reader(table, delimiter=delimiter_of(table), skipinitialspace=True)
     try:
-        rows = [Row(reader.line_num, [field.strip() for field in fields]) for fields in reader]
+        rows = [Row(above + reader.line_num, [it.strip() for it in fields]) for fields in reader]
     except csv.Error as error:
-        raise InputError(f"{file.name}, line {reader.line_num}: {error}") from error
+        raise InputError(f"{file.name}, line {above + reader.line_num}: {error}") from error
     used = sorted({column for row in rows for column, field in enumerate(row.fields) if field})
     return [
         Row(line, [fields[column] if column < len(fields) else "" for column in used])

@@ -168,12 +168,18 @@ def on_grid(value: Any, kind: Kind) -> Any:
     return value
 
 
+def _nearest(steps: float) -> int:
+    if steps < 0:
+        raise InputError("a time can't be negative")
+    return math.floor(min(steps, 1e12) + 0.5)  # even an infinity is left for its limit to refuse
+
+
 def in_whole_steps(value: Any, least: int = 0) -> Any:
     """A time with a unit goes to the nearest step, but never to nothing."""
     steps = on_grid(value, "time")
     if not has_unit(value):
         return steps
-    whole = max(math.floor(steps + 0.5), least * (steps > 0))
+    whole = max(_nearest(steps), least * (steps > 0))
     if steps > 0 and whole == 0:
         raise InputError(
             f"{value} is under half a step, and would count as none; write 0, or shorten 'step'"
@@ -184,5 +190,5 @@ def in_whole_steps(value: Any, least: int = 0) -> Any:
 def step_from(value: Any) -> Any:
     """The step that begins at a time: `0 h` is step 1."""
     if has_unit(value):
-        return math.floor(on_grid(value, "time") + 0.5) + 1
+        return _nearest(on_grid(value, "time")) + 1
     return on_grid(value - 1, "time") + 1 if type(value) is int else value

@@ -2,16 +2,17 @@
 
 import cmath
 import itertools
+import math
 import re
 import string
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from mtd_abm.exports.tracks import Row, Tracks
-from mtd_abm.world.places import Point
+from mtd_abm.world.fuel import Fuel
 
 Stop = list[Row]
-"""The rows in a row at one place."""
+"""Consecutive rows at one place."""
 
 _LEAST_TURN = 0.01
 """In radians."""
@@ -28,12 +29,12 @@ def as_gpx(tracks: Tracks) -> bytes:
                 _point(segment, "trkpt", row)
             continue
         brief = tracks.briefs[name]
-        for number, stops in enumerate(sorties := _sorties(rows, brief.base), 1):
+        for number, stops in enumerate(sorties := _sorties(rows, brief.fuel), 1):
             title = name + f", sortie {number}" * (len(sorties) > 1)
             route = _child(gpx, "rte", name=title, desc=brief.summary)
             letter = string.ascii_uppercase[(len(gpx) - 1) % 26]
-            for count, (row, wait) in enumerate(_turning_points(stops)):
-                words = {"desc": f"wait {wait} min"} if wait else {}
+            for count, (row, note) in enumerate(_turning_points(stops)):
+                words = {"desc": note} if note else {}
                 # Plotters list a route's points by name.
                 _point(route, "rtept", row, name=f"{letter}{count:03}", **words)
     ElementTree.indent(gpx)
@@ -58,25 +59,28 @@ def _place(row: Row) -> complex:
     return complex(row["x"], row["y"])
 
 
-def _sorties(rows: list[Row], base: Point | None) -> list[list[Stop]]:
-    """A stay in base ends one sortie, and begins the next."""
+def _sorties(rows: list[Row], fuel: Fuel | None) -> list[list[Stop]]:
+    """Refuelling ends one sortie, and begins the next."""
     stops = [list(stop) for _, stop in itertools.groupby(rows, _place)]
     rests = [
         number
         for number, stop in enumerate(stops[1:-1], 1)
-        if base and _place(stop[0]) == complex(*base) and len(stop) > 1
+        if fuel
+        and _place(stop[0]) == complex(*fuel.base)
+        and math.floor(stop[-1]["step"]) - math.ceil(stop[0]["step"]) >= fuel.refuel
     ]
     return [stops[first : last + 1] for first, last in itertools.pairwise([0, *rests, len(stops)])]
 
 
-def _turning_points(stops: list[Stop]) -> Iterator[tuple[Row, int]]:
-    """Where it sets out, turns, waits and ends, with the minutes of each wait."""
-    yield stops[0][-1 if len(stops) > 1 else 0], 0
-    last = _place(stops[0][0])
+def _turning_points(stops: list[Stop]) -> Iterator[tuple[Row, str]]:
+    """Where it sets out, turns, waits and ends, with what it should know there."""
+    first = stops[0][-1 if len(stops) > 1 else 0]
+    yield first, f"leave {round(60 * first['hours'])} min after the start" * (first["hours"] > 0)
+    last = _place(first)
     for stop, onward in itertools.pairwise(stops[1:]):
         here, wait = _place(stop[0]), round(60 * (stop[-1]["hours"] - stop[0]["hours"]))
         if wait or abs(cmath.phase((_place(onward[0]) - here) / (here - last))) > _LEAST_TURN:
-            yield stop[0], wait
+            yield stop[0], f"wait {wait} min" * (wait > 0)
             last = here
     if len(stops) > 1:
-        yield stops[-1][0], 0
+        yield stops[-1][0], ""

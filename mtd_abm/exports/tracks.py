@@ -12,15 +12,16 @@ from mtd_abm.core.tables import as_csv
 from mtd_abm.simulation import Record
 from mtd_abm.studies.plans import Recommendation
 from mtd_abm.world.course import Timed
+from mtd_abm.world.fuel import Fuel
 from mtd_abm.world.geo import Geo
-from mtd_abm.world.places import Point, cell_at
+from mtd_abm.world.places import cell_at
 
 Row = dict[str, Any]
 
 
 class Brief(NamedTuple):
     summary: str
-    base: Point | None
+    fuel: Fuel | None
 
 
 class Tracks(NamedTuple):
@@ -82,8 +83,7 @@ def _brief(plan: Recommendation, name: str) -> Brief:
     summary = "planned tracks" if planned else role.settings.policy.name.replace("_", " ")
     if geo and isinstance(speed := role.settings.speed, float):
         summary += f" at {speed * geo.miles / geo.hours:.3g} kn"
-    fuel = role.full_tank(cell_at(plan.positions[name][0]))
-    return Brief(summary, fuel.base if fuel else None)
+    return Brief(summary, role.full_tank(cell_at(plan.positions[name][0])))
 
 
 def _feature(name: str, rows: list[Row]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.files import DataFile, File
 from mtd_abm.core.settings import Probability
-from mtd_abm.core.tables import read_rows, with_decimal_point
+from mtd_abm.core.tables import lines_of, read_rows, with_decimal_point
 from mtd_abm.motion.base import Motion
 from mtd_abm.motion.legs import ANYWHERE, Leg, Start
 from mtd_abm.world.grid import World
@@ -23,7 +23,7 @@ from mtd_abm.world.places import Place, Places
 
 _ROUNDING = 2e-3
 """How far from 1 a row may sum, so that 0.333 can stand for a third."""
-_NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?$", re.I)
+_NUMBER_FIRST = re.compile(r'[\s,;"]*[-+]?\.?\d[\d.]*(e[-+]?\d+)? *([,;\t"]|$)', re.I)
 
 
 class Matrix(Motion, name="matrix", reacts=False, random=False):
@@ -103,7 +103,8 @@ def _read(file: DataFile) -> sparse.coo_array:
 def _read_csv(file: DataFile) -> np.ndarray:
     """Rows above the first that starts with a number are a title, or headings."""
     matrix = []
-    rows = itertools.dropwhile(lambda row: not _NUMBER.match(row.fields[0]), read_rows(file))
+    title = itertools.takewhile(lambda it: not _NUMBER_FIRST.match(it), lines_of(file))
+    rows = read_rows(file, len(list(title)))
     for line, fields in rows:
         try:
             matrix.append([float(with_decimal_point(field)) for field in fields])

@@ -15,7 +15,7 @@ from mtd_abm.studies.plans import Recommendation
 from mtd_abm.world.places import Point
 
 _STEP_MARKS = 5
-_MARKS_APART = 0.06
+_MARKS_APART = 0.1
 """As a share of the map."""
 _MOST_DRAWN = 30
 

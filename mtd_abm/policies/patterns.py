@@ -47,9 +47,20 @@ class Pattern(Policy):
         in_time = points[1:][flown < view.helm.cells_a_step * view.last_step]
         if any(abs(it - _on_the_map(it, world)) > 1 for it in in_time.tolist()):
             yield (
-                f"the {self.name.replace('_', ' ')} of {view.name} runs off the map, and is cut "
+                f"the {self._in_words} of {view.name} runs off the map, and is cut "
                 "short at the edge"
             )
+        if fuel := view.fuel:
+            away = abs(_on_the_map(points[1], world) - complex(*fuel.base))
+            if 2 * away > fuel.endurance * view.helm.cells_a_step:
+                yield (
+                    f"the endurance of {view.name} is too short to get to the start of its "
+                    f"{self._in_words} and back"
+                )
+
+    @property
+    def _in_words(self) -> str:
+        return self.name.replace("_", " ")
 
     def _drawn(self, view: View) -> list[complex]:
         datum = _datum(view.craft.assumed, view.position, view.helm.cells_a_step, view.last_step)
@@ -69,7 +80,10 @@ class Pattern(Policy):
             path.append(points[number % len(points)])
             if (length := length + math.dist(*path[-2:])) > speed:
                 break
-        return Decision(path[1:], f"flying its {self.name.replace('_', ' ')}", direct=True)
+        decision = Decision(path[1:], f"flying its {self._in_words}", direct=True)
+        if view.fuel:  # which may overrule it for only this one step
+            memory["due at"] = view.course_of(decision).points[-1]
+        return decision
 
 
 class _Centred(Pattern):
@@ -169,7 +183,8 @@ def _progress(view: View) -> tuple[int, Point | None]:
     step, position, reached, break_off = view.memory.get("progress", (0, None, 0, None))
     if view.passed:
         reached, break_off = reached + view.passed - bool(break_off), None
-    if reached and step < view.step - 1:
+    diverted = math.dist(view.memory.get("due at", view.position), view.position) > 1e-6
+    if reached and (diverted or step < view.step - 1):
         break_off = break_off or position
     view.memory["progress"] = view.step, view.position, reached, break_off
     return reached, break_off

@@ -26,12 +26,12 @@ def findings(result: StudyResult) -> list[str]:
 
 
 def _highest(cases: list[CaseResult]) -> list[str]:
-    """With two cases, their one difference says it all."""
+    """Only if it stands clear. With two cases, their one difference says it all."""
     name = next((name for name in _CHANCES if all(it.figures.get(name) for it in cases)), None)
     if name is None or len(cases) < 3:
         return []
     second, first = sorted(cases, key=lambda it: it[name].value)[-2:]
-    if first[name].value - second[name].value < _NOTICEABLE[name]:
+    if first[name].low - second[name].high < _NOTICEABLE[name]:
         return []
     return [
         f"In “{first.case.label}” {_CHANCES[name]} is highest, at {percent(first[name])}. Next is "

@@ -1,5 +1,6 @@
 """Replacing values in a scenario by dotted path, as `--set a.b.c=VALUE` does."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -46,14 +47,19 @@ def without(data: Any, words: Sequence[str], key: Key = ()) -> Any:
     return opened
 
 
+def _folded(word: str) -> str:
+    """An accent may be saved as part of its letter, or after it."""
+    return unicodedata.normalize("NFC", word).lower()
+
+
 def spelled_as_in(data: Any, path: str) -> str:
     """The path in the letter case that the data uses, for headings that a spreadsheet changed."""
     spellings: dict[str, set[str]] = {}
     for key in _keys_in(data):
-        spellings.setdefault(key.lower(), set()).add(key)
+        spellings.setdefault(_folded(key), set()).add(key)
 
     def respelled(word: str) -> str:
-        known = spellings.get(word.lower(), {word.lower()})
+        known = spellings.get(_folded(word), {word.lower()})
         return next(iter(known)) if len(known) == 1 else word
 
     return ".".join(map(respelled, path.split(".")))

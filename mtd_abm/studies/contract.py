@@ -6,11 +6,12 @@ import pickle
 import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.files import Folder
@@ -40,6 +41,7 @@ def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 20
         scenario = loaded(subject)
         with _blaming(scenario.name):
             _verify_scenario(scenario, runs)
+            _verify_elsewhere([scenario])
         return
     part = example_of(subject) if isinstance(subject, type) else subject
     with _blaming(who := f"the {part.kind} '{part.name}'"):
@@ -48,6 +50,8 @@ def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 20
     for scenario in trials:
         with _blaming(f"{who}, {scenario.name} and a target called 'boat'"):
             _verify_scenario(scenario, runs)
+    with _blaming(who):
+        _verify_elsewhere(trials)
 
 
 @contextmanager
@@ -74,6 +78,26 @@ def _verify_scenario(scenario: Scenario, runs: int) -> None:
             raise PartError(advice)
     if choose_method(scenario).method != "sampled":
         _compare_with_sampling(scenario, runs)
+
+
+def _verify_elsewhere(scenarios: list[Scenario]) -> None:
+    """Starting processes takes seconds, so it is done only for users' own parts."""
+    if all(it.__module__.startswith("mtd_abm.") for one in scenarios for it in one.cast.parts):
+        return
+    with ExitStack() as stack:
+        pools = [
+            stack.enter_context(ProcessPoolExecutor(1, env={"PYTHONHASHSEED": seed}))
+            for seed in "123"
+        ]
+        away = [(it, pool.submit(_played, it, 0)) for it in scenarios for pool in pools]
+        try:
+            same = all(story.result() == _played(it, 0) for it, story in away)
+        except BrokenProcessPool as error:
+            raise PartError("a worker can't load it. Are its modules importable there?") from error
+    if not same:
+        raise PartError(
+            "it came out differently in another process. Sort any `set` before using its order"
+        )
 
 
 def _story(model: SearchModel) -> tuple[Any, ...]:

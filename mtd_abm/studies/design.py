@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
-from mtd_abm.core.tables import UNIT, Row, delimiter_of, read_rows, with_decimal_point
+from mtd_abm.core.tables import UNIT, Row, delimiter_of, lines_of, read_rows, with_decimal_point
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.yaml_file import read_yaml
 
@@ -23,18 +23,20 @@ class DesignRow(NamedTuple):
 
 def read_design(file: DataFile) -> list[DesignRow]:
     """A column called `case` names the rows. A title above the headings is skipped."""
-    rows = read_rows(file)
+    lines = lines_of(file)
     # A title may look like a path too, but the headings hold more of them, and come later.
-    paths, top = max(
-        ((sum(map(_is_path, it.fields)), k) for k, it in enumerate(rows[:20])), default=(0, 0)
+    paths, above = max(
+        ((sum(map(_is_path, re.split(r'[,;\t"]', it))), k) for k, it in enumerate(lines[:20])),
+        default=(0, 0),
     )
     if not paths:
         raise InputError(f"{file.name} needs a row of headings that are paths, such as world.size")
-    headings, body = _headings(file, rows[top]), rows[top + 1 :]
+    top, *body = read_rows(file, above)
+    headings = _headings(file, top)
     if not 0 < len(body) <= limits.CASES:
         raise InputError(f"{file.name} should have from 1 to {limits.CASES:,} rows of values")
     decimal_commas = any(_shows_decimal_comma(field) for row in body for field in row.fields)
-    grouped = decimal_commas or delimiter_of(file.text()) == ";"
+    grouped = decimal_commas or delimiter_of(lines[above:]) == ";"
     design = []
     for number, (line, fields) in enumerate(body, 1):
         where = f"{file.name}, line {line}"

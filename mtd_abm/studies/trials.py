@@ -12,7 +12,7 @@ from mtd_abm.belief import Bias
 from mtd_abm.belief.biases import Kind
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.parts import Part
-from mtd_abm.core.units import HOUR, MILE, Scale, reading_with
+from mtd_abm.core.units import MILE, Scale, reading_with
 from mtd_abm.core.validation import validating
 from mtd_abm.motion import Motion
 from mtd_abm.policies import Policy
@@ -34,7 +34,7 @@ def example_of(kind: type[Part]) -> Part:
             adapter: TypeAdapter[Any] = TypeAdapter(field.rebuild_annotation())
             keys[name] = next((it for it in _GUESSES if _fits(adapter, it)), None)
     try:
-        with validating(), reading_with(Scale(cell=MILE, step=HOUR / 10)):
+        with validating(), reading_with(Scale(cell=MILE / 2, step=60)):
             return kind.model_validate(keys)
     except InputError as error:
         raise InputError(

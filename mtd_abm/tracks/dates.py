@@ -18,13 +18,14 @@ _LOOSE_CLOCK = r"(?i)[ T]\d{1,2}(?::\d\d){1,2} ?(?:[ap]m)? ?(?:utc|gmt|z|[-+]\d\
 _MONTH_NAME = (
     r"^(?:\d{1,2}[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \d{1,2},?)[ -]\d{4},? [\d:]+(?: ?[AaPp][Mm])?$"
 )
-_EPOCH = r"\d{9,10}(?:\.\d+)?|\d{12,13}"
+_EPOCH = r"\d{9,10}(?:\.\d+)?|\d{13}"
+_ALL_DIGITS = r"^((?:19|20)\d{6})(\d{4}|\d{6})$"
 
 
 def both_readings(texts: "pd.Series[str]") -> Floats:
     """Seconds since 1970, as [day first or month first, row]. Not a number if unreadable."""
     codes, unique = pd.factorize(texts.fillna("").str.strip())
-    values = pd.Series(unique, dtype=str)
+    values = pd.Series(unique, dtype=str).str.replace(_ALL_DIGITS, r"\1T\2", regex=True)
     if not values.str.match(_YEAR_LAST).any():
         return np.tile(_seconds(values)[codes], (2, 1))
     orders = [functools.partial(_reordered, month=month, day=3 - month) for month in (2, 1)]

@@ -196,6 +196,8 @@ def _header(text: TextIO, name: str, chosen: Mapping[str, str]) -> tuple[int, st
     ]
     for number in range(_TITLE_ROWS):
         line = text.readline(100_000)
+        if "\0" in line:
+            raise InputError(f"{name} is not UTF-8 text; save it as CSV, in UTF-8")
         for delimiter in ",;\t":
             headings = next(csv.reader([line], delimiter=delimiter), [])
             if all(names & set(map(_plain, headings)) for names in wanted):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
+from mtd_abm.cli.terminal import table
 
 ROOT = Path(__file__).parents[2]
 
@@ -105,3 +106,13 @@ def test_bad_input_exits_with_2_before_anything_is_written(cli, tmp_path, words,
     done = cli(*words)
     assert (done.code, done.out, list(tmp_path.iterdir())) == (2, "", [])
     assert said in done.err
+
+
+@pytest.mark.parametrize("width", [50, 80])
+def test_a_table_fits_the_terminal_and_breaks_no_word(width, monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", str(width))
+    row = ["policy=expanding_square with a tip", "48.0%", "-18.0 (-27.8 to -8.2)"]
+    table(["case", "chance of interception", "change, points"], [row])
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(len, lines)) <= width
+    assert set(" ".join(row).split()) <= set(" ".join(lines).split())

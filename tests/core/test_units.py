@@ -59,6 +59,21 @@ def test_a_delay_is_never_rounded_away():
         sea(searcher={"start": MIDDLE, "refuel": "4 min"})
 
 
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("commands.sector.delay", "1e308 d", "at most"),
+        ("targets.boat.pattern.depart", "1e308 d", "at most"),
+        ("commands.sector.delay", "-4 min", "negative"),
+        ("targets.boat.pattern.depart", "-3 min", "negative"),
+        ("commands.sector.outages", [["60 min", "64 min"]], "hold a whole step"),
+    ],
+)
+def test_a_bad_time_names_the_cause(key, value, cause):
+    with pytest.raises(mtd.InputError, match=cause):
+        mtd.load("florida-straits", {key: value})
+
+
 def test_swept_quantities_can_be_plotted_in_one_unit():
     assert in_one_unit([0, "30 min", "2 h"]) == ([0, 0.5, 2], "h")
     assert in_one_unit(["rbe", "2 h"]) == (["rbe", "2 h"], "")

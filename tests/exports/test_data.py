@@ -82,6 +82,7 @@ def test_each_sortie_is_a_route_with_no_point_twice(tmp_path):
     first, second, *_ = ElementTree.parse(path).findall("rte", GPX)
     assert second.findtext("name", namespaces=GPX) == "probe, sortie 2"
     assert first.findtext("desc", namespaces=GPX) == "waypoints at 30 kn"
+    assert second.findtext("rtept/desc", namespaces=GPX) == "leave 90 min after the start"
     points = first.findall("rtept", GPX)
     places = [{key: float(it) for key, it in point.items()} for point in points]
     assert all(miles_between(*pair) > 0.1 for pair in itertools.pairwise(places))

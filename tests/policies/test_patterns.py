@@ -67,6 +67,18 @@ def test_after_refuelling_it_takes_the_pattern_up_where_it_broke_off():
     assert np.diff(on_the_line).max() < 1.01
 
 
+def test_it_does_so_too_if_refuelling_takes_no_time():
+    policy = {"type": "expanding_square", "spacing": 3, "centre": [20, 20]}
+    probe = {"start": [20, 20], "flies": True, "speed": 15, "endurance": 6, "policy": policy}
+    case = scenario((41, 41), still([0, 0]), probe, steps=8)
+    assert [at for _, *at in mtd.run(case).paths["probe"]].count([14, 29]) == 2
+
+
+def test_a_pattern_beyond_its_fuel_gets_a_note():
+    (note,) = mtd.load("life-raft", {"searchers.helicopter.endurance": "50 min"}).cautions
+    assert "too short to get to the start of its expanding square" in note
+
+
 def test_a_track_line_goes_out_on_one_side_and_back_on_the_other():
     policy = {"type": "track_line", "along": [MIDDLE, away(0, 10)], "spacing": "2 nmi"}
     assert_turns(flown(policy, away(180, 5)), [(1, 10), (-1, 10), (-1, 0), (1, 0)])

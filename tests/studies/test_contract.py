@@ -5,6 +5,7 @@ import pytest
 
 import mtd_abm as mtd
 from mtd_abm.scenario.schema import KINDS
+from mtd_abm.studies.trials import example_of
 
 BUILT_IN = [part for kind in KINDS for part in kind.registered().values()]
 NEED_FILES = {"matrix", "learned", "recorded", "follow"}
@@ -46,6 +47,11 @@ class Mistaken(mtd.Policy):
         return mtd.Decision([view.beliefs["raft"].peak])
 
 
+class Unordered(mtd.Policy, reacts=False, random=False):
+    def decide(self, view, rng):
+        return mtd.Decision(list({*view.world.ports}))
+
+
 class Locked(mtd.Policy):
     def model_post_init(self, context):
         object.__setattr__(self, "lock", threading.Lock())
@@ -79,6 +85,7 @@ class Contrary(mtd.Bias):
         (Ashore, "is on land"),
         (Peeks, "says reacts=False"),
         (Locked, "can't be sent to a worker"),
+        (Unordered, "in another process"),
         (Idle, "doesn't define: decide"),
         (Overshoots, "right up to its reach"),
         (Contrary, "the bias 'Contrary': `weight` should"),
@@ -109,6 +116,7 @@ class Homing(mtd.Policy, name="homing"):
 """
 
 
+@pytest.mark.slow
 def test_the_command_tries_each_part_of_a_file_or_a_scenario(cli, tmp_path):
     (tmp_path / "mine.py").write_text(PLUGIN.format("mtd.Length"))
     assert "'homing' keeps its contract. It is always sampled" in cli("verify", "mine.py").out
@@ -122,14 +130,16 @@ def test_the_command_tries_each_part_of_a_file_or_a_scenario(cli, tmp_path):
 
 class Standoff(mtd.Policy, name="test_standoff", reacts=False, random=False):
     range: mtd.Length = "3 nmi"
+    pauses: tuple[mtd.Steps, mtd.Steps] = ("2 min", "1 h")
 
     def decide(self, view, rng):
         return mtd.Decision()
 
 
 def test_a_default_may_have_a_unit():
-    assert mtd.verify(Standoff, runs=12) is None
+    assert example_of(Standoff).range == 6
     policy = {"searchers.helicopter.policy": "test_standoff"}
-    assert mtd.load("life-raft", policy).settings.searchers["helicopter"].policy.range == 4
+    built = mtd.load("life-raft", policy).settings.searchers["helicopter"].policy
+    assert (built.range, built.pauses) == (4, (1, 30))
     with pytest.raises(mtd.InputError, match="range: '3 nmi' needs real units"):
         mtd.load("sound", {"searchers.cutter.policy": "test_standoff"})

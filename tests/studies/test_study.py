@@ -93,6 +93,7 @@ def test_within_reaches_its_precision_for_each_case(tmp_path):
         f",{PD},steps\n0,0.25,3\n1,0.5,4\n",
         f"\ufeffMy design;\r\n;\r\n{PD.upper()}; Steps\r\n0,25;3\r\n\r\n0,5;4\r\n;\r\n",
         f"Steps\nVersion,1\n{PD},steps\n0.25,3\n0.5,4\n",
+        f"Plan\nMarch, 2026\nby Zoë\n\n{PD};steps\n0,25;3\n0,5;4\n",
         f"case,{PD},steps\na,0.25,3\nc;d,0.5,4\n",
         f"Case\t{PD}\tsteps\nNørd\t0.25\t3\nSüd\t0.5\t4",
     ],
@@ -215,7 +216,7 @@ def test_a_copy_of_each_bundled_study_is_valid(cli, name):
 
 
 def test_a_single_column_may_have_decimal_commas(tmp_path):
-    (tmp_path / "design.csv").write_text(f"{PD}\n0,5\n1\n")
+    (tmp_path / "design.csv").write_text(f"My design, v2\n{PD}\n0,5\n1\n")
     cases = mtd.Study(SMALL | {"design": tmp_path / "design.csv"}).cases
     assert [case.varied[PD] for case in cases] == [0.5, 1]
 
@@ -231,6 +232,15 @@ def test_a_file_named_in_a_study_is_beside_the_study(tmp_path):
     (tmp_path / "sea.txt").write_text("....\n")
     (tmp_path / "s.yaml").write_text("scenario: line\ncases: {small: {world: {map: sea.txt}}}")
     assert mtd.Study.load(tmp_path / "s.yaml").cases[0].blueprint.build().world.size == (4, 1)
+
+
+def test_accents_and_spaces_may_be_saved_either_way(tmp_path):
+    text = "searchers.Co\u0302tier.speed;steps\n62,5\u00a0kn;3\n"
+    (tmp_path / "design.csv").write_text(text, encoding="utf-8")
+    boat = {"start": "air station", "sensor": {"type": "sweep", "width": 2}, "policy": "hold"}
+    keys = {"set": {"searchers": {"C\u00f4tier": boat | {"speed": 1}}}}
+    (case,) = mtd.Study(keys | {"scenario": "life-raft", "design": tmp_path / "design.csv"}).cases
+    assert case.blueprint.settings.searchers["C\u00f4tier"].speed == pytest.approx(62.5 / 22.5)
 
 
 def test_a_design_table_may_have_units_after_decimal_commas(tmp_path):

@@ -74,6 +74,7 @@ FORMS = {
     "am and pm": lambda it: dated(it, "%Y-%m-%d %I:%M:%S %p"),
     "month names": lambda it: dated(it, "%d %b %Y %H:%M"),
     "compact": lambda it: dated(it, "%Y%m%dT%H%M%SZ"),
+    "all digits": lambda it: dated(it, "%Y%m%d%H%M"),
     "gmt": lambda it: dated(it, "%Y-%m-%d %H:%M GMT"),
     "pm with an offset": lambda it: dated(
         it.assign(BaseDateTime=it.BaseDateTime - pd.Timedelta("5h")), "%Y-%m-%d %I:%M:%S %p -05:00"
@@ -94,6 +95,11 @@ def essence(logbook):
 @pytest.mark.parametrize("form", FORMS)
 def test_files_as_people_save_them(fixes, learned, form):
     assert essence(learned(FORMS[form](fixes))) == essence(learned(fixes))
+
+
+def test_utf_16_is_named_as_the_cause(fixes, learned):
+    with pytest.raises(mtd.InputError, match="not UTF-8"):
+        learned(fixes.to_csv(index=False).encode("utf-16"))
 
 
 def test_gzip_and_several_files(fixes, learned, tmp_path):
