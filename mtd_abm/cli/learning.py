@@ -11,6 +11,7 @@ from mtd_abm.cli import options
 from mtd_abm.cli.output import output_folder
 from mtd_abm.cli.terminal import say, table, working
 from mtd_abm.core.errors import InputError
+from mtd_abm.core.words import counted
 
 _FILES = ["pattern.json", "pattern.png", "scenario.yaml"]
 
@@ -84,7 +85,7 @@ def learn(
         return
     say(f"Read {logbook.rows:,} rows, and left out{':' if logbook.dropped else ' nothing.'}")
     for reason, count in logbook.dropped.items():
-        say(f"  {count:,} {reason}")
+        say(f"  {counted(count, reason)}")
     rows = [
         [
             str(it["from"]),

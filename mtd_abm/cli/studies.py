@@ -14,6 +14,7 @@ from mtd_abm.cli import options
 from mtd_abm.cli.output import output_folder
 from mtd_abm.cli.simulate import EPISODE_FILES, save_episode
 from mtd_abm.cli.terminal import say, table, working
+from mtd_abm.core.words import counted
 
 _MOST_ROWS = 40
 Scheduler = Annotated[
@@ -53,7 +54,9 @@ def study(
         tables = {"summary": result.summary_rows(), "comparisons": list(result.comparison_rows())}
         print(json.dumps({"folder": str(result.folder), "failed": result.failed, **tables}))
     else:
-        say(f"{checked.name}: {checked.settings.description or f'{len(result.cases)} cases'}")
+        say(
+            f"{checked.name}: {checked.settings.description or counted(len(result.cases), 'cases')}"
+        )
         overview = comparison_table(result, _MOST_ROWS, brief=True)
         table(overview.headings, overview.rows)
         say(f"\n{overview.note}\nSaved {result.folder / 'report.html'}, summary.csv and more.")

@@ -15,6 +15,7 @@ from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import File
 from mtd_abm.core.settings import NUMERIC, Name, Named, Velocity
 from mtd_abm.core.units import HOUR, measured
+from mtd_abm.core.words import counted
 from mtd_abm.motion.base import Departure, Motion
 from mtd_abm.motion.chain import Chain, Clock, States
 from mtd_abm.motion.kernels import ARRIVED, UNDER_WAY, WAITING
@@ -133,7 +134,7 @@ def _voyages(motion: Recorded, world: World) -> list[_Voyage]:
     logbook = read_logbook(motion.file)
     if motion.trip is not None and motion.trip >= len(logbook.trips):
         raise InputError(
-            f"has {len(logbook.trips)} trips, counted from 0; there is no trip {motion.trip}"
+            f"has {counted(len(logbook.trips), 'trips')}, numbered from 0; there is no trip {motion.trip}"
         )
     weights = {(it.origin, it.to): it.count / len(logbook.trips_of(it)) for it in logbook.routes}
     geo, voyages = world.geo, []

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
+from mtd_abm.core.words import counted
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart
 from mtd_abm.tracks.logbook import Logbook
@@ -33,7 +34,7 @@ def plot_logbook(logbook: Logbook) -> Picture:
     figure = Picture(figsize=(11.5, chart.height_for(6.6, least=4.5) + 1.9))
     trips = sum(route.count for route in logbook.routes)
     figure.head(
-        f"{trips:,} trips on {len(logbook.routes)} routes",
+        f"{counted(trips, 'trips')} on {counted(len(logbook.routes), 'routes')}",
         f"Learned from {logbook.rows:,} rows. Land isn't drawn.",
     )
     panels = figure.subplot_mosaic([["map", "minutes"], ["map", "hours"]], width_ratios=[7, 4])

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mtd_abm.core.words import counted
 from mtd_abm.reports.page import Table, Writer, amount, change, percent, points
 from mtd_abm.studies.findings import CaseResult, StudyResult
 
@@ -49,7 +50,8 @@ def notices(result: StudyResult) -> Iterator[str]:
             f"{first.error}. To see it again: mtd-abm replay {shlex.join(row)}"
         )
     if loose := [it.case.label for it in result.cases if it.figures and not it.precise_enough]:
-        yield f"The precision asked for wasn't reached in {len(loose):,} cases, as in “{loose[0]}”."
+        many = counted(len(loose), "cases")
+        yield f"The precision asked for wasn't reached in {many}, as in “{loose[0]}”."
 
 
 def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Table:

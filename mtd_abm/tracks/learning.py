@@ -14,6 +14,7 @@ from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.core.settings import Moment, Name, Settings
 from mtd_abm.core.units import Kind, measured
 from mtd_abm.core.validation import validating
+from mtd_abm.core.words import counted
 from mtd_abm.tracks.cleaning import FASTEST, metres
 from mtd_abm.tracks.dates import DateOrder
 from mtd_abm.tracks.fixes import Fixes
@@ -100,7 +101,7 @@ def learn(
     dropped["trips on rare routes"] = int(wanted.sum()) - sum(route.count for route in routes)
     dropped = {why: count for why, count in dropped.items() if count}
     if not routes:
-        reasons = "".join(f"; {count:,} {why}" for why, count in dropped.items())
+        reasons = "".join(f"; {counted(count, why)}" for why, count in dropped.items())
         raise InputError(
             "no vessel made a whole trip between these ports. Try a larger --radius or "
             f"--gap{reasons}"

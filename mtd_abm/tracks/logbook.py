@@ -14,6 +14,7 @@ from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile, read_bytes
 from mtd_abm.core.settings import Moment, Name, Settings, known_version
 from mtd_abm.core.units import HOUR, MILE
+from mtd_abm.core.words import counted
 from mtd_abm.tracks.cleaning import metres
 from mtd_abm.world.geo import Fix
 
@@ -92,7 +93,7 @@ class Logbook(Settings, Displayed):
 
     def __repr__(self) -> str:
         trips = sum(it.count for it in self.routes)
-        return f"<Logbook of {trips:,} trips on {len(self.routes)} routes>"
+        return f"<Logbook of {counted(trips, 'trips')} on {counted(len(self.routes), 'routes')}>"
 
     __str__ = __repr__
 
