@@ -133,9 +133,8 @@ def _voyages(motion: Recorded, world: World) -> list[_Voyage]:
         return [_Voyage(wake_of(world, Track.of(world, fixes, "the track")), 1.0, None, silence)]
     logbook = read_logbook(motion.file)
     if motion.trip is not None and motion.trip >= len(logbook.trips):
-        raise InputError(
-            f"has {counted(len(logbook.trips), 'trips')}, numbered from 0; there is no trip {motion.trip}"
-        )
+        trips = counted(len(logbook.trips), "trips")
+        raise InputError(f"has {trips}, numbered from 0; there is no trip {motion.trip}")
     weights = {(it.origin, it.to): it.count / len(logbook.trips_of(it)) for it in logbook.routes}
     geo, voyages = world.geo, []
     for number, trip in enumerate(logbook.trips):
