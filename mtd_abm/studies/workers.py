@@ -22,8 +22,8 @@ _Result = TypeVar("_Result")
 Job = tuple[Any, ...]
 """A scenario, packed or not, and the further arguments of a function to be called on it."""
 
-_WORTH_WORKERS = 6.0
-"""Seconds of work that are worth the time it takes to start other processes."""
+_WORTH_WORKERS = 3.5
+"""Seconds of work that pay for other processes: about twice what they take to start."""
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
 
 
