@@ -128,15 +128,14 @@ def test_the_command_tries_each_part_of_a_file_or_a_scenario(cli, tmp_path):
     assert "'homing' wasn't tried" in cli("verify", "relay", "--plugin", "mine.py").out
 
 
-class Standoff(mtd.Policy, name="test_standoff", reacts=False, random=False):
-    range: mtd.Length = "3 nmi"
-    pauses: tuple[mtd.Steps, mtd.Steps] = ("2 min", "1 h")
-
-    def decide(self, view, rng):
-        return mtd.Decision()
-
-
 def test_a_default_may_have_a_unit():
+    class Standoff(mtd.Policy, name="test_standoff", reacts=False, random=False):
+        range: mtd.Length = "3 nmi"
+        pauses: tuple[mtd.Steps, mtd.Steps] = ("2 min", "1 h")
+
+        def decide(self, view, rng):
+            return mtd.Decision()
+
     assert example_of(Standoff).range == 6
     policy = {"searchers.helicopter.policy": "test_standoff"}
     built = mtd.load("life-raft", policy).settings.searchers["helicopter"].policy

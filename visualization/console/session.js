@@ -2,7 +2,8 @@
 import { Job } from "#console/jobs.js";
 import { Episode } from "#viewer/episode.js";
 
-const READING_TIME = 700;
+const NOTICING_TIME = 700;
+const READING_TIME = 6000;
 
 /** It tells of changes by the events `scenario`, `figures`, `episodes` and `status`. */
 export class Session extends EventTarget {
@@ -91,8 +92,10 @@ export class Session extends EventTarget {
 
   /** Requests are taken in order, each on the state that the one before it left. */
   #inTurn(act) {
-    // A message outlasts whatever was asked for before it could be read.
-    if (performance.now() - this.#failedAt > READING_TIME) this.error = "";
+    // A message outlasts whatever was asked for before it could be noticed, but not for good.
+    const failedAt = this.#failedAt;
+    if (performance.now() - failedAt > NOTICING_TIME) this.error = "";
+    else setTimeout(() => failedAt === this.#failedAt && this.#fail(""), READING_TIME);
     this.#turn = this.#turn.then(act).catch((error) => this.#fail(error.message));
   }
 
@@ -106,7 +109,7 @@ export class Session extends EventTarget {
   }
 
   #fail(message) {
-    [this.error, this.#failedAt] = [message, performance.now()];
+    [this.error, this.#failedAt] = [message, message ? performance.now() : 0];
     this.#tell("status");
   }
 
