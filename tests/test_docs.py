@@ -12,8 +12,6 @@ import mtd_abm as mtd
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
-QUICK = {"extending.md"}
-"""The commands of the other pages take longer."""
 
 
 def blocks(page):
@@ -45,13 +43,9 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
     assert any(isinstance(value, mtd.Scenario) for value in names.values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "page",
-    [
-        pytest.param(it, id=it.name, marks=[pytest.mark.slow] * (it.name not in QUICK))
-        for it in pages_with("sh")
-        if commands("".join(untitled(it, "sh")))
-    ],
+    "page", [it for it in PAGES if commands("".join(untitled(it, "sh")))], ids=lambda it: it.name
 )
 def test_the_commands_run_on_the_files_that_the_page_gives(page, cli):
     for language, title, text in blocks(page):

@@ -115,6 +115,7 @@ def crossing(speed, boat_speed, policy="planner", **keys):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("speed", [None, 0.45, 1.3, 6, "any"])
 @pytest.mark.parametrize("boat_speed", [None, 1.6])
 def test_with_any_speeds_the_plan_is_flown_as_promised_and_stays_under_the_bound(speed, boat_speed):
@@ -127,7 +128,8 @@ def test_with_any_speeds_the_plan_is_flown_as_promised_and_stays_under_the_bound
         assert max(moves) <= (speed or math.sqrt(2)) + 1e-6
 
 
-@pytest.mark.parametrize("speed", [None, pytest.param(1.3, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("speed", [None, 1.3])
 def test_a_report_that_changes_the_picture_makes_it_plan_again(speed):
     probe = {
         "start": [20, 6],

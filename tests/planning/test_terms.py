@@ -94,6 +94,7 @@ def test_a_plan_never_has_to_be_broken_off_for_fuel(speed):
     assert evaluate(case).p_detect.value > 0.1
 
 
+@pytest.mark.slow
 def test_a_fast_searcher_goes_out_again_after_refuelling():
     helicopter = {"endurance": "150 min", "refuel": "40 min", "policy": "planner"}
     changes = {f"searchers.helicopter.{key}": it for key, it in helicopter.items()}

@@ -13,7 +13,12 @@ NEED_FILES = {"matrix", "learned", "recorded", "follow"}
 
 
 @pytest.mark.parametrize(
-    "part", [it for it in BUILT_IN if it.name not in NEED_FILES], ids=lambda it: it.name
+    "part",
+    [
+        pytest.param(it, id=it.name, marks=[pytest.mark.slow] * (it.name == "planner"))
+        for it in BUILT_IN
+        if it.name not in NEED_FILES
+    ],
 )
 def test_built_in_parts_keep_the_contract(part):
     assert mtd.verify(part, runs=12) is None
@@ -85,7 +90,7 @@ class Contrary(mtd.Bias):
         (Ashore, "is on land"),
         (Peeks, "says reacts=False"),
         (Locked, "can't be sent to a worker"),
-        (Unordered, "in another process"),
+        pytest.param(Unordered, "in another process", marks=pytest.mark.slow),
         (Idle, "doesn't define: decide"),
         (Overshoots, "right up to its reach"),
         (Contrary, "the bias 'Contrary': `weight` should"),

@@ -62,6 +62,7 @@ def never_sampled(seed):
     )
 
 
+@pytest.mark.slow
 @given(seeds)
 @settings(max_examples=16)
 def test_sampling_agrees_with_exact_and_conditional_evaluation(seed):

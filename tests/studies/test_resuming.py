@@ -80,6 +80,7 @@ def test_rows_dont_depend_on_workers(tmp_path):
     assert contents(tmp_path / "1") == contents(tmp_path / "2")
 
 
+@pytest.mark.slow
 def test_ctrl_c_then_a_kill_lose_nothing_and_a_second_process_is_refused(tmp_path, slow_study):
     out = tmp_path / "out"
     words = (
