@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from mtd_abm.core import limits
+from mtd_abm.core import limits, process
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.units import Kind, in_whole_steps, on_grid, scale_in_force, step_from
 
@@ -109,7 +109,7 @@ class Settings(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
+        use_attribute_docstrings=not process.is_worker,  # reading them is a seventh of start-up
         validate_by_name=True,
         serialize_by_alias=True,
         defer_build=True,

@@ -73,5 +73,5 @@ class Effort(Settings):
             for name, it in figures.items()
             if it and it.low + 1e-9 < it.value < it.high - 1e-9
         }
-        growth = min(max(1.02 * shortfall, 0.9 * self.shortfall(varying) ** 2), 8)
+        growth = min(max(1.01 * shortfall, 0.9 * self.shortfall(varying) ** 2), 8)
         return min(10 * math.ceil(runs * growth / 10), MOST_RUNS)
