@@ -68,8 +68,8 @@ def test_the_notebook_runs_in_jupyter_and_shows_its_results(tmp_path):
     notebook = nbformat.read(shutil.copy(ROOT / "examples/tip.ipynb", tmp_path), as_version=4)
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     shown = [set(it.outputs[-1].data) for it in notebook.cells if it.cell_type == "code"]
-    assert ["text/html" in it for it in shown] == [False, False, True, True, True]
-    assert all("image/png" in it for it in shown[:2])
+    png, html = {"image/png"}, {"text/html"}
+    assert [it - {"text/plain"} for it in shown] == [png, png, png | html, html, html]
 
 
 def test_the_reference_is_current():

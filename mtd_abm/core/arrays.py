@@ -1,7 +1,7 @@
 """Array types, and the decorator that compiles a hot loop."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numba
 import numpy as np
@@ -28,5 +28,5 @@ def read_only(array: _Array) -> _Array:
 class Shared:
     """Never changes once built, so a copy of an episode shares it with the original."""
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Shared":
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
         return self

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
+from mtd_abm.core.arrays import Shared
 from mtd_abm.core.errors import InputError, PartError, unknown
 from mtd_abm.core.plugins import load_entry_points
 from mtd_abm.core.settings import Settings
@@ -14,7 +15,7 @@ from mtd_abm.core.units import has_unit
 _registry: dict[str, dict[str, type["Part"]]] = {}
 
 
-class Part(Settings):
+class Part(Shared, Settings):
     """One behaviour and its parameters.
 
     The class line gives the `name` that scenario files use, and says whether the part `reacts`
@@ -42,10 +43,6 @@ class Part(Settings):
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.__dict__ == other.__dict__
-
-    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        """It never changes, and may hold something large, so copies of an episode share it."""
-        return self
 
     def __hash__(self) -> int:
         return hash((type(self), *self.__dict__.values()))

@@ -89,9 +89,10 @@ def _verify_elsewhere(scenarios: list[Scenario]) -> None:
             stack.enter_context(ProcessPoolExecutor(1, env={"PYTHONHASHSEED": seed}))
             for seed in "123"
         ]
-        away = [(it, pool.submit(_played, it, 0)) for it in scenarios for pool in pools]
+        away = [[pool.submit(_played, it, 0) for it in scenarios] for pool in pools]
+        here = [_played(it, 0) for it in scenarios]
         try:
-            same = all(story.result() == _played(it, 0) for it, story in away)
+            same = all([story.result() for story in stories] == here for stories in away)
         except BrokenProcessPool as error:
             raise PartError("a worker can't load it. Are its modules importable there?") from error
     if not same:

@@ -102,6 +102,16 @@ def test_a_broken_promise_is_named(part, cause):
         mtd.verify(part, runs=12)
 
 
+def test_the_only_belief_is_refused_where_there_are_several():
+    class Single(mtd.Policy):
+        def decide(self, view, rng):
+            return mtd.Decision([view.belief.peak])
+
+    skiff = {"targets.skiff.pattern": "walk", "searchers.cutter.policy": Single()}
+    with pytest.raises(mtd.PartError, match=r"choose from view\.beliefs: boat, skiff"):
+        mtd.run(mtd.load("sound", skiff))
+
+
 def test_a_wrong_exact_answer_is_caught(monkeypatch):
     from mtd_abm.simulation import drawn
 

@@ -247,3 +247,12 @@ def test_a_design_table_may_have_units_after_decimal_commas(tmp_path):
     (tmp_path / "design.csv").write_text("case;searchers.helicopter.speed\nslow;62,5 kn\n")
     (case,) = mtd.Study({"scenario": "life-raft", "design": tmp_path / "design.csv"}).cases
     assert case.varied == {"searchers.helicopter.speed": "62.5 kn"}
+
+
+@pytest.mark.parametrize(("second", "named"), [(0.5, True), (0.9, False)])
+def test_the_best_case_is_named_only_if_it_stands_clear(tmp_path, second, named):
+    cases = {name: {PD: pd} for name, pd in {"a": 0.1, "b": second, "c": 0.9}.items()}
+    fixed = {"steps": 3, POLICY: "greedy"}
+    mtd.study({"scenario": "line", "set": fixed, "cases": cases}, tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert ("In “c” the chance of detection is highest" in page) == named
