@@ -144,10 +144,11 @@ class Filter:
         estimate.shift += 1
         if isinstance(report, DepartureReport):
             if estimate.basis != "broad":
-                likelihood = report.likelihood(len(chain.departures))
-                departures = chain.departures * likelihood ** judgement.weight("reports")
-                estimate.mass = mass * float(departures.sum())
-                estimate.chain = chain.departing_by(departures) if departures.any() else chain
+                likelihood = report.likelihood(chain.timetable.shape[1])
+                likelihood = likelihood ** judgement.weight("reports")
+                estimate.chain, by_mode = chain.given_departures(likelihood)
+                chain.weigh_modes(mass, by_mode)
+                estimate.mass = mass
             return
         if isinstance(report, DestinationReport):
             chain.weigh_modes(mass, report.likelihood(chain.destinations))

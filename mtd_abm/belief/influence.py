@@ -39,8 +39,8 @@ def effect_of(piece: Evidence, belief: Belief) -> Effect | None:
             moved += share
             continue
         mass = before.chain.after_step(before.mass, piece.step) if piece.step else before.mass
-        departures = np.abs(after.chain.departures - before.chain.departures).sum() / 2
-        moved += share * max(_distance(mass, after.mass), float(departures))
+        retimed = after.chain.departures(after.mass) - before.chain.departures(before.mass)
+        moved += share * max(_distance(mass, after.mass), float(np.abs(retimed).sum() / 2))
         was = odds_on_destinations([before])
         for port, chance in odds_on_destinations([after]).items():
             odds[port] = odds.get(port, 0.0) + share * (chance - was[port])

@@ -116,7 +116,7 @@ def _describe(result: "mtd.Recommendation") -> None:
         say("Here rbe does better than these tracks. More --effort may close the gap.")
     for name, (_, route, may_outlast) in result.worst_cases.items():
         say(f"Knowing the tracks, {name} {_in_words(result.scenario, route)}.")
-        if result.scenario.cast.motion_of(result.chains[name]).speed:
+        if result.chains[name].clock.continuous:
             say("To err in its favour, it is allowed to go faster than its speed.")
         if may_outlast:
             say("It needn't arrive, since even an ordinary one may not in time. Try more steps.")

@@ -32,14 +32,15 @@ class _Block(NamedTuple):
     visits: Floats
     destination: str | None
     pace: float
+    departures: Floats | None
 
 
 def assemble(world: World, legs: Iterable[Leg], speed: float | None, departures: Floats) -> Chain:
     """`departures` holds the relative chance of departing in each step, from 0."""
     blocks = _blocks(world, legs, speed)
-    clock = _clock(blocks, speed)
-    states, moves = _join(blocks, speed, clock, departures)
-    return Chain(world, states, moves, [it.destination for it in blocks], clock, departures)
+    clock, timetable = _clock(blocks, speed), _timetable(blocks, departures)
+    states, moves = _join(blocks, speed, clock, timetable)
+    return Chain(world, states, moves, [it.destination for it in blocks], clock, timetable)
 
 
 def assemble_varying(
@@ -51,16 +52,16 @@ def assemble_varying(
 ) -> Chain:
     """For legs whose chances depend on the step. Steps of one period have the same."""
     blocks = _blocks(world, legs_in(1), speed)
-    clock = _clock(blocks, speed)
-    states, moves = _join(blocks, speed, clock, departures)
+    clock, timetable = _clock(blocks, speed), _timetable(blocks, departures)
+    states, moves = _join(blocks, speed, clock, timetable)
 
     def moves_in(step: int, tick: int) -> sparse.csr_array:
-        later, moves = _join(_blocks(world, legs_in(step), speed), speed, clock, departures)
+        later, moves = _join(_blocks(world, legs_in(step), speed), speed, clock, timetable)
         if not np.array_equal(later.cells, states.cells):
             raise PartError("a motion's legs should cover the same cells in every step")
         return moves
 
-    chain = VaryingChain(world, states, moves, [it.destination for it in blocks], clock, departures)
+    chain = VaryingChain(world, states, moves, [it.destination for it in blocks], clock, timetable)
     return chain.following(moves_in, lambda step, tick: period_of(step))
 
 
@@ -113,11 +114,18 @@ def _clock(blocks: list[_Block], speed: float | None) -> Clock:
     return Clock(max(_ticks_needed(it, speed * it.pace) for it in blocks), continuous=True)
 
 
+def _timetable(blocks: list[_Block], departures: Floats) -> Floats:
+    if all(it.departures is None for it in blocks):
+        return departures[None]
+    rows = [departures if it.departures is None else it.departures for it in blocks]
+    return np.array([np.pad(row, (0, max(map(len, rows)) - len(row))) for row in rows])
+
+
 def _cut_down(world: World, leg: Leg) -> _Block:
-    used = np.zeros(world.water.size, bool)
+    used = np.zeros(world.water.size if leg.cells is None else len(leg.cells), bool)
     for cells in (leg.sources, leg.targets, leg.start.cells, leg.ends):
         used[cells] = True
-    cells, number = np.flatnonzero(used), used.cumsum() - 1
+    cells, number = leg.cells_of(np.flatnonzero(used)), used.cumsum() - 1
     size = len(cells)
     phases = np.full(size, UNDER_WAY)
     phases[number[leg.ends]] = ARRIVED
@@ -135,7 +143,9 @@ def _cut_down(world: World, leg: Leg) -> _Block:
     visits = ever_leaves if leg.traffic is None else _total(sources, leg.traffic, size)
     start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
     progress = np.maximum(progress, leg.least_progress)
-    return _Block(cells, phases, start, moves, progress, visits, leg.destination, leg.pace)
+    return _Block(
+        cells, phases, start, moves, progress, visits, leg.destination, leg.pace, leg.departures
+    )
 
 
 def _total(groups: Ints, values: Floats, size: int) -> Floats:
@@ -177,11 +187,11 @@ def _with_waiting(block: _Block, departs_late: bool) -> _Block:
 
 
 def _join(
-    blocks: list[_Block], speed: float | None, clock: Clock, departures: Floats
+    blocks: list[_Block], speed: float | None, clock: Clock, timetable: Floats
 ) -> tuple[States, sparse.csr_array]:
     if speed is not None:
         blocks = [_paced(block, speed * block.pace / clock.ticks) for block in blocks]
-    blocks = [_with_waiting(block, departs_late=len(departures) > 2) for block in blocks]
+    blocks = [_with_waiting(block, departs_late=timetable.shape[1] > 2) for block in blocks]
     cells = np.concatenate([block.cells for block in blocks])
     order = np.argsort(cells, kind="stable")
     modes = np.repeat(np.arange(len(blocks)), [len(block.cells) for block in blocks])

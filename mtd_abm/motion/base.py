@@ -55,7 +55,7 @@ class Motion(Part):
 
     def chain(self, world: World, paces: Sequence[float] = (1.0,)) -> Chain:
         """With several `paces`, each multiple of the speed is as likely as the others."""
-        speed = self.speed or (1.0 if len(paces) > 1 else None)
+        speed = self.mean_speed(world) or (1.0 if len(paces) > 1 else None)
 
         def legs_in(step: int) -> Iterator[Leg]:
             for leg in self.legs_in(world, step):
@@ -69,6 +69,10 @@ class Motion(Part):
     def choices(self, world: World) -> Chain:
         """A chain in which every move open to a target that knows the plan has some chance."""
         return self.chain(world)
+
+    def mean_speed(self, world: World) -> float | None:
+        """Its `speed`, or one that it has without being told. A leg's pace multiplies this."""
+        return self.speed
 
     def needs_speed(self) -> bool:
         """Whether, with no `speed`, how fast it goes would rest on the cell and the step."""

@@ -51,7 +51,7 @@ class Chain(Shared):
         transitions: csr_array,
         destinations: Sequence[str | None],
         clock: Clock,
-        departures: Floats,
+        timetable: Floats,
     ) -> None:
         self.world = world
         self.clock = clock
@@ -62,7 +62,7 @@ class Chain(Shared):
         self.arrivals: Ints = np.flatnonzero(states.phases == ARRIVED)
         """The states in which a target spends its last step."""
         self._phases = states.phases.astype(np.int8)
-        self._depart_by(departures)
+        self._depart_by(timetable)
         self._moves = Transitions.of(transitions, self._phases, self.modes)
         first_states = np.searchsorted(states.cells, np.arange(world.water.size + 1))
         self._layout = first_states.astype(np.int32), self.cells, self.modes, world.height
@@ -78,15 +78,16 @@ class Chain(Shared):
 
     def forward(self, mass: Mass, step: int, tick: int = 0) -> Mass:
         """The distribution one tick later."""
-        gone = mass.gone.copy()
-        dynamics, leaving = self._moves_in(step, tick).dynamics, self._departing(step, tick)
-        first, values = kernels.forward(dynamics, mass.first, mass.values, gone, leaving, tick)
+        gone, dynamics = mass.gone.copy(), self._moves_in(step, tick).dynamics
+        first, values = kernels.forward(
+            dynamics, mass.first, mass.values, gone, self._leaving, step, tick
+        )
         return Mass(first, values, gone)
 
     def backward(self, value: Floats, step: int, tick: int = 0, gone: float = 0.0) -> Floats:
         """From a value for each state after the tick, and one for being gone, the value before."""
         before: Floats = self._moves_in(step, tick).matrix @ value
-        waiting, departing = self._waiting, self._departing(step, tick)
+        waiting, departing = self._waiting, self._departing(self._waiting, step, tick)
         before[waiting] = departing * before[waiting] + (1 - departing) * value[waiting]
         if tick == 0:
             before[self.arrivals] = gone
@@ -94,12 +95,12 @@ class Chain(Shared):
 
     def transitions(self, states: Ints, step: int, tick: int) -> csr_array:
         """For each of these states, the chances of the next. The row is empty if it is gone."""
-        phases, departing = self._phases[states], self._departing(step, tick)
+        phases, departing = self._phases[states], self._departing(states, step, tick)
         moving = np.where(phases == WAITING, departing, (phases != ARRIVED) | (tick > 0))
         rows = self._moves_in(step, tick).matrix[states]
         rows.data *= np.repeat(moving, np.diff(rows.indptr))
         if (waiting := np.flatnonzero(phases == WAITING)).size:
-            stays = np.full(len(waiting), 1 - departing)
+            stays = 1 - departing[waiting]
             rows = rows + csr_array((stays, (waiting, states[waiting])), rows.shape)
         rows.eliminate_zeros()
         return rows
@@ -110,7 +111,7 @@ class Chain(Shared):
     def sample(self, state: int, step: int, tick: int, uniform: float) -> int:
         """The state one tick later, chosen by one uniform draw from [0, 1)."""
         if self._phases.item(state) == WAITING:
-            departing = self._departing(step, tick)
+            departing = kernels.chance_of_leaving(self._leaving, self.modes.item(state), step, tick)
             if uniform >= departing:
                 return state
             uniform /= departing
@@ -127,9 +128,20 @@ class Chain(Shared):
         ends = self.arrivals[self.modes[self.arrivals] == mode]
         return self.cell_of(ends[0]) if len(ends) else None
 
-    def departing_by(self, departures: Floats) -> "Chain":
-        """The same chain, with other relative chances for its steps of departure."""
-        return _with_departures(self, (departures / departures.sum()).tobytes())
+    def departures(self, mass: Mass | None = None) -> Floats:
+        """The chance of departing in each step from 0, with a mass's odds on the modes."""
+        if len(self.timetable) == 1:
+            return np.asarray(self.timetable[0])
+        odds = self.by_mode(mass or self._start)
+        return np.asarray(odds @ self.timetable / odds.sum())
+
+    def given_departures(self, likelihood: Floats) -> tuple["Chain", Floats]:
+        """After evidence on the step of departure: the chain, and each mode's chance of that."""
+        weighed = self.timetable * likelihood
+        chances = weighed.sum(axis=1, keepdims=True)
+        timetable = np.divide(weighed, chances, out=self.timetable.copy(), where=chances > 0)
+        twin = _with_timetable(self, timetable.tobytes())
+        return twin, np.resize(chances, len(self.destinations))
 
     def cell_of(self, state: int) -> Cell:
         return divmod(self.cells.item(state), self.world.height)
@@ -197,19 +209,19 @@ class Chain(Shared):
             *total,
         )
 
-    def _departing(self, step: int, tick: int) -> float:
-        return 0.0 if tick else self._leaving.item(min(step, self._last_departure))
+    def _departing(self, states: Ints, step: int, tick: int) -> Floats:
+        leaving = self._leaving[:, min(step, self._leaving.shape[1] - 1)] * (tick == 0)
+        return np.asarray(leaving.take(self.modes[states], mode="clip"))
 
     def _moves_in(self, step: int, tick: int) -> Transitions:
         return self._moves
 
-    def _depart_by(self, departures: Floats) -> None:
-        self.departures: Floats = read_only(departures / departures.sum())
-        """The chance of departing in each step, from 0."""
-        still_there = self.departures[::-1].cumsum()[::-1]
-        self._leaving = np.ones(len(departures))
-        np.divide(self.departures, still_there, out=self._leaving, where=still_there > 0)
-        self._last_departure = len(departures) - 1
+    def _depart_by(self, timetable: Floats) -> None:
+        self.timetable: Floats = read_only(timetable / timetable.sum(axis=1, keepdims=True))
+        """The chance of departing, as [mode, step from 0]. A single row serves for all modes."""
+        still_there = self.timetable[:, ::-1].cumsum(axis=1)[:, ::-1]
+        self._leaving: Floats = np.ones(timetable.shape)
+        np.divide(self.timetable, still_there, out=self._leaving, where=still_there > 0)
 
     @functools.cached_property
     def _waiting(self) -> Ints:
@@ -225,8 +237,8 @@ class Chain(Shared):
 
 
 @functools.lru_cache(maxsize=256)
-def _with_departures(chain: Chain, departures: bytes) -> Chain:
+def _with_timetable(chain: Chain, timetable: bytes) -> Chain:
     """Equal questions get the very same chain, so what is worked out from it can be shared."""
     twin = copy.copy(chain)
-    twin._depart_by(np.frombuffer(departures))
+    twin._depart_by(np.frombuffer(timetable).reshape(chain.timetable.shape))
     return twin

@@ -135,9 +135,9 @@ class Adrift:
                 return k
             return tuple((it.shifts[k], np.round(it.means[k], 4)) for it in courses)
 
-        clock, departures = Clock(self._ticks, continuous=True), np.array([0.0, 1.0])
+        clock, timetable = Clock(self._ticks, continuous=True), np.array([[0.0, 1.0]])
         chain = DriftChain(
-            self._world, states, moves_in(1, 0), [None] * len(courses), clock, departures
+            self._world, states, moves_in(1, 0), [None] * len(courses), clock, timetable
         )
         chain.cautions = _cautions(courses)
         return chain.following(moves_in, period_of)

@@ -25,13 +25,23 @@ _NEGLIGIBLE = 1e-20
 
 
 @compiled
-def forward(
-    dynamics: Dynamics, first: int, values: Floats, gone: Floats, leaving: float, tick: int
-) -> tuple[int, Floats]:
-    """The distribution a tick later. What leaves the world is added to `gone`, in place.
+def chance_of_leaving(leaving: Floats, mode: int, step: int, tick: int) -> float:
+    """For a target that is still waiting. The last row and column serve for all later ones."""
+    modes, steps = leaving.shape
+    return 0.0 if tick else float(leaving[min(mode, modes - 1), min(step, steps - 1)])
 
-    `leaving` is the chance that a target which is still waiting departs in this tick.
-    """
+
+@compiled
+def forward(
+    dynamics: Dynamics,
+    first: int,
+    values: Floats,
+    gone: Floats,
+    leaving: Floats,
+    step: int,
+    tick: int,
+) -> tuple[int, Floats]:
+    """The distribution a tick later. What leaves the world is added to `gone`, in place."""
     offsets, successors, chances, phases, modes, spans = dynamics
     begin, end = 0, len(values)
     while begin < end and values[begin] <= _NEGLIGIBLE:
@@ -48,8 +58,9 @@ def forward(
         if mass <= _NEGLIGIBLE:
             continue
         if phases[state] == WAITING:
-            moved[first + k - low] += mass * (1 - leaving)
-            mass *= leaving
+            departing = chance_of_leaving(leaving, modes[state], step, tick)
+            moved[first + k - low] += mass * (1 - departing)
+            mass *= departing
         elif phases[state] == ARRIVED and tick == 0:
             gone[modes[state]] += mass
             continue
@@ -127,7 +138,7 @@ def add_forecast(
     first: int,
     values: Floats,
     gone: Floats,
-    departing: Floats,
+    leaving: Floats,
     first_step: int,
     steps: int,
     ticks: int,
@@ -148,8 +159,7 @@ def add_forecast(
         if len(values) == 0:
             return
         step, tick = first_step + number // ticks, number % ticks
-        leaving = 0.0 if tick else departing[min(step, len(departing) - 1)]
-        first, values = forward(dynamics, first, values, gone, leaving, tick)
+        first, values = forward(dynamics, first, values, gone, leaving, step, tick)
         add_by_cell(layout, first, values, west, south, total, 1 / ticks)
 
 

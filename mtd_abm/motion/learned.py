@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Self
 
 import numpy as np
@@ -15,15 +15,23 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, File
 from mtd_abm.core.settings import Distance, Name, Weight
-from mtd_abm.motion.assembly import assemble
 from mtd_abm.motion.base import Departure, Motion
 from mtd_abm.motion.chain import Chain
 from mtd_abm.motion.legs import Leg, Start
 from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
-from mtd_abm.tracks.logbook import DAY, NONE_AT_THESE_TIMES, Logbook, Route, read_logbook
+from mtd_abm.tracks.logbook import (
+    DAY,
+    NONE_AT_THESE_TIMES,
+    Logbook,
+    Route,
+    mean_speed,
+    read_logbook,
+)
+from mtd_abm.world.geo import NEEDS_REGION
 from mtd_abm.world.grid import World
 
-_TRIPS_A_SPEED, _MOST_SPEEDS = 8, 4
+_STAGES = 16
+"""How many parts of a usual trip's time are told apart. More add states, and predict no better."""
 _ENOUGH_WAKES = 300
 _TIMETABLE_BLUR = 300
 """In seconds. A departure makes those a few minutes either side of it likely too."""
@@ -54,38 +62,29 @@ class Learned(Motion, name="learned", reacts=False, random=False):
     def needs_speed(self) -> bool:
         return False
 
+    def mean_speed(self, world: World) -> float:
+        routes = self._routes(world)
+        return self.speed or sum(self._speed_on(it, world) * weight for it, weight in routes) / sum(
+            weight for _, weight in routes
+        )
+
     def cautions(self, chain: Chain) -> Iterable[str]:
-        wakes = [
-            it
-            for route, _ in self._routes(chain.world)
-            for group in _wakes(self.file, self._number(route), chain.world, self.spread)
-            for it in group
-        ]
-        return ashore_caution(float(np.mean([it.ashore for it in wakes])))
+        routes = self._routes(chain.world)
+        return _cautions([it for route, _ in routes for it in self._wakes(route, chain.world)])
 
     def legs(self, world: World) -> Iterator[Leg]:
-        """Each route has a leg for each of a few speeds. A `speed` scales them all to that mean."""
-        for route, weight in self._routes(world):
+        """One for each route. A `speed` scales the times of each to that mean."""
+        routes, speed = self._routes(world), self.mean_speed(world)
+        for (route, weight), departures in zip(routes, self._departures(world), strict=True):
             with under("file"):
-                groups = _wakes(self.file, self._number(route), world, self.spread)
-                ashore_caution(float(np.mean([it.ashore for group in groups for it in group])))
-            trips, pace = self._logbook.trips_of(route), 1.0
-            if self.speed is not None and world.geo:
-                pace = (
-                    world.geo.unit("speed")
-                    * sum(it.seconds for it in trips)
-                    / sum(it.metres for it in trips)
-                )
-            for group in groups:
-                yield _leg(group, weight * len(group) / sum(map(len, groups)), route.to, pace)
-
-    def chain(self, world: World, paces: Sequence[float] = (1.0,)) -> Chain:
-        legs = (
-            dataclasses.replace(it, pace=it.pace * pace)
-            for it in self.legs(world)
-            for pace in paces
-        )
-        return assemble(world, legs, self.speed or 1.0, self._departures(world))
+                wakes = self._wakes(route, world)
+                _cautions(wakes)
+            yield dataclasses.replace(
+                _leg(wakes, route.to),
+                weight=weight,
+                pace=1 / (self._speed_on(route, world) if self.speed else speed),
+                departures=departures,
+            )
 
     def leaving_later(self, steps: int) -> Self:
         return self if self.depart is None else super().leaving_later(steps)
@@ -102,6 +101,14 @@ class Learned(Motion, name="learned", reacts=False, random=False):
 
     def _number(self, route: Route) -> int:
         return self._logbook.routes.index(route)
+
+    def _wakes(self, route: Route, world: World) -> list[Wake]:
+        return _wakes(self.file, self._number(route), world, self.spread)
+
+    def _speed_on(self, route: Route, world: World) -> float:
+        if world.geo is None:
+            raise InputError(NEEDS_REGION, "file")
+        return mean_speed(self._logbook.trips_of(route)) / world.geo.unit("speed")
 
     def _routes(self, world: World) -> list[tuple[Route, float]]:
         """Odds that aren't given are those of the trips at the scenario's times of day."""
@@ -139,15 +146,20 @@ class Learned(Motion, name="learned", reacts=False, random=False):
             return np.ones(1)
         return _by_step(self.file, self._number(route), world)
 
-    def _departures(self, world: World) -> Floats:
-        """All routes share one distribution, which is the mixture of their own."""
+    def _departures(self, world: World) -> list[Floats | None]:
+        """For each route. One asked for at times when it never ran leaves as the rest do."""
+        routes = self._routes(world)
         if not self._follows_timetable(world):
-            return self.departures()
-        timetables = [(self._timetable(it, world), weight) for it, weight in self._routes(world)]
-        departures = sum(it * weight / it.sum() for it, weight in timetables if it.any())
-        if not np.any(departures):
+            return [None] * len(routes)
+        timetables = [(self._timetable(it, world), weight) for it, weight in routes]
+        pooled = sum(it * weight / it.sum() for it, weight in timetables if it.any())
+        if not np.any(pooled):
             raise InputError(NONE_AT_THESE_TIMES)
-        return np.append(0, departures)
+        return [np.append(0, it if it.any() else pooled) for it, _ in timetables]
+
+
+def _cautions(wakes: list[Wake]) -> list[str]:
+    return ashore_caution(float(np.mean([it.ashore for it in wakes])))
 
 
 @functools.lru_cache(maxsize=256)
@@ -161,27 +173,19 @@ def _by_step(file: DataFile, number: int, world: World) -> Floats:
 
 
 @functools.lru_cache(maxsize=128)
-def _wakes(file: DataFile, number: int, world: World, spread: float | None) -> list[list[Wake]]:
-    """A route's trips, from the quickest to the slowest, each also bent a little either way."""
+def _wakes(file: DataFile, number: int, world: World, spread: float | None) -> list[Wake]:
+    """A route's trips, each also bent a little either way."""
     logbook = read_logbook(file)
     route = logbook.routes[number]
-    trips = sorted(logbook.trips_of(route), key=lambda it: it.seconds)
     name = f"a trip from {route.origin} to {route.to}"
-    tracks = [Track.of(world, np.array(trip.fixes), name) for trip in trips]
+    tracks = [Track.of(world, np.array(trip.fixes), name) for trip in logbook.trips_of(route)]
     if spread is None:
         spread = 0.01 * float(
             np.median([np.hypot(*np.diff(it.points, axis=0).T).sum() for it in tracks])
         )
     copies = 2 * (_ENOUGH_WAKES // len(tracks) // 2) + 1
     offsets = spread * ndtri((np.arange(copies) + 0.5) / copies)
-    speeds = min(max(len(tracks) // _TRIPS_A_SPEED, 1), _MOST_SPEEDS)
-    return [
-        [
-            wake_of(world, _bent(tracks[k], offset))
-            for k, offset in itertools.product(group, offsets)
-        ]
-        for group in np.array_split(np.arange(len(tracks)), speeds)
-    ]
+    return [wake_of(world, _bent(*it)) for it in itertools.product(tracks, offsets)]
 
 
 def _bent(track: Track, offset: float) -> Track:
@@ -193,36 +197,37 @@ def _bent(track: Track, offset: float) -> Track:
     return Track(times, points + offset * np.sin(np.pi * times / times[-1])[:, None] * aside)
 
 
-def _leg(wakes: list[Wake], weight: float, destination: str, pace: float) -> Leg:
-    """From each cell it goes on as the trips did, and as soon on average, so mean times hold."""
+def _leg(wakes: list[Wake], destination: str) -> Leg:
+    """It goes on as the trips did that were in the same cell about as long after they left.
+
+    So an express and a stopping service stay apart, as do the ways in to a pier and out again.
+    Each move takes as long on average as theirs did, at a speed of 1.
+    """
     if any(it.cells[0] == it.cells[-1] for it in wakes):
         raise InputError(f"a trip to {destination} is within one cell; use a smaller one", "file")
-    ends = [int(np.argmax(it.cells[1:] == it.cells[-1])) + 1 for it in wakes]
-    pairs = np.concatenate(
-        [
-            np.stack([it.cells[:end], it.cells[1 : end + 1]])
-            for it, end in zip(wakes, ends, strict=True)
-        ],
-        axis=1,
-    )
-    taken = np.concatenate(
-        [np.diff([*it.times[:end], it.times[-1]]) for it, end in zip(wakes, ends, strict=True)]
-    )
+    lengths = np.array([len(it.cells) for it in wakes])
+    lasts = lengths.cumsum() - 1
+    cells = np.concatenate([it.cells for it in wakes])
+    times = np.concatenate([it.times for it in wakes])
+    stages = (_STAGES * times / np.median(times[lasts])).astype(np.int64)
+    stages[lasts] = -1  # passing through its destination is not arriving there
+    (cells, _), states = np.unique([cells, stages], axis=1, return_inverse=True)
+    onward = np.delete(np.arange(len(states)), lasts)
+    taken = times[onward + 1] - times[onward]
     (sources, targets), move, counts = np.unique(
-        pairs, axis=1, return_inverse=True, return_counts=True
+        [states[onward], states[onward + 1]], axis=1, return_inverse=True, return_counts=True
     )
-    starts, from_each = np.unique([it.cells[0] for it in wakes], return_counts=True)
+    starts, from_each = np.unique(states[lasts - lengths + 1], return_counts=True)
     return Leg(
         sources,
         targets,
         chances=counts / np.bincount(sources, counts)[sources],
         start=Start(starts, from_each / from_each.sum()),
-        weight=weight,
-        ends=np.unique([it.cells[-1] for it in wakes]),
+        ends=np.unique(states[lasts]),
         destination=destination,
         # At a speed of 1, a move that makes this much good takes this many steps.
-        progress=np.bincount(move.ravel(), taken) / counts,
+        progress=np.bincount(move, taken) / counts,
         traffic=counts.astype(float),
         least_progress=float(np.quantile(taken, 0.05)) + 1e-9,
-        pace=pace,
+        cells=cells,
     )

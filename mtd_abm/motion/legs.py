@@ -57,6 +57,13 @@ class Leg:
     """A move that makes less good counts as this much, so that no route needs hundreds of ticks."""
     pace: float = 1.0
     """Its speed, as a multiple of the motion's."""
+    departures: Floats | None = None
+    """The relative chance of leaving in each step from 0, if not the motion's `depart`."""
+    cells: Ints | None = None
+    """For a way that depends on more than the cell: the cell of each of the leg's own states.
+
+    Sources, targets, the start and the ends are then numbers of those states.
+    """
 
     @classmethod
     def from_headings(
@@ -82,13 +89,18 @@ class Leg:
         start = start if isinstance(start, Start) else Start.at(world, start)
         return cls(sources[used], np.concatenate(targets)[used], chance[used], start)
 
+    def cells_of(self, states: Ints) -> Ints:
+        return states if self.cells is None else self.cells[states]
+
     def lengths(self, world: World) -> Floats:
-        (x0, y0), (x1, y1) = (np.divmod(end, world.height) for end in (self.sources, self.targets))
+        (x0, y0), (x1, y1) = (
+            np.divmod(self.cells_of(end), world.height) for end in (self.sources, self.targets)
+        )
         return np.asarray(np.hypot(x1 - x0, y1 - y0))
 
     def check(self, world: World) -> None:
         """Refuse chances that aren't chances, and moves onto or over land."""
-        for cells in (self.sources, self.targets, self.start.cells, self.ends):
+        for cells in map(self.cells_of, (self.sources, self.targets, self.start.cells, self.ends)):
             if cells.size and not 0 <= cells.min() <= cells.max() < world.water.size:
                 raise InputError("a move or a start is off the map")
             if not (wet := world.water.ravel()[cells]).all():
@@ -98,11 +110,12 @@ class Leg:
                 raise InputError("chances should be 0 or more, and sum to 1 for each cell")
         totals = np.bincount(self.sources, self.chances)[self.sources]
         if (wrong := np.abs(totals - 1) > 1e-9).any():
-            cell, total = list(world.cell(self.sources[wrong.argmax()])), totals[wrong.argmax()]
+            cell = list(world.cell(self.cells_of(self.sources)[wrong.argmax()]))
+            total = totals[wrong.argmax()]
             raise InputError(f"the chances of the moves from {cell} sum to {total:.6g}, not 1")
         starts, ends = (
             np.column_stack(np.divmod(cells, world.height)).astype(float)
-            for cells in (self.sources, self.targets)
+            for cells in map(self.cells_of, (self.sources, self.targets))
         )
         if not (clear := clear_lines(world.water, world.cost, starts, ends)).all():
             start, end = (points[clear.argmin()].astype(int).tolist() for points in (starts, ends))

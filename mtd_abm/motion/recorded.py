@@ -113,7 +113,7 @@ class Recorded(Motion, name="recorded", reacts=False, random=False):
             moves[order][:, order],
             destinations,
             Clock(ticks, continuous=True),
-            self.departures(),
+            self.departures()[None],
         )
 
 

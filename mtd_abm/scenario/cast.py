@@ -101,6 +101,8 @@ class Cast:
                 raise InputError("is listed twice", "later", number, "encounter")
             if change.encounter <= last:
                 schedule[change.encounter] = changed
+        if target.evades and not all(self.motion_of(it).steers for it in schedule.values()):
+            raise InputError("a target that drifts or follows a recorded track can't", "evades")
         decoys = {}
         for decoy, overlay in target.decoys.items():
             with validating("decoys", decoy):
@@ -112,7 +114,9 @@ class Cast:
             it.to == name for it in settings.reports.values()
         )
         thinks = informed or target.sensor or target.evades or target.believes or target.biases
-        optics = self._optics(target.sensor, target.pattern.speed) if target.sensor else None
+        optics = None
+        if target.sensor:
+            optics = self._optics(target.sensor, target.pattern.mean_speed(self._world))
         premises = self._about_searchers(target) if thinks else {}
         return TargetRole(target, chain(target.pattern), schedule, decoys, optics, premises)
 

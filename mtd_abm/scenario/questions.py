@@ -58,11 +58,11 @@ def question_of(
             raise InputError(f"the pattern of '{report.about}' has no destination", "about")
         answers = len({*ports, *filter(None, role.actual.destinations)})
         return Question(report, ports, answers if report.claim is None else 1)
-    steps = tuple(np.flatnonzero(role.pattern.departures).tolist())
+    steps = tuple(np.flatnonzero(role.pattern.departures()).tolist())
     if len(steps) < 2:
         problem = f"everyone expects '{report.about}' to depart at step {steps[0]}"
         raise InputError(f"{problem}; give its pattern 'depart: [earliest, latest]'", "about")
-    answers = len({*steps, *np.flatnonzero(role.actual.departures).tolist()})
+    answers = len({*steps, *np.flatnonzero(role.actual.departures()).tolist()})
     return Question(report, steps, answers if report.claim is None else 1)
 
 

@@ -106,7 +106,8 @@ class CarriedTruth(Truth):
         return cloud.chain.by_cell(cloud.given_present())
 
     def departures(self, target: str) -> Floats:
-        return self._clouds[target].chain.departures
+        cloud = self._clouds[target]
+        return cloud.chain.departures(cloud.mass)
 
     def weigh_modes(self, target: str, factors: Floats) -> None:
         self._clouds[target].weigh(factors)
@@ -117,7 +118,9 @@ class CarriedTruth(Truth):
 
     def weigh_departures(self, target: str, factors: Floats) -> None:
         cloud = self._clouds[target]
-        cloud.chain = cloud.trail.chain = cloud.chain.departing_by(cloud.chain.departures * factors)
+        cloud.chain, by_mode = cloud.chain.given_departures(factors)
+        cloud.trail.chain = cloud.chain
+        cloud.weigh(by_mode / (by_mode @ self.modes(target)))
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         if self.unfinished < TAIL and (self._in_tail or step <= self._tail_starts_by):

@@ -40,7 +40,7 @@ class DrawnTruth(Truth):
 
     def departures(self, target: str) -> Floats:
         runner = self.runners[target]
-        return np.eye(1, len(runner.chain.departures), runner.departure).ravel()
+        return np.eye(1, runner.chain.timetable.shape[1], runner.departure).ravel()
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         present = [it for it in self.runners.values() if it.status == "at_large"]

@@ -82,7 +82,8 @@ class Experience:
             *(dataclasses.replace(leg, weight=leg.weight * scale) for leg in legs),
             dataclasses.replace(haunts, weight=float(lesson.sum())),
         ]
-        return premise._replace(assumed=assemble(world, legs, motion.speed, motion.departures()))
+        taught = assemble(world, legs, motion.mean_speed(world), motion.departures())
+        return premise._replace(assumed=taught)
 
 
 def _modes(belief: Belief, step: int, landing: str | None) -> Floats:

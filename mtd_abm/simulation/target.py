@@ -59,7 +59,7 @@ class Target(Decoy, Knowing):
     def helm(self) -> Helm:
         motion = self.model.case.cast.motion_of(self.runner.chain)
         world = motion.own_world(self.model.world).at(self.model.now)
-        return Helm.make(world, motion.speed, getattr(motion, "moves", 8))
+        return Helm.make(world, motion.mean_speed(self.model.world), getattr(motion, "moves", 8))
 
     def move(self) -> None:
         evasion = self.role.settings.evades

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
@@ -45,6 +46,11 @@ class Trip(Settings):
         return sum(metres(*one[1:], *other[1:]) for one, other in itertools.pairwise(self.fixes))
 
 
+def mean_speed(trips: Sequence[Trip]) -> float:
+    """In metres a second, with stops on the way included."""
+    return sum(it.metres for it in trips) / sum(it.seconds for it in trips)
+
+
 class Route(Settings):
     origin: Annotated[Name, Field(alias="from")]
     to: Name
@@ -74,10 +80,7 @@ class Logbook(Settings, Displayed):
                 "to": route.to,
                 "trips": route.count,
                 "minutes": float(np.median([it.seconds for it in trips])) / 60,
-                "knots": sum(it.metres for it in trips)
-                / sum(it.seconds for it in trips)
-                * HOUR
-                / MILE,
+                "knots": mean_speed(trips) * HOUR / MILE,
             }
             for route in self.routes
             for trips in [self.trips_of(route)]

@@ -1,10 +1,23 @@
 """Learned patterns and recorded tracks, as motions."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import mtd_abm as mtd
-from tests.helpers import MIDDLE, assert_agree, away, cloud, evaluate, miles_between, played, sea
-from tests.tracks.harbour import BEND, PORTS
+from tests.helpers import (
+    MIDDLE,
+    assert_agree,
+    away,
+    cloud,
+    evaluate,
+    miles_between,
+    played,
+    sea,
+    stepped,
+    unobserved,
+)
+from tests.tracks.harbour import BEND, DAY, PORTS, fixes_along
 
 REGION = {"west": -40.1, "south": 29.97, "east": -39.9, "north": 30.13}
 WATCH = {"start": BEND, "sensor": {"type": "disc", "range": "0.5 nmi"}}
@@ -35,6 +48,36 @@ def test_a_learned_pattern_keeps_the_odds_the_routes_and_the_times(files, cell):
     assert evaluate(north).duration.value == pytest.approx(42.4 + 0.5, abs=1.2)
 
 
+def learned_from(ways, folder):
+    rng, rows = np.random.default_rng(0), []
+    for vessel, way in enumerate(ways):
+        rows += [(vessel, *it) for it in fixes_along([MIDDLE, *way, way[-1]], DAY, rng)]
+    pd.DataFrame(rows, columns=["id", "time", "lat", "lon"]).to_csv(folder / "f.csv", index=False)
+    mtd.learn(folder / "f.csv", ports=PORTS).save(folder / "pattern.json")
+    return {"type": "learned", "file": folder / "pattern.json"}
+
+
+def test_the_way_in_to_a_pier_is_not_mixed_with_the_way_out(tmp_path):
+    fork = away(0, 2)
+    pier = away(270, 2, fork)
+    case = harbour(learned_from([[fork, pier, fork, PORTS["north"]]] * 4, tmp_path))
+    for minute, place in ((15, away(270, 1, fork)), (25, away(270, 1, fork)), (40, away(0, 4))):
+        centre, spread = cloud(case, minute)
+        assert miles_between(centre, place) < 0.25
+        assert np.trace(spread) < 0.8**2
+    assert evaluate(case).duration.value == pytest.approx(50.5, abs=1.5)
+
+
+def test_an_express_and_a_stopping_service_stay_apart(tmp_path):
+    express, stopping = [PORTS["north"]], [*[away(0, 1)] * 5, PORTS["north"]]
+    case = harbour(learned_from([express, stopping, stopping], tmp_path))
+    by_row = unobserved(case, 23).sum(axis=0)
+    miles = np.array(
+        [miles_between(MIDDLE, dict(case.world.geo.fix_of((48, y)))) for y in range(len(by_row))]
+    )
+    assert by_row[abs(miles - 4.6) < 1.2].sum() == pytest.approx(1 / 3, abs=0.05)
+
+
 def test_its_keys_can_be_laid_over_like_any_others(files):
     actual = {"to": {"east": 1}, "speed": "6 kn", "depart": "10 min"}
     case = harbour(None, targets={"boat": {"pattern": learned(files), "actual": actual}})
@@ -48,6 +91,61 @@ def test_it_departs_at_the_trips_times_of_day(files):
     assert evaluate(case).duration.value == pytest.approx(40 + 20, abs=2)
     with pytest.raises(mtd.InputError, match="no trip left at these times of day"):
         harbour(learned(files), begins="2027-01-01 22:00")
+
+
+def two_sailings(files, searcher=WATCH, **keys):
+    """One north after 30 minutes, and one east after 90."""
+    keys = {"begins": "2027-01-01 07:30", "steps": "2 h", "step": "2 min"} | keys
+    return harbour(learned(files), searcher, "400 m", **keys)
+
+
+def test_each_route_keeps_its_own_times_of_day(files):
+    result = evaluate(two_sailings(files))
+    assert result.curve.value[75 // 2] == pytest.approx(0.5, abs=0.02)
+    assert result.time_to_detect.value == pytest.approx((30 + 21 - 2.5) / 2, abs=1.5)
+
+
+@pytest.mark.parametrize(("claim", "port"), [("30 min", "north"), ("90 min", "east")])
+def test_a_tip_on_the_departure_tells_the_port(files, claim, port):
+    tip = {"about": "boat", "to": "probe", "says": "departure", "accuracy": 1, "claim": claim}
+    model = stepped(two_sailings(files, reports={"tip": tip | {"step": 1}}), 1)
+    assert model["probe"].belief().destinations[port] == pytest.approx(1)
+
+
+def test_the_truth_follows_a_tip_on_the_departure_to_its_port(files):
+    tip = {"about": "boat", "to": "probe", "says": "departure", "accuracy": 0.8, "step": 1}
+    searcher = WATCH | {"start": away(45, 4), "speed": "9 kn", "policy": "rbe"}
+    case = two_sailings(files, searcher, reports={"tip": tip}, step="5 min")
+    exact = evaluate(case)
+    assert exact.method == "exact"
+    assert exact.figures["share[boat to east]"].value == pytest.approx(0.5, abs=0.01)
+    assert_agree(evaluate(case, method="sample", runs=200), exact, ["p_detect", "duration"])
+
+
+@pytest.mark.parametrize("cell", ["150 m", "400 m"])
+def test_an_evader_keeps_the_speed_that_was_learned(files, cell):
+    boat = {"pattern": learned(files, to="east"), "evades": True}
+    case = harbour(None, WATCH, cell, targets={"boat": boat})
+    knots = mtd.SearchModel(case)["boat"].helm().speed * case.world.geo.miles * 60
+    assert knots == pytest.approx(12, rel=0.03)
+
+
+def test_a_recorded_track_cannot_evade(files):
+    boat = {"pattern": learned(files), "actual": {"type": "recorded", "file": files[0]}}
+    with pytest.raises(mtd.InputError, match=r"evades: a target that .* recorded track can't"):
+        harbour(None, WATCH, targets={"boat": boat | {"evades": True}})
+
+
+def test_a_patrol_s_learned_pattern_keeps_its_speed_through_a_campaign(files):
+    boat = {"pattern": learned(files, to="north"), "sensor": {"type": "disc", "range": "1 nmi"}}
+    patrol = WATCH | {"pattern": learned(files, to="east")}
+    case = harbour(None, patrol, targets={"boat": boat}, campaign={"encounters": 2})
+    chain = mtd.SearchModel(case)["boat"].beliefs["probe"].premise.assumed
+    assert chain.destinations == ("east", None), "its route, and the haunt that it was seen in"
+    *_, mass = chain.unobserved(chain.start(), 1, 10)
+    chain.weigh_modes(mass, np.array([1.0, 0.0]))
+    peak = np.unravel_index(chain.by_cell(mass).argmax(), case.world.size)
+    assert miles_between(dict(case.world.geo.fix_of(peak)), away(90, 2)) < 0.25
 
 
 def test_a_tip_works_on_it_and_exact_agrees_with_sampling(files):
