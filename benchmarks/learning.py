@@ -6,6 +6,7 @@ The fixes are AIS from New York harbour for 1-7 December 2020, from the package 
 The land is NYC City Planning's borough boundaries.
 """
 
+import itertools
 import resource
 import subprocess
 import sys
@@ -16,8 +17,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import sem
 
 import mtd_abm as mtd
+from mtd_abm.tracks.logbook import mean_speed
 
 PORTS = {
     "Pier 11": {"lat": 40.7030, "lon": -74.0055},
@@ -26,6 +29,9 @@ PORTS = {
     "Paulus Hook": {"lat": 40.7135, "lon": -74.0320},
 }
 CELL, STEP, SPLIT = 100, 30, "2020-12-06 00:00"
+ERRORS = "to the mean", "to a draw", "energy score"
+SCOPES = "at sea", "all", "mixed"
+"""The boats in the forecast and the truth. A mixed forecast has all, and its truth those at sea."""
 
 
 def harbour(land: str, pattern: dict[str, Any], **keys: Any) -> mtd.Scenario:
@@ -37,40 +43,43 @@ def harbour(land: str, pattern: dict[str, Any], **keys: Any) -> mtd.Scenario:
 
 def shortest_routes(logbook: mtd.Logbook) -> dict[str, Any]:
     """The same odds on the ports, and the same mean speed."""
-    speed = sum(it.metres for it in logbook.trips) / sum(it.seconds for it in logbook.trips)
+    speed = mean_speed(logbook.trips)
     odds = {route.to: route.count for route in logbook.routes}
     return {"type": "transit", "from": "Pier 11", "to": odds, "speed": f"{speed} m/s"}
 
 
-def predictions(scenario: mtd.Scenario) -> Any:
-    """Draws of its position in metres, as [step, draw]. What has arrived stays at its port."""
+def forecast(scenario: mtd.Scenario, with_arrived: bool) -> Any:
+    """Draws of its position in metres, as [step, draw]: at sea, or with what has arrived too."""
     chain, world = scenario.cast.targets["ferry"].actual, scenario.world
     mass, docked, draws, rng = chain.start(), np.zeros(world.size), [], np.random.default_rng(0)
     for step in range(1, scenario.settings.steps + 1):
-        grid, gone = chain.by_cell(mass) + docked, mass.gone.copy()
-        draws.append(CELL * rng.choice(np.argwhere(grid) @ (1, 1j), 2000, p=grid[grid > 0]))
+        grid, gone = chain.by_cell(mass), mass.gone.copy()
+        if with_arrived or not grid.any():
+            grid += docked
+        chances = grid[grid > 0] / grid.sum()
+        draws.append(CELL * rng.choice(np.argwhere(grid) @ (1, 1j), 2000, p=chances))
         mass = chain.after_step(mass, step)
         for port, chance in zip(chain.destinations, mass.gone - gone, strict=True):
             docked[world.ports[str(port)]] += chance
     return np.array(draws)
 
 
-def errors(scenario: mtd.Scenario, later: mtd.Logbook, told: bool) -> Any:
-    """Means over each trip's steps, and then over the trips. With `told`, its port is known."""
+def errors(scenario: mtd.Scenario, later: mtd.Logbook, told: bool, scope: str) -> Any:
+    """For each trip, the mean of each of the `ERRORS` over its steps. `told` gives its port."""
     geo, found = scenario.world.geo, []
     assert geo is not None
     for route in later.routes:
-        draws = predictions(
-            scenario.replace({"targets.ferry.pattern.to": route.to} if told else {})
-        )
+        case = scenario.replace({"targets.ferry.pattern.to": route.to} if told else {})
+        draws = forecast(case, with_arrived=scope != "at sea")
         for trip in later.trips_of(route):
             seconds, lat, lon = np.transpose(trip.fixes)
             x, y = geo.point(lat, lon)
-            path = CELL * np.interp(np.arange(0, trip.seconds, STEP), seconds, x + 1j * y)
+            moments = np.arange(0, 45 * 60 if scope == "all" else trip.seconds, STEP)
+            path = CELL * np.interp(moments, seconds, x + 1j * y)
             offsets = draws[: len(path)] - path[: len(draws), None]
             distance, width = abs(offsets).mean(), abs(np.diff(offsets)).mean()
-            found.append((abs(offsets.mean(axis=1)).mean(), distance - width / 2, distance))
-    return np.mean(found, axis=0)
+            found.append((abs(offsets.mean(axis=1)).mean(), distance, distance - width / 2))
+    return np.array(found)
 
 
 def detection(scenario: mtd.Scenario, truth: Path, policy: Any) -> float:
@@ -92,14 +101,21 @@ def predict(fixes: str, land: str, folder: Path) -> None:
     earlier.save(folder / "earlier.json")
     later.save(folder / "later.json")
     print(earlier, later)
-    print("| pattern | port unknown, then known: to the mean, energy, to a draw | rbe | planner |")
-    learned = {"type": "learned", "file": str(folder / "earlier.json")}
-    for name, pattern in (("learned", learned), ("shortest routes", shortest_routes(earlier))):
-        scenario = harbour(land, pattern)
-        row = [f"{it:.0f}" for told in (False, True) for it in errors(scenario, later, told)]
-        for policy in ("rbe", {"type": "planner", "effort": 0}):
-            row.append(f"{detection(scenario, folder / 'later.json', policy):.1%}")
-        print(f"| {name} | {' | '.join(row)} |", flush=True)
+    learned = harbour(land, {"type": "learned", "file": str(folder / "earlier.json")})
+    shortest = harbour(land, shortest_routes(earlier))
+    print("| scope | port | error | learned | shortest | gain, and its standard error |")
+    for scope, told in itertools.product(SCOPES, (False, True)):
+        ours, theirs = (errors(it, later, told, scope).T for it in (learned, shortest))
+        for name, one, other in zip(ERRORS, ours, theirs, strict=True):
+            print(
+                f"| {scope} | {'known' if told else 'unknown'} "
+                f"| {name} | {one.mean():.0f} | {other.mean():.0f} "
+                f"| {(other - one).mean():.0f} ± {sem(other - one):.0f} |"
+            )
+    print("| policy | learned | shortest |")
+    for policy in ({"type": "rbe"}, {"type": "planner", "effort": 0}):
+        row = (f"{detection(it, folder / 'later.json', policy):.1%}" for it in (learned, shortest))
+        print(f"| {policy['type']} | {' | '.join(row)} |", flush=True)
 
 
 def large_file(fixes: str, folder: Path, rows: int = 10_000_000) -> None:
