@@ -114,8 +114,8 @@ def test_a_tip_on_the_departure_tells_the_port(files, claim, port):
 
 def test_the_truth_follows_a_tip_on_the_departure_to_its_port(files):
     tip = {"about": "boat", "to": "probe", "says": "departure", "accuracy": 0.8, "step": 1}
-    searcher = WATCH | {"start": away(45, 4), "speed": "9 kn", "policy": "rbe"}
-    case = two_sailings(files, searcher, reports={"tip": tip}, step="5 min")
+    too_slow_for_both = WATCH | {"start": away(45, 4), "speed": "4 kn", "policy": "rbe"}
+    case = two_sailings(files, too_slow_for_both, reports={"tip": tip}, step="5 min")
     exact = evaluate(case)
     assert exact.method == "exact"
     assert exact.figures["share[boat to east]"].value == pytest.approx(0.5, abs=0.01)
