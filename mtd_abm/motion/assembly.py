@@ -40,7 +40,8 @@ def assemble(world: World, legs: Iterable[Leg], speed: float | None, departures:
     blocks = _blocks(world, legs, speed)
     clock, timetable = _clock(blocks, speed), _timetable(blocks, departures)
     states, moves = _join(blocks, speed, clock, timetable)
-    return Chain(world, states, moves, [it.destination for it in blocks], clock, timetable)
+    destinations = [it.destination for it in blocks]
+    return Chain(world, states, moves, destinations, clock, timetable, _speeds(blocks, speed))
 
 
 def assemble_varying(
@@ -61,7 +62,8 @@ def assemble_varying(
             raise PartError("a motion's legs should cover the same cells in every step")
         return moves
 
-    chain = VaryingChain(world, states, moves, [it.destination for it in blocks], clock, timetable)
+    destinations, speeds = [it.destination for it in blocks], _speeds(blocks, speed)
+    chain = VaryingChain(world, states, moves, destinations, clock, timetable, speeds)
     return chain.following(moves_in, lambda step, tick: period_of(step))
 
 
@@ -112,6 +114,10 @@ def _clock(blocks: list[_Block], speed: float | None) -> Clock:
     if speed is None:
         return Clock()
     return Clock(max(_ticks_needed(it, speed * it.pace) for it in blocks), continuous=True)
+
+
+def _speeds(blocks: list[_Block], speed: float | None) -> list[float]:
+    return [] if speed is None else [speed * it.pace for it in blocks]
 
 
 def _timetable(blocks: list[_Block], departures: Floats) -> Floats:

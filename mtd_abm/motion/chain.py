@@ -52,8 +52,10 @@ class Chain(Shared):
         destinations: Sequence[str | None],
         clock: Clock,
         timetable: Floats,
+        speeds: Sequence[float] = (),
     ) -> None:
         self.world = world
+        self._speeds = tuple(speeds)
         self.clock = clock
         self.destinations = tuple(destinations)
         """The destination of each mode, where it has one."""
@@ -123,6 +125,10 @@ class Chain(Shared):
     def is_waiting(self, state: int) -> bool:
         return bool(self._phases.item(state) == WAITING)
 
+    def speed_of(self, state: int) -> float | None:
+        """The cells made good in a step by a target in this state's mode, if it has a speed."""
+        return self._speeds[self.modes.item(state)] if self._speeds else None
+
     def goal_of(self, mode: int) -> Cell | None:
         """A cell where a target in this mode arrives, if it ever does."""
         ends = self.arrivals[self.modes[self.arrivals] == mode]
@@ -141,7 +147,7 @@ class Chain(Shared):
         chances = weighed.sum(axis=1, keepdims=True)
         timetable = np.divide(weighed, chances, out=self.timetable.copy(), where=chances > 0)
         twin = _with_timetable(self, timetable.tobytes())
-        return twin, np.resize(chances, len(self.destinations))
+        return twin, self._for_each_mode(chances[:, 0])
 
     def cell_of(self, state: int) -> Cell:
         return divmod(self.cells.item(state), self.world.height)
@@ -211,7 +217,10 @@ class Chain(Shared):
 
     def _departing(self, states: Ints, step: int, tick: int) -> Floats:
         leaving = self._leaving[:, min(step, self._leaving.shape[1] - 1)] * (tick == 0)
-        return np.asarray(leaving.take(self.modes[states], mode="clip"))
+        return self._for_each_mode(leaving)[self.modes[states]]
+
+    def _for_each_mode(self, by_row: Floats) -> Floats:
+        return np.broadcast_to(by_row, len(self.destinations))
 
     def _moves_in(self, step: int, tick: int) -> Transitions:
         return self._moves

@@ -14,10 +14,11 @@ from scipy.special import ndtri
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, File
-from mtd_abm.core.settings import Distance, Name, Weight
+from mtd_abm.core.settings import Distance, Name, Speed, Steps, Weight
 from mtd_abm.motion.base import Departure, Motion
 from mtd_abm.motion.chain import Chain
-from mtd_abm.motion.legs import Leg, Start
+from mtd_abm.motion.legs import Leg
+from mtd_abm.motion.traffic import leg_of
 from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
 from mtd_abm.tracks.logbook import (
     DAY,
@@ -30,8 +31,6 @@ from mtd_abm.tracks.logbook import (
 from mtd_abm.world.geo import NEEDS_REGION
 from mtd_abm.world.grid import World
 
-_STAGES = 16
-"""How many parts of a usual trip's time are told apart. More add states, and predict no better."""
 _ENOUGH_WAKES = 300
 _TIMETABLE_BLUR = 300
 """In seconds. A departure makes those a few minutes either side of it likely too."""
@@ -56,6 +55,10 @@ class Learned(Motion, name="learned", reacts=False, random=False):
     """The same, for the destination. By default, as often as trips from its origin went there."""
     depart: Departure | None = None  # type: ignore[assignment]
     """By default at the trips' own times of day, if the scenario has a `begins`; else at once."""
+    late: Steps = 0
+    """It may leave up to this many steps after its time, each as likely."""
+    speed: Speed | None = None
+    """Each route's times are scaled to this mean. By default, they are the trips' own."""
     spread: Distance | None = None
     """How far new trips may stray from those seen. By default, 1% of a route's length."""
 
@@ -73,21 +76,23 @@ class Learned(Motion, name="learned", reacts=False, random=False):
         return _cautions([it for route, _ in routes for it in self._wakes(route, chain.world)])
 
     def legs(self, world: World) -> Iterator[Leg]:
-        """One for each route. A `speed` scales the times of each to that mean."""
         routes, speed = self._routes(world), self.mean_speed(world)
         for (route, weight), departures in zip(routes, self._departures(world), strict=True):
             with under("file"):
                 wakes = self._wakes(route, world)
                 _cautions(wakes)
+            its_speed = self._speed_on(route, world)
             yield dataclasses.replace(
-                _leg(wakes, route.to),
+                leg_of(wakes, route.to, its_speed),
                 weight=weight,
-                pace=1 / (self._speed_on(route, world) if self.speed else speed),
+                pace=1 if self.speed else its_speed / speed,
                 departures=departures,
             )
 
     def leaving_later(self, steps: int) -> Self:
-        return self if self.depart is None else super().leaving_later(steps)
+        if self.depart is not None:
+            return super().leaving_later(steps)
+        return self.model_copy(update={"late": self.late + steps})
 
     def to_any_port(self, world: World) -> Self:
         starts = {route.origin for route, _ in self._routes(world)}
@@ -150,12 +155,15 @@ class Learned(Motion, name="learned", reacts=False, random=False):
         """For each route. One asked for at times when it never ran leaves as the rest do."""
         routes = self._routes(world)
         if not self._follows_timetable(world):
-            return [None] * len(routes)
+            return [self._delayed(self.departures()) if self.late else None] * len(routes)
         timetables = [(self._timetable(it, world), weight) for it, weight in routes]
         pooled = sum(it * weight / it.sum() for it, weight in timetables if it.any())
         if not np.any(pooled):
             raise InputError(NONE_AT_THESE_TIMES)
-        return [np.append(0, it if it.any() else pooled) for it, _ in timetables]
+        return [self._delayed(np.append(0, it if it.any() else pooled)) for it, _ in timetables]
+
+    def _delayed(self, departures: Floats) -> Floats:
+        return np.convolve(departures, np.ones(self.late + 1))
 
 
 def _cautions(wakes: list[Wake]) -> list[str]:
@@ -195,39 +203,3 @@ def _bent(track: Track, offset: float) -> Track:
     points = np.column_stack([np.interp(times, track.times, axis) for axis in track.points.T])
     aside = np.array([-dy, dx]) / (np.hypot(dx, dy) or 1)
     return Track(times, points + offset * np.sin(np.pi * times / times[-1])[:, None] * aside)
-
-
-def _leg(wakes: list[Wake], destination: str) -> Leg:
-    """It goes on as the trips did that were in the same cell about as long after they left.
-
-    So an express and a stopping service stay apart, as do the ways in to a pier and out again.
-    Each move takes as long on average as theirs did, at a speed of 1.
-    """
-    if any(it.cells[0] == it.cells[-1] for it in wakes):
-        raise InputError(f"a trip to {destination} is within one cell; use a smaller one", "file")
-    lengths = np.array([len(it.cells) for it in wakes])
-    lasts = lengths.cumsum() - 1
-    cells = np.concatenate([it.cells for it in wakes])
-    times = np.concatenate([it.times for it in wakes])
-    stages = (_STAGES * times / np.median(times[lasts])).astype(np.int64)
-    stages[lasts] = -1  # passing through its destination is not arriving there
-    (cells, _), states = np.unique([cells, stages], axis=1, return_inverse=True)
-    onward = np.delete(np.arange(len(states)), lasts)
-    taken = times[onward + 1] - times[onward]
-    (sources, targets), move, counts = np.unique(
-        [states[onward], states[onward + 1]], axis=1, return_inverse=True, return_counts=True
-    )
-    starts, from_each = np.unique(states[lasts - lengths + 1], return_counts=True)
-    return Leg(
-        sources,
-        targets,
-        chances=counts / np.bincount(sources, counts)[sources],
-        start=Start(starts, from_each / from_each.sum()),
-        ends=np.unique(states[lasts]),
-        destination=destination,
-        # At a speed of 1, a move that makes this much good takes this many steps.
-        progress=np.bincount(move, taken) / counts,
-        traffic=counts.astype(float),
-        least_progress=float(np.quantile(taken, 0.05)) + 1e-9,
-        cells=cells,
-    )

@@ -33,6 +33,8 @@ class _Voyage(NamedTuple):
     destination: str | None
     silence: float = 0.0
     """The longest time between its fixes, in hours."""
+    departs: int | None = None
+    """The step in which it leaves, if it keeps its time of day."""
 
 
 class Recorded(Motion, name="recorded", reacts=False, random=False):
@@ -113,8 +115,13 @@ class Recorded(Motion, name="recorded", reacts=False, random=False):
             moves[order][:, order],
             destinations,
             Clock(ticks, continuous=True),
-            self.departures()[None],
+            self._timetable(voyages),
         )
+
+    def _timetable(self, voyages: list[_Voyage]) -> Floats:
+        if not (steps := [it.departs for it in voyages if it.departs]):
+            return self.departures()[None]
+        return np.equal.outer(steps, np.arange(max(steps) + 1)).astype(float)
 
 
 def _ticked(wake: Wake, ticks: int, horizon: int) -> Ints:
@@ -141,10 +148,12 @@ def _voyages(motion: Recorded, world: World) -> list[_Voyage]:
         wait = trip.wait_from(geo.begins) / geo.step if geo and motion.depart is None else 0
         if motion.trip in (None, number) and wait < world.horizon:
             wake = wake_of(world, Track.of(world, np.array(trip.fixes), f"trip {number}"))
-            if wait:
-                cells, times = np.append(wake.cells[0], wake.cells), np.append(0, wait + wake.times)
+            if late := wait % 1:
+                cells, times = np.append(wake.cells[0], wake.cells), np.append(0, late + wake.times)
                 wake = wake._replace(cells=cells, times=times)
-            voyages.append(_Voyage(wake, weights.get((trip.origin, trip.to), 0), trip.to))
+            departs = 1 + int(wait) if motion.depart is None else None
+            weight = weights.get((trip.origin, trip.to), 0)
+            voyages.append(_Voyage(wake, weight, trip.to, departs=departs))
     if not voyages:
         raise InputError(NONE_AT_THESE_TIMES)
     return voyages

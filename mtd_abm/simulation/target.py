@@ -57,9 +57,10 @@ class Target(Decoy, Knowing):
         return self.model.truth.runners[self.name]
 
     def helm(self) -> Helm:
-        motion = self.model.case.cast.motion_of(self.runner.chain)
+        chain = self.runner.chain
+        motion = self.model.case.cast.motion_of(chain)
         world = motion.own_world(self.model.world).at(self.model.now)
-        return Helm.make(world, motion.mean_speed(self.model.world), getattr(motion, "moves", 8))
+        return Helm.make(world, chain.speed_of(self.runner.state), getattr(motion, "moves", 8))
 
     def move(self) -> None:
         evasion = self.role.settings.evades

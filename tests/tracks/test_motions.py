@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import mtd_abm as mtd
+from mtd_abm.belief.biases import Doubt
 from tests.helpers import (
     MIDDLE,
     assert_agree,
@@ -78,6 +79,25 @@ def test_an_express_and_a_stopping_service_stay_apart(tmp_path):
     assert by_row[abs(miles - 4.6) < 1.2].sum() == pytest.approx(1 / 3, abs=0.05)
 
 
+def test_a_long_stop_lasts_about_as_long_as_it_did(tmp_path):
+    three_hours_at_anchor = [*[away(0, 3)] * 37, PORTS["north"]]
+    case = harbour(learned_from([three_hours_at_anchor], tmp_path), steps="6 h")
+    assert evaluate(case).duration.value == pytest.approx(210.5, abs=2)
+    assert unobserved(case, 150).sum() > 0.98
+    assert unobserved(case, 270).sum() < 0.02
+
+
+def test_an_evader_keeps_the_speed_of_its_own_route(tmp_path):
+    slow = [*[away(90, 2)] * 5, PORTS["east"]]
+    boat = {"pattern": learned_from([[PORTS["north"]], slow], tmp_path), "evades": True}
+    case, knots = harbour(None, WATCH, targets={"boat": boat}), {}
+    for seed in range(6):
+        boat = mtd.SearchModel(case, seed)["boat"]
+        port = boat.runner.chain.destinations[boat.runner.mode]
+        knots[port] = boat.helm().speed * case.world.geo.miles * 60
+    assert knots == pytest.approx({"north": 12, "east": 6}, rel=0.06)
+
+
 def test_its_keys_can_be_laid_over_like_any_others(files):
     actual = {"to": {"east": 1}, "speed": "6 kn", "depart": "10 min"}
     case = harbour(None, targets={"boat": {"pattern": learned(files), "actual": actual}})
@@ -112,6 +132,27 @@ def test_a_tip_on_the_departure_tells_the_port(files, claim, port):
     assert model["probe"].belief().destinations[port] == pytest.approx(1)
 
 
+def test_a_true_tip_on_a_recorded_trip_gives_its_time(files):
+    tip = {"about": "boat", "to": "probe", "says": "departure", "accuracy": 1, "step": 1}
+    for trip, port in ((2, "north"), (9, "east")):
+        actual = {"type": "recorded", "file": files[0], "trip": trip}
+        boat = {"pattern": learned(files), "actual": actual}
+        model = stepped(two_sailings(files, targets={"boat": boat}, reports={"tip": tip}), 1)
+        assert model["probe"].belief().destinations[port] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("keys", [{}, {"begins": "2027-01-01 08:30", "steps": "55 min"}])
+def test_it_may_leave_late_and_doubt_thinks_of_that(files, keys):
+    def mean_departure(chain):
+        return chain.departures() @ np.arange(chain.timetable.shape[1])
+
+    case, late = (harbour(learned(files, late=it), **keys) for it in (0, "20 min"))
+    role = case.cast.targets["boat"]
+    doubted = Doubt(later=20, ports=False).widened(role.settings.pattern, case.world)
+    for chain in (late.cast.targets["boat"].actual, doubted):
+        assert mean_departure(chain) == pytest.approx(mean_departure(role.actual) + 10)
+
+
 def test_the_truth_follows_a_tip_on_the_departure_to_its_port(files):
     tip = {"about": "boat", "to": "probe", "says": "departure", "accuracy": 0.8, "step": 1}
     too_slow_for_both = WATCH | {"start": away(45, 4), "speed": "4 kn", "policy": "rbe"}
@@ -120,14 +161,6 @@ def test_the_truth_follows_a_tip_on_the_departure_to_its_port(files):
     assert exact.method == "exact"
     assert exact.figures["share[boat to east]"].value == pytest.approx(0.5, abs=0.01)
     assert_agree(evaluate(case, method="sample", runs=200), exact, ["p_detect", "duration"])
-
-
-@pytest.mark.parametrize("cell", ["150 m", "400 m"])
-def test_an_evader_keeps_the_speed_that_was_learned(files, cell):
-    boat = {"pattern": learned(files, to="east"), "evades": True}
-    case = harbour(None, WATCH, cell, targets={"boat": boat})
-    knots = mtd.SearchModel(case)["boat"].helm().speed * case.world.geo.miles * 60
-    assert knots == pytest.approx(12, rel=0.03)
 
 
 def test_a_recorded_track_cannot_evade(files):
