@@ -123,21 +123,28 @@ def _starter(logbook: "mtd.Logbook") -> str:
     import statistics
 
     from mtd_abm.plots.logbook import region_round
+    from mtd_abm.tracks.cleaning import metres
 
     def rounded(number: float) -> str:
         return f"{max(float(f'{number:.1g}'), 1):.0f}"
 
-    cell = rounded(statistics.median(trip.metres for trip in logbook.trips) / 60)
-    step = rounded(statistics.median(trip.seconds for trip in logbook.trips) / 40)
+    trips, sides = logbook.trips, dict(region_round(logbook))
+    across = metres(sides["south"], sides["west"], sides["north"], sides["east"])
+    nearest_ports = min(metres(*it.fixes[0][1:], *it.fixes[-1][1:]) for it in trips)
+    usual = statistics.median(it.metres for it in trips)
+    # Short trips on a wide map would ask for millions of cells.
+    size = min(max(usual / 60, across / 500), nearest_ports / 3)
+    cell = rounded(size)
+    step = rounded(1.5 * size / usual * statistics.median(it.seconds for it in trips))
     ports = "".join(
         f"\n    {json.dumps(name, ensure_ascii=False)}: {{lat: {it.lat}, lon: {it.lon}}}"
         for name, it in logbook.ports.items()
     )
-    region = ", ".join(f"{side}: {it}" for side, it in region_round(logbook))
+    region = ", ".join(f"{side}: {it}" for side, it in sides.items())
     return f"""version: 1
 description: A vessel that keeps to a learned pattern of life.
 step: {step} s
-steps: {rounded(1.5 * max(trip.seconds for trip in logbook.trips) / 60)} min
+steps: {rounded(1.5 * max(trip.seconds for trip in trips) / 60)} min
 
 world:
   region: {{{region}}}

@@ -1,12 +1,13 @@
 import gzip
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import mtd_abm as mtd
-from tests.helpers import miles_between
-from tests.tracks.harbour import PORTS
+from tests.helpers import away, miles_between
+from tests.tracks.harbour import DAY, PORTS, fixes_along
 
 
 @pytest.fixture
@@ -183,6 +184,18 @@ def test_a_pattern_is_saved_whole_and_has_a_version(fixes, learned, tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
     with pytest.raises(mtd.InputError, match="version 2 needs a newer"):
         mtd.Logbook.load(path)
+
+
+def test_short_trips_on_a_wide_map_get_a_scenario_of_a_usable_size(cli):
+    ports = {"home": PORTS["home"], "near": away(90, 1), "far": away(45, 40)}
+    rng, rows = np.random.default_rng(0), []
+    for vessel, port in enumerate(["near", "near", "far"]):
+        way = [ports["home"], ports[port], ports[port]]
+        rows += [(vessel, *it) for it in fixes_along(way, DAY, rng)]
+    pd.DataFrame(rows, columns=["id", "time", "lat", "lon"]).to_csv("fixes.csv", index=False)
+    named = [f"--port={name}={it['lat']},{it['lon']}" for name, it in ports.items()]
+    cli("learn", "fixes.csv", *named, "--out", "wide")
+    assert 200 < max(mtd.load("wide/scenario.yaml").world.size) < 500
 
 
 def test_the_command_writes_a_scenario_that_runs(fixes, cli):
