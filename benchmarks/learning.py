@@ -12,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +31,8 @@ PORTS = {
     "Paulus Hook": {"lat": 40.7135, "lon": -74.0320},
 }
 CELL, STEP, SPLIT = 100, 30, "2020-12-06 00:00"
-ERRORS = "to the mean", "to a draw", "energy score"
-SCOPES = "at sea", "all", "mixed"
-"""The boats in the forecast and the truth. A mixed forecast has all, and its truth those at sea."""
+ERRORS = "energy score", "to the best guess", "to the mean", "to a draw"
+STARTS = 12
 
 
 def harbour(land: str, pattern: dict[str, Any], **keys: Any) -> mtd.Scenario:
@@ -48,44 +49,81 @@ def shortest_routes(logbook: mtd.Logbook) -> dict[str, Any]:
     return {"type": "transit", "from": "Pier 11", "to": odds, "speed": f"{speed} m/s"}
 
 
-def forecast(scenario: mtd.Scenario, with_arrived: bool) -> Any:
-    """Draws of its position in metres, as [step, draw]: at sea, or with what has arrived too."""
+def forecast(scenario: mtd.Scenario) -> Any:
+    """For each step: the places that it may be in metres, and their chances. Arrivals stay put."""
     chain, world = scenario.cast.targets["ferry"].actual, scenario.world
-    mass, docked, draws, rng = chain.start(), np.zeros(world.size), [], np.random.default_rng(0)
+    mass, docked, steps = chain.start(), np.zeros(world.size), []
     for step in range(1, scenario.settings.steps + 1):
-        grid, gone = chain.by_cell(mass), mass.gone.copy()
-        if with_arrived or not grid.any():
-            grid += docked
-        chances = grid[grid > 0] / grid.sum()
-        draws.append(CELL * rng.choice(np.argwhere(grid) @ (1, 1j), 2000, p=chances))
+        grid, gone = chain.by_cell(mass) + docked, mass.gone.copy()
+        steps.append((CELL * np.argwhere(grid > 1e-9) @ (1, 1j), grid[grid > 1e-9]))
         mass = chain.after_step(mass, step)
         for port, chance in zip(chain.destinations, mass.gone - gone, strict=True):
             docked[world.ports[str(port)]] += chance
-    return np.array(draws)
+    return steps
 
 
-def errors(scenario: mtd.Scenario, later: mtd.Logbook, told: bool, scope: str) -> Any:
-    """For each trip, the mean of each of the `ERRORS` over its steps. `told` gives its port."""
+def errors_at(places: Any, chances: Any, truths: Any) -> Any:
+    """As [truth, error]. The best guess is the place with the least expected distance."""
+    expected = abs(places - places[:, None]) @ chances
+    to_a_draw = abs(places - truths[:, None]) @ chances
+    energy = to_a_draw - expected @ chances / 2
+    guess, mean = places[expected.argmin()], places @ chances
+    return np.column_stack([energy, abs(truths - guess), abs(truths - mean), to_a_draw])
+
+
+def errors(scenario: mtd.Scenario, later: mtd.Logbook, told: bool) -> Any:
+    """As [trip, error]: the mean over the steps of each trip. With `told`, its port is known."""
     geo, found = scenario.world.geo, []
     assert geo is not None
+    moments = STEP * np.arange(scenario.settings.steps)
     for route in later.routes:
         case = scenario.replace({"targets.ferry.pattern.to": route.to} if told else {})
-        draws = forecast(case, with_arrived=scope != "at sea")
-        for trip in later.trips_of(route):
-            seconds, lat, lon = np.transpose(trip.fixes)
+        trips, paths = later.trips_of(route), []
+        for seconds, lat, lon in (np.transpose(it.fixes) for it in trips):
             x, y = geo.point(lat, lon)
-            moments = np.arange(0, 45 * 60 if scope == "all" else trip.seconds, STEP)
-            path = CELL * np.interp(moments, seconds, x + 1j * y)
-            offsets = draws[: len(path)] - path[: len(draws), None]
-            distance, width = abs(offsets).mean(), abs(np.diff(offsets)).mean()
-            found.append((abs(offsets.mean(axis=1)).mean(), distance, distance - width / 2))
+            paths.append(CELL * np.interp(moments, seconds, x + 1j * y))
+        steps = zip(forecast(case), np.transpose(paths), strict=True)
+        by_step = np.array(
+            [errors_at(places, chances, truths) for (places, chances), truths in steps]
+        )
+        found += [by_step[moments < it.seconds, k].mean(axis=0) for k, it in enumerate(trips)]
     return np.array(found)
 
 
-def detection(scenario: mtd.Scenario, truth: Path, policy: Any) -> float:
-    """Of the later trips, by one launch that starts in the Upper Bay."""
+def rivals(land: str, logbook: mtd.Logbook, file: Path) -> list[mtd.Scenario]:
+    logbook.save(file)
+    patterns = {"type": "learned", "file": str(file)}, shortest_routes(logbook)
+    return [harbour(land, it) for it in patterns]
+
+
+def compare(title: str, splits: list[tuple[list[mtd.Scenario], mtd.Logbook]]) -> None:
+    print(f"{title}\n| port | error | learned | shortest | gain, and its standard error |")
+    for port in ("unknown", "known"):
+        found = [[errors(it, trips, port == "known") for it in pair] for pair, trips in splits]
+        ours, theirs = np.concatenate(found, axis=1).transpose(0, 2, 1)
+        for name, one, other in zip(ERRORS, ours, theirs, strict=True):
+            gain = f"{(other - one).mean():.0f} ± {sem(other - one):.0f}"
+            print(
+                f"| {port} | {name} | {one.mean():.0f} | {other.mean():.0f} | {gain} |", flush=True
+            )
+
+
+def only(logbook: mtd.Logbook, kept: Any) -> mtd.Logbook:
+    trips = list(itertools.compress(logbook.trips, kept))
+    counts = Counter(it.to for it in trips)
+    routes = [it.model_copy(update={"count": counts[it.to]}) for it in logbook.routes]
+    return logbook.model_copy(update={"trips": trips, "routes": [it for it in routes if it.count]})
+
+
+def starts(world: Any) -> list[Any]:
+    """Drawn from the water within 3 km of Pier 11 by sea."""
+    near = np.argwhere(world.travel_cost(world.ports["Pier 11"]) < 3000 / CELL)
+    cells = np.random.default_rng(0).choice(near, STARTS, replace=False)
+    return [dict(world.geo.fix_of(it)) for it in cells]
+
+
+def detection(scenario: mtd.Scenario, truth: Path, policy: Any, start: Any) -> float:
     sensor = {"type": "gaussian", "sigma": "150 m", "pd": 0.5, "per": "1 min"}
-    start = {"lat": 40.68, "lon": -74.035}
     launch = {"start": start, "speed": "15 kn", "sensor": sensor, "policy": policy}
     actual = {"type": "recorded", "file": str(truth)}
     case = scenario.replace({"searchers.launch": launch, "targets.ferry.actual": actual})
@@ -98,24 +136,30 @@ def predict(fixes: str, land: str, folder: Path) -> None:
         mtd.learn(fixes, until=SPLIT, **options),
         mtd.learn(fixes, since=SPLIT, **options),
     )
-    earlier.save(folder / "earlier.json")
-    later.save(folder / "later.json")
     print(earlier, later)
-    learned = harbour(land, {"type": "learned", "file": str(folder / "earlier.json")})
-    shortest = harbour(land, shortest_routes(earlier))
-    print("| scope | port | error | learned | shortest | gain, and its standard error |")
-    for scope, told in itertools.product(SCOPES, (False, True)):
-        ours, theirs = (errors(it, later, told, scope).T for it in (learned, shortest))
-        for name, one, other in zip(ERRORS, ours, theirs, strict=True):
-            print(
-                f"| {scope} | {'known' if told else 'unknown'} "
-                f"| {name} | {one.mean():.0f} | {other.mean():.0f} "
-                f"| {(other - one).mean():.0f} ± {sem(other - one):.0f} |"
-            )
-    print("| policy | learned | shortest |")
+    days = np.array([(it.departs - timedelta(hours=5)).day for it in earlier.trips])
+    folds = [
+        (
+            rivals(land, only(earlier, days != day), folder / f"{day}.json"),
+            only(earlier, days == day),
+        )
+        for day in np.unique(days)
+    ]
+    compare("1-5 December, each local day from the others", folds)
+    pair = rivals(land, earlier, folder / "earlier.json")
+    compare("6-7 December", [(pair, later)])
+
+    later.save(truth := folder / "later.json")
+    print("| policy | learned | shortest | gain, and its range |")
     for policy in ({"type": "rbe"}, {"type": "planner", "effort": 0}):
-        row = (f"{detection(it, folder / 'later.json', policy):.1%}" for it in (learned, shortest))
-        print(f"| {policy['type']} | {' | '.join(row)} |", flush=True)
+        ours, theirs = np.array(
+            [[detection(it, truth, policy, start) for start in starts(it.world)] for it in pair]
+        )
+        gains = 100 * (ours - theirs)
+        gain = f"{gains.mean():.1f} ({gains.min():.1f} to {gains.max():.1f})"
+        print(
+            f"| {policy['type']} | {ours.mean():.1%} | {theirs.mean():.1%} | {gain} |", flush=True
+        )
 
 
 def large_file(fixes: str, folder: Path, rows: int = 10_000_000) -> None:
