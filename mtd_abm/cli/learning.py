@@ -77,7 +77,10 @@ def learn(
     folder = output_folder(out, "pattern", _FILES, force)
     saved = pattern, picture, scenario = [folder / file for file in _FILES]
     logbook.save(pattern, overwrite=True)
-    mtd.plot(logbook).savefig(picture)
+    try:
+        mtd.plot(logbook).savefig(picture)
+    except InputError as error:
+        raise InputError(f"saved only {pattern}, because a map of its trips {error}") from error
     scenario.write_text(_starter(logbook), encoding="utf-8")
     if as_json:
         facts = {"rows": logbook.rows, "dropped": logbook.dropped, "routes": logbook.summary()}
@@ -130,10 +133,9 @@ def _starter(logbook: "mtd.Logbook") -> str:
 
     trips, sides = logbook.trips, dict(region_round(logbook))
     across = metres(sides["south"], sides["west"], sides["north"], sides["east"])
-    nearest_ports = min(metres(*it.fixes[0][1:], *it.fixes[-1][1:]) for it in trips)
     usual = statistics.median(it.metres for it in trips)
     # Short trips on a wide map would ask for millions of cells.
-    size = min(max(usual / 60, across / 500), nearest_ports / 3)
+    size = max(usual / 60, across / 500)
     cell = rounded(size)
     step = rounded(1.5 * size / usual * statistics.median(it.seconds for it in trips))
     ports = "".join(

@@ -14,10 +14,10 @@ from scipy.special import ndtri
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, File
-from mtd_abm.core.settings import Distance, Name, Speed, Steps, Weight
-from mtd_abm.motion.base import Departure, Motion
+from mtd_abm.core.settings import Distance, Name, Speed, Weight
 from mtd_abm.motion.chain import Chain
 from mtd_abm.motion.legs import Leg
+from mtd_abm.motion.sailing import Sailing
 from mtd_abm.motion.traffic import leg_of
 from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
 from mtd_abm.tracks.logbook import (
@@ -44,7 +44,7 @@ Odds = Annotated[
 ]
 
 
-class Learned(Motion, name="learned", reacts=False, random=False):
+class Learned(Sailing, name="learned", reacts=False, random=False):
     """The routes, speeds and times of real trips, from `mtd-abm learn`."""
 
     file: File
@@ -53,17 +53,10 @@ class Learned(Motion, name="learned", reacts=False, random=False):
     """One of the file's ports, or weights over them. By default, as often as trips left each."""
     to: Odds | None = None
     """The same, for the destination. By default, as often as trips from its origin went there."""
-    depart: Departure | None = None  # type: ignore[assignment]
-    """By default at the trips' own times of day, if the scenario has a `begins`; else at once."""
-    late: Steps = 0
-    """It may leave up to this many steps after its time, each as likely."""
     speed: Speed | None = None
     """Each route's times are scaled to this mean. By default, they are the trips' own."""
     spread: Distance | None = None
     """How far new trips may stray from those seen. By default, 1% of a route's length."""
-
-    def needs_speed(self) -> bool:
-        return False
 
     def mean_speed(self, world: World) -> float:
         routes = self._routes(world)
@@ -88,11 +81,6 @@ class Learned(Motion, name="learned", reacts=False, random=False):
                 pace=1 if self.speed else its_speed / speed,
                 departures=departures,
             )
-
-    def leaving_later(self, steps: int) -> Self:
-        if self.depart is not None:
-            return super().leaving_later(steps)
-        return self.model_copy(update={"late": self.late + steps})
 
     def to_any_port(self, world: World) -> Self:
         starts = {route.origin for route, _ in self._routes(world)}
@@ -149,21 +137,18 @@ class Learned(Motion, name="learned", reacts=False, random=False):
         """The share of a route's trips that leave in each step from 1."""
         if not self._follows_timetable(world):
             return np.ones(1)
-        return _by_step(self.file, self._number(route), world)
+        return _by_step(self.file, self._number(route), world, self.late)
 
     def _departures(self, world: World) -> list[Floats | None]:
         """For each route. One asked for at times when it never ran leaves as the rest do."""
         routes = self._routes(world)
         if not self._follows_timetable(world):
-            return [self._delayed(self.departures()) if self.late else None] * len(routes)
+            return [None] * len(routes)
         timetables = [(self._timetable(it, world), weight) for it, weight in routes]
         pooled = sum(it * weight / it.sum() for it, weight in timetables if it.any())
         if not np.any(pooled):
             raise InputError(NONE_AT_THESE_TIMES)
-        return [self._delayed(np.append(0, it if it.any() else pooled)) for it, _ in timetables]
-
-    def _delayed(self, departures: Floats) -> Floats:
-        return np.convolve(departures, np.ones(self.late + 1))
+        return [np.append(0, it if it.any() else pooled) for it, _ in timetables]
 
 
 def _cautions(wakes: list[Wake]) -> list[str]:
@@ -171,13 +156,14 @@ def _cautions(wakes: list[Wake]) -> list[str]:
 
 
 @functools.lru_cache(maxsize=256)
-def _by_step(file: DataFile, number: int, world: World) -> Floats:
+def _by_step(file: DataFile, number: int, world: World, late: int) -> Floats:
     logbook, geo = read_logbook(file), world.geo
     assert geo is not None
     waits = np.array([it.wait_from(geo.begins) for it in logbook.trips_of(logbook.routes[number])])
     by_second = np.bincount(waits.astype(int), minlength=DAY) / len(waits)
     by_second = gaussian_filter1d(by_second, max(_TIMETABLE_BLUR, geo.step / 2), mode="wrap")
-    return np.asarray(geo.step * by_second[(geo.step * np.arange(world.horizon)).astype(int) % DAY])
+    due = geo.step * by_second[(geo.step * np.arange(-late, world.horizon)).astype(int) % DAY]
+    return np.convolve(due, np.full(late + 1, 1 / (late + 1)), "valid")
 
 
 @functools.lru_cache(maxsize=128)

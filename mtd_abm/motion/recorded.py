@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Iterable, Sequence
+from datetime import UTC
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
@@ -16,13 +17,13 @@ from mtd_abm.core.files import File
 from mtd_abm.core.settings import NUMERIC, Name, Named, Velocity
 from mtd_abm.core.units import HOUR, measured
 from mtd_abm.core.words import counted
-from mtd_abm.motion.base import Departure, Motion
 from mtd_abm.motion.chain import Chain, Clock, States
 from mtd_abm.motion.kernels import ARRIVED, UNDER_WAY, WAITING
 from mtd_abm.motion.legs import Leg
+from mtd_abm.motion.sailing import Sailing
 from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
 from mtd_abm.tracks.cleaning import FASTEST
-from mtd_abm.tracks.logbook import NONE_AT_THESE_TIMES, read_logbook
+from mtd_abm.tracks.logbook import DAY, NONE_AT_THESE_TIMES, Trip, read_logbook
 from mtd_abm.world.geo import NEEDS_REGION
 from mtd_abm.world.grid import World
 
@@ -33,11 +34,11 @@ class _Voyage(NamedTuple):
     destination: str | None
     silence: float = 0.0
     """The longest time between its fixes, in hours."""
-    departs: int | None = None
-    """The step in which it leaves, if it keeps its time of day."""
+    departs: range | None = None
+    """The steps in which it may leave, if it keeps its time of day."""
 
 
-class Recorded(Motion, name="recorded", reacts=False, random=False):
+class Recorded(Sailing, name="recorded", reacts=False, random=False):
     """Exactly a track that was sailed; or one of a pattern's trips, drawn for each episode."""
 
     steers: ClassVar[bool] = False
@@ -54,8 +55,6 @@ class Recorded(Motion, name="recorded", reacts=False, random=False):
     """Of a CSV file with unusual headings: those of its `vessel`, `time`, `lat` or `lon`."""
     fastest: Velocity | None = None
     """Of a CSV file: a fix that would need more is dropped. By default, 60 kn."""
-    depart: Departure | None = None  # type: ignore[assignment]
-    """By default a pattern's trip keeps its time of day, if the scenario has a `begins`."""
 
     def __hash__(self) -> int:
         return hash((self.file, self.trip, self.vessel))
@@ -65,9 +64,6 @@ class Recorded(Motion, name="recorded", reacts=False, random=False):
         if self.speed is not None:
             raise InputError("a recorded track keeps its own", "speed")
         return self
-
-    def needs_speed(self) -> bool:
-        return False
 
     def legs(self, world: World) -> Iterable[Leg]:
         raise InputError("a recorded track can't be learned in a campaign")
@@ -119,9 +115,10 @@ class Recorded(Motion, name="recorded", reacts=False, random=False):
         )
 
     def _timetable(self, voyages: list[_Voyage]) -> Floats:
-        if not (steps := [it.departs for it in voyages if it.departs]):
+        if not (windows := [it.departs for it in voyages if it.departs]):
             return self.departures()[None]
-        return np.equal.outer(steps, np.arange(max(steps) + 1)).astype(float)
+        steps = np.arange(max(it.stop for it in windows))
+        return np.array([(steps >= it.start) & (steps < it.stop) for it in windows], float)
 
 
 def _ticked(wake: Wake, ticks: int, horizon: int) -> Ints:
@@ -143,20 +140,38 @@ def _voyages(motion: Recorded, world: World) -> list[_Voyage]:
         trips = counted(len(logbook.trips), "trips")
         raise InputError(f"has {trips}, numbered from 0; there is no trip {motion.trip}")
     weights = {(it.origin, it.to): it.count / len(logbook.trips_of(it)) for it in logbook.routes}
-    geo, voyages = world.geo, []
+    voyages = []
     for number, trip in enumerate(logbook.trips):
-        wait = trip.wait_from(geo.begins) / geo.step if geo and motion.depart is None else 0
-        if motion.trip in (None, number) and wait < world.horizon:
+        if motion.trip not in (None, number):
+            continue
+        wait = _wait(trip, motion, world)
+        due = 1 + math.floor(wait)
+        if wait < world.horizon and (departs := range(max(due, 1), due + motion.late + 1)):
             wake = wake_of(world, Track.of(world, np.array(trip.fixes), f"trip {number}"))
-            if late := wait % 1:
-                cells, times = np.append(wake.cells[0], wake.cells), np.append(0, late + wake.times)
+            if part := wait % 1:
+                cells, times = np.append(wake.cells[0], wake.cells), np.append(0, part + wake.times)
                 wake = wake._replace(cells=cells, times=times)
-            departs = 1 + int(wait) if motion.depart is None else None
-            weight = weights.get((trip.origin, trip.to), 0)
-            voyages.append(_Voyage(wake, weight, trip.to, departs=departs))
+            weight = weights.get((trip.origin, trip.to), 0) * len(departs) / (motion.late + 1)
+            voyages.append(
+                _Voyage(wake, weight, trip.to, departs=None if motion.depart else departs)
+            )
+    if not voyages and motion.trip is not None:
+        left = logbook.trips[motion.trip].departs.astimezone(UTC)
+        raise InputError(
+            f"trip {motion.trip} left at {left:%H:%M} UTC, outside the scenario's times of day; "
+            "give a 'depart', or another 'begins'"
+        )
     if not voyages:
         raise InputError(NONE_AT_THESE_TIMES)
     return voyages
+
+
+def _wait(trip: Trip, motion: Recorded, world: World) -> float:
+    """The steps until it is next due; or, if the scenario ends first, minus those since it was."""
+    if (geo := world.geo) is None or motion.depart is not None:
+        return 0.0
+    wait = trip.wait_from(geo.begins) / geo.step
+    return wait if wait < world.horizon else wait - DAY / geo.step
 
 
 def _fixes_in_csv(motion: Recorded, world: World) -> tuple[Floats, float]:

@@ -7,7 +7,6 @@ express and a stopping service stay apart, as do the ways in to a pier and out a
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
-from mtd_abm.core.errors import InputError
 from mtd_abm.motion.legs import Leg, Start
 from mtd_abm.motion.wakes import Wake
 
@@ -20,8 +19,6 @@ it would be as likely to end in its first minute as in any other."""
 
 def leg_of(wakes: list[Wake], destination: str, speed: float) -> Leg:
     """At the trips' mean `speed`, each move takes as long on average as theirs did."""
-    if any(it.cells[0] == it.cells[-1] for it in wakes):
-        raise InputError(f"a trip to {destination} is within one cell; use a smaller one", "file")
     usual = float(np.median([it.times[-1] for it in wakes]))
     visits, taken = zip(*(_visits(it, usual) for it in wakes), strict=True)
     (cells, *_), states = np.unique(np.hstack(visits), axis=1, return_inverse=True)

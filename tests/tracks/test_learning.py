@@ -1,12 +1,13 @@
 import gzip
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import mtd_abm as mtd
-from tests.helpers import away, miles_between
+from tests.helpers import away, evaluate, miles_between
 from tests.tracks.harbour import DAY, PORTS, fixes_along
 
 
@@ -186,8 +187,9 @@ def test_a_pattern_is_saved_whole_and_has_a_version(fixes, learned, tmp_path):
         mtd.Logbook.load(path)
 
 
-def test_short_trips_on_a_wide_map_get_a_scenario_of_a_usable_size(cli):
-    ports = {"home": PORTS["home"], "near": away(90, 1), "far": away(45, 40)}
+@pytest.mark.parametrize("miles", [40, 420])
+def test_short_trips_on_a_wide_map_get_a_scenario_of_a_usable_size(cli, miles):
+    ports = {"home": PORTS["home"], "near": away(90, 1), "far": away(45, miles)}
     rng, rows = np.random.default_rng(0), []
     for vessel, port in enumerate(["near", "near", "far"]):
         way = [ports["home"], ports[port], ports[port]]
@@ -195,7 +197,20 @@ def test_short_trips_on_a_wide_map_get_a_scenario_of_a_usable_size(cli):
     pd.DataFrame(rows, columns=["id", "time", "lat", "lon"]).to_csv("fixes.csv", index=False)
     named = [f"--port={name}={it['lat']},{it['lon']}" for name, it in ports.items()]
     cli("learn", "fixes.csv", *named, "--out", "wide")
-    assert 200 < max(mtd.load("wide/scenario.yaml").world.size) < 500
+    case = mtd.load("wide/scenario.yaml")
+    assert 200 < max(case.world.size) < 600
+    minutes = evaluate(case.replace({"targets.vessel.pattern.to": "near"})).duration.value
+    assert minutes * case.world.geo.step / 60 == pytest.approx(
+        5, abs=case.world.geo.step / 60 + 0.5
+    )
+
+
+def test_trips_too_long_for_one_map_are_saved_and_that_is_said(cli):
+    rows = [f"2026-01-{day:02} 00:00,10,{lon}" for day, lon in ((1, -60), (6, -30), (11, 0))]
+    Path("far.csv").write_text("\n".join(["time,lat,lon", *rows]))
+    done = cli("learn", "far.csv", "--port=A=10,-60", "--port=B=10,0", "--gap=200 h", "--out=far")
+    assert "a map of its trips is more than the limit" in " ".join(done.err.split())
+    assert len(mtd.Logbook.load("far/pattern.json").trips) == 1
 
 
 def test_the_command_writes_a_scenario_that_runs(fixes, cli):

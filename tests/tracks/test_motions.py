@@ -141,16 +141,30 @@ def test_a_true_tip_on_a_recorded_trip_gives_its_time(files):
         assert model["probe"].belief().destinations[port] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("keys", [{}, {"begins": "2027-01-01 08:30", "steps": "55 min"}])
-def test_it_may_leave_late_and_doubt_thinks_of_that(files, keys):
-    def mean_departure(chain):
-        return chain.departures() @ np.arange(chain.timetable.shape[1])
+def mean_departure(chain):
+    return chain.departures() @ np.arange(chain.timetable.shape[1])
 
-    case, late = (harbour(learned(files, late=it), **keys) for it in (0, "20 min"))
+
+@pytest.mark.parametrize("kind", ["learned", "recorded"])
+@pytest.mark.parametrize("keys", [{}, {"begins": "2027-01-01 05:30", "steps": "70 min"}])
+def test_it_may_leave_late_and_doubt_thinks_of_that(files, kind, keys):
+    case, late = (harbour({"type": kind, "file": files[0], "late": it}, **keys) for it in (0, 10))
     role = case.cast.targets["boat"]
-    doubted = Doubt(later=20, ports=False).widened(role.settings.pattern, case.world)
+    doubted = Doubt(later=10, ports=False).widened(role.settings.pattern, case.world)
     for chain in (late.cast.targets["boat"].actual, doubted):
-        assert mean_departure(chain) == pytest.approx(mean_departure(role.actual) + 10)
+        assert mean_departure(chain) == pytest.approx(mean_departure(role.actual) + 5, abs=0.3)
+
+
+@pytest.mark.parametrize("kind", ["learned", "recorded"])
+def test_a_boat_that_was_due_before_the_start_may_still_leave(files, kind):
+    pattern = {"type": kind, "file": files[0], "late": "90 min"}
+    chain = harbour(pattern, begins="2027-01-01 17:45").cast.targets["boat"].actual
+    assert mean_departure(chain) == pytest.approx(23, abs=1.5)
+
+
+def test_a_recorded_trip_at_another_time_of_day_is_named(files):
+    with pytest.raises(mtd.InputError, match=r"trip 0 left at 0[56]:\d\d UTC, outside"):
+        harbour({"type": "recorded", "file": files[0], "trip": 0}, begins="2027-01-01 08:30")
 
 
 def test_the_truth_follows_a_tip_on_the_departure_to_its_port(files):
