@@ -42,9 +42,9 @@ def harbour(land: str, pattern: dict[str, Any], **keys: Any) -> mtd.Scenario:
     return mtd.Scenario(frame | {"targets": {"ferry": {"pattern": pattern}}} | keys)
 
 
-def shortest_routes(logbook: mtd.Logbook) -> dict[str, Any]:
-    """The same odds on the ports, and the same mean speed."""
-    speed = mean_speed(logbook.trips)
+def shortest_routes(logbook: mtd.Logbook, pace: float = 1.0) -> dict[str, Any]:
+    """The same odds on the ports, and the same mean speed or a multiple of it."""
+    speed = pace * mean_speed(logbook.trips)
     odds = {route.to: route.count for route in logbook.routes}
     return {"type": "transit", "from": "Pier 11", "to": odds, "speed": f"{speed} m/s"}
 
@@ -149,16 +149,23 @@ def predict(fixes: str, land: str, folder: Path) -> None:
     pair = rivals(land, earlier, folder / "earlier.json")
     compare("6-7 December", [(pair, later)])
 
+    slowed = [pair[0], harbour(land, shortest_routes(earlier, 0.75))]
+    compare("6-7 December, against shortest routes at 75% of the speed", [(slowed, later)])
+
     later.save(truth := folder / "later.json")
-    print("| policy | learned | shortest | gain, and its range |")
+    print("| policy | learned | shortest | gain, and its range | shortest at 75% |")
     for policy in ({"type": "rbe"}, {"type": "planner", "effort": 0}):
-        ours, theirs = np.array(
-            [[detection(it, truth, policy, start) for start in starts(it.world)] for it in pair]
+        ours, theirs, slower = 100 * np.array(
+            [
+                [detection(it, truth, policy, start) for start in starts(it.world)]
+                for it in (*pair, slowed[1])
+            ]
         )
-        gains = 100 * (ours - theirs)
-        gain = f"{gains.mean():.1f} ({gains.min():.1f} to {gains.max():.1f})"
+        gains = ours - theirs
         print(
-            f"| {policy['type']} | {ours.mean():.1%} | {theirs.mean():.1%} | {gain} |", flush=True
+            f"| {policy['type']} | {ours.mean():.1f}% | {theirs.mean():.1f}% | {gains.mean():.1f} "
+            f"({gains.min():.1f} to {gains.max():.1f}) | {slower.mean():.1f}% |",
+            flush=True,
         )
 
 
