@@ -59,10 +59,9 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
     """How far new trips may stray from those seen. By default, 1% of a route's length."""
 
     def mean_speed(self, world: World) -> float:
-        routes = self._routes(world)
-        return self.speed or sum(self._speed_on(it, world) * weight for it, weight in routes) / sum(
-            weight for _, weight in routes
-        )
+        routes, weights = zip(*self._routes(world), strict=True)
+        speeds = [self._speed_on(it, world) for it in routes]
+        return self.speed or float(np.average(speeds, weights=weights))
 
     def cautions(self, chain: Chain) -> Iterable[str]:
         routes = self._routes(chain.world)

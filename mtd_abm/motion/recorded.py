@@ -82,7 +82,8 @@ class Recorded(Sailing, name="recorded", reacts=False, random=False):
         taken = np.concatenate([np.diff(it.wake.times) for it in voyages] + [np.ones(1)])
         ticks = min(math.ceil(1 / max(np.quantile(taken, 0.02), 1e-9)), limits.SPEED)
         blocks = [_ticked(it.wake, ticks, world.horizon) for it in voyages]
-        if sum(map(len, blocks)) > limits.CHAIN_STATES:
+        waits = len(voyages) * max(it.departs.stop if it.departs else 0 for it in voyages)
+        if sum(map(len, blocks)) + waits > limits.CHAIN_STATES:
             raise InputError(
                 f"needs more than the limit of {limits.CHAIN_STATES:,} states; choose one 'trip'"
             )
@@ -146,7 +147,7 @@ def _voyages(motion: Recorded, world: World) -> list[_Voyage]:
             continue
         wait = _wait(trip, motion, world)
         due = 1 + math.floor(wait)
-        if wait < world.horizon and (departs := range(max(due, 1), due + motion.late + 1)):
+        if departs := range(max(due, 1), due + motion.late + 1):
             wake = wake_of(world, Track.of(world, np.array(trip.fixes), f"trip {number}"))
             if part := wait % 1:
                 cells, times = np.append(wake.cells[0], wake.cells), np.append(0, part + wake.times)
