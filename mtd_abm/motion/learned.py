@@ -59,9 +59,11 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
     """How far new trips may stray from those seen. By default, 1% of a route's length."""
 
     def mean_speed(self, world: World) -> float:
+        if self.speed:
+            return self.speed
         routes, weights = zip(*self._routes(world), strict=True)
         speeds = [self._speed_on(it, world) for it in routes]
-        return self.speed or float(np.average(speeds, weights=weights))
+        return float(np.average(speeds, weights=weights))
 
     def cautions(self, chain: Chain) -> Iterable[str]:
         routes = self._routes(chain.world)
@@ -69,7 +71,8 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
 
     def legs(self, world: World) -> Iterator[Leg]:
         routes, speed = self._routes(world), self.mean_speed(world)
-        for (route, weight), departures in zip(routes, self._departures(world), strict=True):
+        timetables = self._departures(routes, world)
+        for (route, weight), departures in zip(routes, timetables, strict=True):
             with under("file"):
                 wakes = self._wakes(route, world)
                 _cautions(wakes)
@@ -138,9 +141,8 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
             return np.ones(1)
         return _by_step(self.file, self._number(route), world, self.late)
 
-    def _departures(self, world: World) -> list[Floats | None]:
+    def _departures(self, routes: list[tuple[Route, float]], world: World) -> list[Floats | None]:
         """For each route. One asked for at times when it never ran leaves as the rest do."""
-        routes = self._routes(world)
         if not self._follows_timetable(world):
             return [None] * len(routes)
         timetables = [(self._timetable(it, world), weight) for it, weight in routes]

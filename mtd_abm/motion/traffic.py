@@ -11,7 +11,7 @@ from mtd_abm.motion.legs import Leg, Start
 from mtd_abm.motion.wakes import Wake
 
 _STAGES = 16
-"""How many parts of a usual trip's time are told apart. More add states, and predict no better."""
+"""How many parts of a usual trip's time are told apart. More add states, for little gain."""
 _SPELLS = 64
 """A stop is cut into spells of at least a step, and a usual trip's time over this. As one state,
 it would be as likely to end in its first minute as in any other."""
@@ -53,6 +53,5 @@ def _visits(wake: Wake, usual: float) -> tuple[Ints, Floats]:
     spell = np.arange(len(stay)) - (spells.cumsum() - spells)[stay]
     stages = (_STAGES * wake.times / usual).astype(np.int64)
     arrival = wake.cells[-1], -1, 0  # passing through its destination is not arriving there
-    return np.column_stack([(wake.cells[stay], stages[stay], spell), arrival]), (stays / spells)[
-        stay
-    ]
+    states = np.column_stack([(wake.cells[stay], stages[stay], spell), arrival])
+    return states, (stays / spells)[stay]

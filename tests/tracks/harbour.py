@@ -22,3 +22,12 @@ def fixes_along(places, start, rng):
         lat, lon = (np.interp(minute, times, [it[key] for it in places]) for key in ("lat", "lon"))
         noise = rng.normal(0, 5e-5, 2)
         yield start + pd.Timedelta(minutes=minute - 5), *np.round(np.add([lat, lon], noise), 5)
+
+
+def fixes_of(ways, hours_apart=0):
+    """A vessel from 100 up for each list of places. It starts at home, and rests at the end."""
+    rng, rows = np.random.default_rng(0), []
+    for trip, way in enumerate(ways):
+        start = DAY + pd.Timedelta(hours=hours_apart * trip)
+        rows += [(100 + trip, *it) for it in fixes_along([MIDDLE, *way, way[-1]], start, rng)]
+    return pd.DataFrame(rows, columns=["MMSI", "BaseDateTime", "LAT", "LON"])

@@ -2,13 +2,12 @@ import gzip
 import json
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import mtd_abm as mtd
 from tests.helpers import away, evaluate, miles_between
-from tests.tracks.harbour import DAY, PORTS, fixes_along
+from tests.tracks.harbour import PORTS, fixes_of
 
 
 @pytest.fixture
@@ -190,11 +189,7 @@ def test_a_pattern_is_saved_whole_and_has_a_version(fixes, learned, tmp_path):
 @pytest.mark.parametrize("miles", [40, 420])
 def test_short_trips_on_a_wide_map_get_a_scenario_of_a_usable_size(cli, miles):
     ports = {"home": PORTS["home"], "near": away(90, 1), "far": away(45, miles)}
-    rng, rows = np.random.default_rng(0), []
-    for vessel, port in enumerate(["near", "near", "far"]):
-        way = [ports["home"], ports[port], ports[port]]
-        rows += [(vessel, *it) for it in fixes_along(way, DAY, rng)]
-    pd.DataFrame(rows, columns=["id", "time", "lat", "lon"]).to_csv("fixes.csv", index=False)
+    fixes_of([ports[it]] for it in ("near", "near", "far")).to_csv("fixes.csv", index=False)
     named = [f"--port={name}={it['lat']},{it['lon']}" for name, it in ports.items()]
     cli("learn", "fixes.csv", *named, "--out", "wide")
     case = mtd.load("wide/scenario.yaml")

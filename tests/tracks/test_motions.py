@@ -1,7 +1,6 @@
 """Learned patterns and recorded tracks, as motions."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import mtd_abm as mtd
@@ -18,7 +17,7 @@ from tests.helpers import (
     stepped,
     unobserved,
 )
-from tests.tracks.harbour import BEND, DAY, PORTS, fixes_along
+from tests.tracks.harbour import BEND, PORTS, fixes_of
 
 REGION = {"west": -40.1, "south": 29.97, "east": -39.9, "north": 30.13}
 WATCH = {"start": BEND, "sensor": {"type": "disc", "range": "0.5 nmi"}}
@@ -50,10 +49,7 @@ def test_a_learned_pattern_keeps_the_odds_the_routes_and_the_times(files, cell):
 
 
 def learned_from(ways, folder):
-    rng, rows = np.random.default_rng(0), []
-    for vessel, way in enumerate(ways):
-        rows += [(vessel, *it) for it in fixes_along([MIDDLE, *way, way[-1]], DAY, rng)]
-    pd.DataFrame(rows, columns=["id", "time", "lat", "lon"]).to_csv(folder / "f.csv", index=False)
+    fixes_of(ways).to_csv(folder / "f.csv", index=False)
     mtd.learn(folder / "f.csv", ports=PORTS).save(folder / "pattern.json")
     return {"type": "learned", "file": folder / "pattern.json"}
 
