@@ -22,7 +22,7 @@ import pandas as pd
 from scipy.stats import sem
 
 import mtd_abm as mtd
-from mtd_abm.tracks.logbook import mean_speed
+from mtd_abm.motion.ais.logbook import mean_speed
 
 PORTS = {
     "Pier 11": {"lat": 40.7030, "lon": -74.0055},

@@ -10,8 +10,8 @@ from scipy import ndimage, sparse
 
 import mtd_abm as mtd
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.places import Cell
 from mtd_abm.motion import Chain
-from mtd_abm.world.places import Cell
 
 
 def line_time(slots: int, policy: str, rng: Generator) -> int:

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import mtd_abm as mtd
+from mtd_abm.behaviours.evasion import Evasion
 from mtd_abm.core.settings import QUANTITY_MARK, Settings
+from mtd_abm.environment.flows import Flow
+from mtd_abm.environment.geo import Fix, Region
+from mtd_abm.environment.settings import WorldSettings
+from mtd_abm.environment.shapes import Hazard
 from mtd_abm.motion.transit import Feint
-from mtd_abm.policies.evasion import Evasion
 from mtd_abm.scenario import agent_settings, settings
 from mtd_abm.scenario.kinds import PART_MARK
 from mtd_abm.scenario.schema import KINDS
 from mtd_abm.studies.settings import StudySettings
-from mtd_abm.world.flows import Flow
-from mtd_abm.world.geo import Fix, Region
-from mtd_abm.world.settings import WorldSettings
-from mtd_abm.world.shapes import Hazard
 
 DOCS = Path(__file__).parent
 PREFACE = """Made by `make docs` from the schema. A *length*, *time* or *speed* is a number of

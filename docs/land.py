@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mtd_abm.world.land import ALL_LAND, ALL_WATER, COAST, cut_out
+from mtd_abm.environment.land import ALL_LAND, ALL_WATER, COAST, cut_out
 
 SHIPPED = [(range(22, 27), range(-84, -77)), (range(40, 43), range(-72, -68))]
 """Latitudes and longitudes: the Straits of Florida, and the waters off Cape Cod."""

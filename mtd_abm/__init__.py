@@ -10,8 +10,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mtd_abm.belief import Belief as Belief
-    from mtd_abm.belief import Bias as Bias
+    from mtd_abm.behaviours import Decision as Decision
+    from mtd_abm.behaviours import Policy as Policy
+    from mtd_abm.behaviours import View as View
     from mtd_abm.core.errors import InputError as InputError
     from mtd_abm.core.errors import PartError as PartError
     from mtd_abm.core.plugins import load_plugin as load_plugin
@@ -19,18 +20,22 @@ if TYPE_CHECKING:
     from mtd_abm.core.settings import Probability as Probability
     from mtd_abm.core.settings import Speed as Speed
     from mtd_abm.core.settings import Steps as Steps
+    from mtd_abm.environment.grid import World as World
+    from mtd_abm.environment.places import Place as Place
+    from mtd_abm.environment.places import Places as Places
+    from mtd_abm.estimation import Belief as Belief
+    from mtd_abm.estimation import Bias as Bias
     from mtd_abm.exports import export as export
     from mtd_abm.motion import Leg as Leg
     from mtd_abm.motion import Motion as Motion
+    from mtd_abm.motion.ais.learning import learn as learn
+    from mtd_abm.motion.ais.logbook import Logbook as Logbook
     from mtd_abm.plots import plot as plot
-    from mtd_abm.policies import Decision as Decision
-    from mtd_abm.policies import Policy as Policy
-    from mtd_abm.policies import View as View
     from mtd_abm.reports.papers import reproduce as reproduce
     from mtd_abm.reports.running import study as study
     from mtd_abm.scenario import Scenario as Scenario
     from mtd_abm.scenario import load as load
-    from mtd_abm.sensors import Sensor as Sensor
+    from mtd_abm.sensing import Sensor as Sensor
     from mtd_abm.simulation import CommandNode as CommandNode
     from mtd_abm.simulation import Record as Record
     from mtd_abm.simulation import Searcher as Searcher
@@ -47,26 +52,21 @@ if TYPE_CHECKING:
     from mtd_abm.studies.refinement import refine as refine
     from mtd_abm.studies.replay import replay as replay
     from mtd_abm.studies.study import Study as Study
-    from mtd_abm.tracks.learning import learn as learn
-    from mtd_abm.tracks.logbook import Logbook as Logbook
-    from mtd_abm.world.grid import World as World
-    from mtd_abm.world.places import Place as Place
-    from mtd_abm.world.places import Places as Places
 
 # Each name is imported on first use, so that `mtd-abm --help` needn't wait for Mesa.
 _EXPORTS = {
-    "belief": ["Belief", "Bias"],
+    "estimation": ["Belief", "Bias"],
     "core.errors": ["InputError", "PartError"],
     "core.plugins": ["load_plugin"],
     "core.settings": ["Length", "Probability", "Speed", "Steps"],
     "exports": ["export"],
     "motion": ["Leg", "Motion"],
     "plots": ["plot"],
-    "policies": ["Decision", "Policy", "View"],
+    "behaviours": ["Decision", "Policy", "View"],
     "reports.papers": ["reproduce"],
     "reports.running": ["study"],
     "scenario": ["Scenario", "load"],
-    "sensors": ["Sensor"],
+    "sensing": ["Sensor"],
     "simulation": ["CommandNode", "Record", "SearchModel", "Searcher", "Target", "run"],
     "studies": ["Evaluation", "Figure", "evaluate"],
     "studies.contract": ["verify"],
@@ -75,10 +75,10 @@ _EXPORTS = {
     "studies.refinement": ["refine"],
     "studies.replay": ["replay"],
     "studies.study": ["Study"],
-    "tracks.learning": ["learn"],
-    "tracks.logbook": ["Logbook"],
-    "world.grid": ["World"],
-    "world.places": ["Place", "Places"],
+    "motion.ais.learning": ["learn"],
+    "motion.ais.logbook": ["Logbook"],
+    "environment.grid": ["World"],
+    "environment.places": ["Place", "Places"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_HOMES)

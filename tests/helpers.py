@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.ndimage import label
 
 import mtd_abm as mtd
-from mtd_abm.world.grid import World
+from mtd_abm.environment.grid import World
 
 seeds = st.integers(0, 2**32 - 1)
 MIDDLE = {"lat": 30, "lon": -40}

@@ -125,8 +125,8 @@ def _starter(logbook: "mtd.Logbook") -> str:
     """A scenario at a resolution that suits the trips."""
     import statistics
 
+    from mtd_abm.motion.ais.cleaning import metres
     from mtd_abm.plots.logbook import region_round
-    from mtd_abm.tracks.cleaning import metres
 
     def rounded(number: float) -> str:
         return f"{max(float(f'{number:.1g}'), 1):.0f}"

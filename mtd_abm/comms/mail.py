@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from mtd_abm.comms.messages import Message
 from mtd_abm.comms.network import Network
-from mtd_abm.world.places import Point
+from mtd_abm.environment.places import Point
 
 Locator = Callable[[str], Point]
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from mtd_abm.belief import Evidence
-from mtd_abm.sensors import Look
-from mtd_abm.world.places import Cell, Place, Point
-from mtd_abm.world.shapes import Shape
+from mtd_abm.environment.places import Cell, Place, Point
+from mtd_abm.environment.shapes import Shape
+from mtd_abm.estimation import Evidence
+from mtd_abm.sensing import Look
 
 
 class Alert(NamedTuple):

@@ -8,8 +8,8 @@ import string
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
+from mtd_abm.environment.fuel import Fuel
 from mtd_abm.exports.tracks import Row, Tracks
-from mtd_abm.world.fuel import Fuel
 
 Stop = list[Row]
 """Consecutive rows at one place."""

@@ -9,12 +9,12 @@ import numpy as np
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.tables import as_csv
+from mtd_abm.environment.course import Timed
+from mtd_abm.environment.fuel import Fuel
+from mtd_abm.environment.geo import Geo
+from mtd_abm.environment.places import cell_at
 from mtd_abm.simulation import Record
 from mtd_abm.studies.plans import Recommendation
-from mtd_abm.world.course import Timed
-from mtd_abm.world.fuel import Fuel
-from mtd_abm.world.geo import Geo
-from mtd_abm.world.places import cell_at
 
 Row = dict[str, Any]
 

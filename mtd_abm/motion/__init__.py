@@ -1,10 +1,10 @@
 """How targets move. Every motion builds the same kind of Markov chain."""
 
 from mtd_abm.motion.base import Motion
-from mtd_abm.motion.chain import Chain
+from mtd_abm.motion.chains.chain import Chain
+from mtd_abm.motion.chains.legs import Leg
 from mtd_abm.motion.drift import Drift
 from mtd_abm.motion.learned import Learned
-from mtd_abm.motion.legs import Leg
 from mtd_abm.motion.mass import Mass
 from mtd_abm.motion.matrix import Matrix
 from mtd_abm.motion.recorded import Recorded

@@ -12,10 +12,10 @@ from pydantic import AfterValidator, Discriminator, Tag
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.parts import Part
 from mtd_abm.core.settings import Speed, Step, in_order
-from mtd_abm.motion.assembly import assemble, assemble_varying
-from mtd_abm.motion.chain import Chain
-from mtd_abm.motion.legs import Leg
-from mtd_abm.world.grid import World
+from mtd_abm.environment.grid import World
+from mtd_abm.motion.chains.assembly import assemble, assemble_varying
+from mtd_abm.motion.chains.chain import Chain
+from mtd_abm.motion.chains.legs import Leg
 
 
 def _departure_form(value: Any) -> str:

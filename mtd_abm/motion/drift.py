@@ -12,13 +12,13 @@ from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import NUMERIC, Distance, Duration, Lapse, Moment
 from mtd_abm.core.units import HOUR
+from mtd_abm.environment.flows import Flow
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.places import Place
 from mtd_abm.motion.base import Motion
-from mtd_abm.motion.chain import Chain
+from mtd_abm.motion.chains.chain import Chain
+from mtd_abm.motion.chains.legs import Leg
 from mtd_abm.motion.drifting import Adrift, DriftChain, Drifter, Release
-from mtd_abm.motion.legs import Leg
-from mtd_abm.world.flows import Flow
-from mtd_abm.world.grid import World
-from mtd_abm.world.places import Place
 
 _THREE_POINTS = ((-math.sqrt(3), 1 / 6), (0.0, 2 / 3), (math.sqrt(3), 1 / 6))
 """A normal distribution's first five moments, in three values and their weights."""

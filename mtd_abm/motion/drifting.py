@@ -18,12 +18,12 @@ from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.interrupt import check_for_stop
-from mtd_abm.motion.chain import Clock, States
-from mtd_abm.motion.kernels import ARRIVED, UNDER_WAY
-from mtd_abm.motion.varying import VaryingChain
-from mtd_abm.world.flows import Velocities, VelocityField
-from mtd_abm.world.grid import World
-from mtd_abm.world.places import Point, cell_at
+from mtd_abm.environment.flows import Velocities, VelocityField
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.places import Point, cell_at
+from mtd_abm.motion.chains.chain import Clock, States
+from mtd_abm.motion.chains.kernels import ARRIVED, UNDER_WAY
+from mtd_abm.motion.chains.varying import VaryingChain
 
 AFLOAT, STRANDED, OFF_THE_MAP, OFF_AT_THE_START = _FATES = range(4)
 """A drifter's code is its fate times the number of cells, plus its cell."""

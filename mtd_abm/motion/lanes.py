@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.motion.legs import Leg, Start
-from mtd_abm.motion.routes import upwind_slope
-from mtd_abm.world.grid import World
-from mtd_abm.world.places import Cell
-from mtd_abm.world.travel import least_cost
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.places import Cell
+from mtd_abm.environment.travel import least_cost
+from mtd_abm.motion.chains.legs import Leg, Start
+from mtd_abm.motion.chains.routes import upwind_slope
 
 Headings = NDArray[np.complex128]
 _Shares = dict[tuple[int, int], Floats]

@@ -15,12 +15,9 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, File
 from mtd_abm.core.settings import Distance, Name, Speed, Weight
-from mtd_abm.motion.chain import Chain
-from mtd_abm.motion.legs import Leg
-from mtd_abm.motion.sailing import Sailing
-from mtd_abm.motion.traffic import leg_of
-from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
-from mtd_abm.tracks.logbook import (
+from mtd_abm.environment.geo import NEEDS_REGION
+from mtd_abm.environment.grid import World
+from mtd_abm.motion.ais.logbook import (
     DAY,
     NONE_AT_THESE_TIMES,
     Logbook,
@@ -28,8 +25,11 @@ from mtd_abm.tracks.logbook import (
     mean_speed,
     read_logbook,
 )
-from mtd_abm.world.geo import NEEDS_REGION
-from mtd_abm.world.grid import World
+from mtd_abm.motion.chains.chain import Chain
+from mtd_abm.motion.chains.legs import Leg
+from mtd_abm.motion.sailing import Sailing
+from mtd_abm.motion.traffic import leg_of
+from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
 
 _ENOUGH_WAKES = 300
 _TIMETABLE_BLUR = 300

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.motion import kernels
+from mtd_abm.motion.chains import kernels
 
 
 @dataclass(slots=True)

@@ -16,10 +16,10 @@ from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.files import DataFile, File
 from mtd_abm.core.settings import Probability
 from mtd_abm.core.tables import lines_of, read_rows, with_decimal_point
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.places import Place, Places
 from mtd_abm.motion.base import Motion
-from mtd_abm.motion.legs import ANYWHERE, Leg, Start
-from mtd_abm.world.grid import World
-from mtd_abm.world.places import Place, Places
+from mtd_abm.motion.chains.legs import ANYWHERE, Leg, Start
 
 _ROUNDING = 2e-3
 """How far from 1 a row may sum, so that 0.333 can stand for a third."""

@@ -17,15 +17,15 @@ from mtd_abm.core.files import File
 from mtd_abm.core.settings import NUMERIC, Name, Named, Velocity
 from mtd_abm.core.units import HOUR, measured
 from mtd_abm.core.words import counted
-from mtd_abm.motion.chain import Chain, Clock, States
-from mtd_abm.motion.kernels import ARRIVED, UNDER_WAY, WAITING
-from mtd_abm.motion.legs import Leg
+from mtd_abm.environment.geo import NEEDS_REGION
+from mtd_abm.environment.grid import World
+from mtd_abm.motion.ais.cleaning import FASTEST
+from mtd_abm.motion.ais.logbook import DAY, NONE_AT_THESE_TIMES, Trip, read_logbook
+from mtd_abm.motion.chains.chain import Chain, Clock, States
+from mtd_abm.motion.chains.kernels import ARRIVED, UNDER_WAY, WAITING
+from mtd_abm.motion.chains.legs import Leg
 from mtd_abm.motion.sailing import Sailing
 from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
-from mtd_abm.tracks.cleaning import FASTEST
-from mtd_abm.tracks.logbook import DAY, NONE_AT_THESE_TIMES, Trip, read_logbook
-from mtd_abm.world.geo import NEEDS_REGION
-from mtd_abm.world.grid import World
 
 
 class _Voyage(NamedTuple):
@@ -177,7 +177,7 @@ def _wait(trip: Trip, motion: Recorded, world: World) -> float:
 
 def _fixes_in_csv(motion: Recorded, world: World) -> tuple[Floats, float]:
     """From `begins`, or else the first fix, to the last step; and the longest silence, in hours."""
-    from mtd_abm.tracks.reading import Reader  # pandas is slow to import
+    from mtd_abm.motion.ais.reading import Reader  # pandas is slow to import
 
     if (geo := world.geo) is None:
         raise InputError(NEEDS_REGION)

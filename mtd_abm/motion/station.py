@@ -7,10 +7,10 @@ import numpy as np
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import under
 from mtd_abm.core.settings import Length
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.places import Places
 from mtd_abm.motion.base import Motion
-from mtd_abm.motion.legs import Leg, Start
-from mtd_abm.world.grid import World
-from mtd_abm.world.places import Places
+from mtd_abm.motion.chains.legs import Leg, Start
 
 _ELSEWHERE = 1e-6
 """Far from its haunts it is this much less likely, so that no sighting is impossible."""

@@ -7,7 +7,7 @@ express and a stopping service stay apart, as do the ways in to a pier and out a
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
-from mtd_abm.motion.legs import Leg, Start
+from mtd_abm.motion.chains.legs import Leg, Start
 from mtd_abm.motion.wakes import Wake
 
 _STAGES = 16

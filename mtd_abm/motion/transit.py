@@ -11,14 +11,15 @@ from pydantic import Field, model_validator
 
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import NUMERIC, Distance, Listed, Settings
-from mtd_abm.motion import lanes, routes
-from mtd_abm.motion.assembly import assemble
+from mtd_abm.environment.grid import Moves, Option, World
+from mtd_abm.environment.places import Cell, Place, Places
+from mtd_abm.environment.shapes import Hazard
+from mtd_abm.motion import lanes
 from mtd_abm.motion.base import Motion
-from mtd_abm.motion.chain import Chain
-from mtd_abm.motion.legs import Leg, Start
-from mtd_abm.world.grid import Moves, Option, World
-from mtd_abm.world.places import Cell, Place, Places
-from mtd_abm.world.shapes import Hazard
+from mtd_abm.motion.chains import routes
+from mtd_abm.motion.chains.assembly import assemble
+from mtd_abm.motion.chains.chain import Chain
+from mtd_abm.motion.chains.legs import Leg, Start
 
 _USUAL_SPREAD, _WIDEST_SPREAD = 0.05, 0.25
 """As shares of the passage."""

@@ -8,9 +8,9 @@ from scipy.ndimage import distance_transform_edt
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
 from mtd_abm.core.errors import InputError
-from mtd_abm.world.geo import NEEDS_REGION
-from mtd_abm.world.grid import World
-from mtd_abm.world.travel import can_move, downhill
+from mtd_abm.environment.geo import NEEDS_REGION
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.travel import can_move, downhill
 
 
 class Track(NamedTuple):

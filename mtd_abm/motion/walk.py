@@ -8,10 +8,10 @@ import numpy as np
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import under
 from mtd_abm.core.settings import Probability
+from mtd_abm.environment.grid import Moves, World
+from mtd_abm.environment.places import Places
 from mtd_abm.motion.base import Motion
-from mtd_abm.motion.legs import ANYWHERE, Leg
-from mtd_abm.world.grid import Moves, World
-from mtd_abm.world.places import Places
+from mtd_abm.motion.chains.legs import ANYWHERE, Leg
 
 
 class Walk(Motion, name="walk", reacts=False, random=False):

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.environment.places import Cell
 from mtd_abm.motion import Chain, Motion
-from mtd_abm.motion.chain import Clock
+from mtd_abm.motion.chains.chain import Clock
 from mtd_abm.planning.labels import sweep_labels
 from mtd_abm.planning.timeline import Future, Layer, Timeline, check_size
-from mtd_abm.world.places import Cell
 
 _LABEL_WORK = 1e8
 """Nodes times labels times plans in one sweep. It sets how many labels a node may keep."""

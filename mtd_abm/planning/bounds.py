@@ -20,14 +20,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
+from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.places import Cell
 from mtd_abm.planning import trellis
 from mtd_abm.planning.lattice import offsets_within
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.richest import richest_path
 from mtd_abm.planning.terms import Terms
 from mtd_abm.planning.timeline import Timeline
-from mtd_abm.world.helm import Cruising
-from mtd_abm.world.places import Cell
 
 _HALF_DIAGONAL = 0.7072
 _TUNING_WORK, _BRANCHING_WORK, _MOST_BRANCHES = 1e8, 5e7, 3_000

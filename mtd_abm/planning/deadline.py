@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import diags_array
 
+from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.places import Cell
 from mtd_abm.planning.timeline import Future
-from mtd_abm.world.helm import Helm
-from mtd_abm.world.places import Cell
 
 
 class Responder(NamedTuple):

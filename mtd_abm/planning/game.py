@@ -15,7 +15,7 @@ from mtd_abm.planning.member import Goals, Member, looks_along
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.team import find_goals
 from mtd_abm.planning.timeline import Timeline
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 
 Plan = tuple[Goals, ...]
 """The goals of each member."""

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
-from mtd_abm.motion.chain import Clock
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.helm import Cruising, Helm, Jumping
+from mtd_abm.environment.patch import Patch
+from mtd_abm.environment.travel import clear_lines
+from mtd_abm.motion.chains.chain import Clock
 from mtd_abm.planning.timeline import check_size
-from mtd_abm.sensors import Optics
-from mtd_abm.world.grid import World
-from mtd_abm.world.helm import Cruising, Helm, Jumping
-from mtd_abm.world.patch import Patch
-from mtd_abm.world.travel import clear_lines
+from mtd_abm.sensing import Optics
 
 Slots = tuple[tuple[Clock, int], ...]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mtd_abm.sensors import Look, Optics
-from mtd_abm.world.fuel import Fuel
-from mtd_abm.world.helm import Helm
-from mtd_abm.world.places import Cell, Point
-from mtd_abm.world.shapes import Shape
+from mtd_abm.environment.fuel import Fuel
+from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.places import Cell, Point
+from mtd_abm.environment.shapes import Shape
+from mtd_abm.sensing import Look, Optics
 
 Goals = tuple[Cell, ...]
 """For each step, the cell that a searcher makes directly for. After the last, it stays."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.environment.places import Cell
 from mtd_abm.planning import sweeps, trellis
 from mtd_abm.planning.greedy import greedy_path
 from mtd_abm.planning.lattice import lattice_of, offsets_within
@@ -12,7 +13,6 @@ from mtd_abm.planning.member import Member
 from mtd_abm.planning.richest import gain_map, richest_path
 from mtd_abm.planning.terms import Terms, sight_of, sorties, stages_home, tolls_of
 from mtd_abm.planning.timeline import Timeline, check_size
-from mtd_abm.world.places import Cell
 
 _SCHEDULING_WORK = 2e7
 """Moves that may be tried, over all the times of launch."""

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationError
 from mtd_abm.core.errors import InputError, dotted
 from mtd_abm.core.files import DataFile
 from mtd_abm.core.settings import Name, Settings, Weight, known_version
-from mtd_abm.world.places import Pair
+from mtd_abm.environment.places import Pair
 
 FORMAT_VERSION = 1
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.places import Cell, Point
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.planning.member import Goals, Member
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.search import Search
 from mtd_abm.planning.timeline import Timeline
-from mtd_abm.sensors import Look
-from mtd_abm.world.helm import Cruising
-from mtd_abm.world.places import Cell, Point
+from mtd_abm.sensing import Look
 
 _MOST_IMPROVISED_LOOKS = 3_000
 

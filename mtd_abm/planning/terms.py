@@ -9,13 +9,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mtd_abm.core.arrays import Bools, Floats, compiled
+from mtd_abm.environment.fuel import Fuel
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.patch import Box
+from mtd_abm.environment.shapes import Shape
 from mtd_abm.planning.lattice import Lattice
 from mtd_abm.planning.timeline import check_size
-from mtd_abm.sensors import Optics
-from mtd_abm.world.fuel import Fuel
-from mtd_abm.world.grid import World
-from mtd_abm.world.patch import Box
-from mtd_abm.world.shapes import Shape
+from mtd_abm.sensing import Optics
 
 
 class Terms(NamedTuple):

@@ -12,11 +12,11 @@ from scipy.sparse import csr_array
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats, Ints
 from mtd_abm.core.errors import InputError
+from mtd_abm.environment.grid import World
 from mtd_abm.motion import Chain, Mass
-from mtd_abm.motion.chain import Clock
+from mtd_abm.motion.chains.chain import Clock
 from mtd_abm.planning import sweeps
-from mtd_abm.sensors import Look
-from mtd_abm.world.grid import World
+from mtd_abm.sensing import Look
 
 Objective = Literal["detection", "time"]
 

@@ -1,5 +1,6 @@
 """Figures of scenarios, episodes and evaluations."""
 
+from mtd_abm.motion.ais.logbook import Logbook
 from mtd_abm.plots.canvas import Picture
 from mtd_abm.plots.episode import plot_episode
 from mtd_abm.plots.evaluation import plot_evaluation
@@ -11,7 +12,6 @@ from mtd_abm.simulation import Record, SearchModel
 from mtd_abm.simulation.recorder import Recorder
 from mtd_abm.studies import Evaluation
 from mtd_abm.studies.plans import Recommendation
-from mtd_abm.tracks.logbook import Logbook
 
 __all__ = ["Picture", "plot"]
 

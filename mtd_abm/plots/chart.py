@@ -13,13 +13,13 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from mtd_abm.core.arrays import Bools, Floats
+from mtd_abm.environment.geo import Geo
+from mtd_abm.environment.places import Point
+from mtd_abm.environment.shapes import Hazard
 from mtd_abm.plots.canvas import HALO, PALETTE
 from mtd_abm.plots.graticule import draw_graticule, draw_scale
 from mtd_abm.scenario import Scenario
 from mtd_abm.simulation import Record
-from mtd_abm.world.geo import Geo
-from mtd_abm.world.places import Point
-from mtd_abm.world.shapes import Hazard
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.geo import Geo, wrapped
 from mtd_abm.plots.canvas import HALO, PALETTE
-from mtd_abm.world.geo import Geo, wrapped
 
 _MINUTES = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600)
 _MOST_LINES = 6

@@ -7,10 +7,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
 from mtd_abm.core.words import counted
+from mtd_abm.environment.geo import Geo, Region, wrapped
+from mtd_abm.motion.ais.logbook import Logbook
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart
-from mtd_abm.tracks.logbook import Logbook
-from mtd_abm.world.geo import Geo, Region, wrapped
 
 _COLOURED, _CELLS = 7, 400
 

@@ -5,14 +5,14 @@ from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch as Swatch
 
+from mtd_abm.behaviours import Pattern, Waypoints
+from mtd_abm.behaviours.conduct import rehearsed
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.patch import Patch
 from mtd_abm.motion import Chain
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart, cloud, sensor_ring
-from mtd_abm.policies import Pattern, Waypoints
-from mtd_abm.policies.conduct import rehearsed
 from mtd_abm.scenario import Scenario
-from mtd_abm.world.patch import Patch
 
 _MOST_WORK = 5e8
 """States times ticks. A long walk on a large map is drawn from its first steps only."""

@@ -7,12 +7,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch as Swatch
 
+from mtd_abm.environment.places import Point
 from mtd_abm.planning.member import looks_along
 from mtd_abm.plots.canvas import HALO, PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart, cloud, sensor_ring, track
 from mtd_abm.plots.overview import traffic
 from mtd_abm.studies.plans import Recommendation
-from mtd_abm.world.places import Point
 
 _STEP_MARKS = 5
 _MARKS_APART = 0.1

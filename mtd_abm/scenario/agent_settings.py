@@ -16,6 +16,9 @@ from mtd_abm.core.settings import (
     Span,
     Steps,
 )
+from mtd_abm.environment.grid import Moves
+from mtd_abm.environment.places import Place, Places
+from mtd_abm.environment.shapes import Hazard, Shape
 from mtd_abm.scenario.kinds import (
     AnyMotion,
     AnyPolicy,
@@ -25,9 +28,6 @@ from mtd_abm.scenario.kinds import (
     Overlay,
     SearcherSpeed,
 )
-from mtd_abm.world.grid import Moves
-from mtd_abm.world.places import Place, Places
-from mtd_abm.world.shapes import Hazard, Shape
 
 Encounter = Annotated[int, Field(ge=1, le=limits.ENCOUNTERS), NUMERIC]
 Decoys = Annotated[int, Field(ge=0, le=limits.AGENTS), NUMERIC]

@@ -6,16 +6,18 @@ This is also where keys are checked against the map and against each other.
 import dataclasses
 from collections.abc import Iterator
 
-from mtd_abm.belief import Premise
+from mtd_abm.behaviours.craft import Craft
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
 from mtd_abm.core.units import HOUR, MILE
 from mtd_abm.core.validation import validating
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.helm import Helm
+from mtd_abm.estimation import Premise
 from mtd_abm.motion import Chain, Motion, Walk
 from mtd_abm.planning.deadline import Responder
-from mtd_abm.policies.craft import Craft
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
 from mtd_abm.scenario.premises import Premises
 from mtd_abm.scenario.questions import Question, question_of
@@ -23,9 +25,7 @@ from mtd_abm.scenario.realism import check_agents
 from mtd_abm.scenario.roles import CommandRole, SearcherRole, TargetRole
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.wiring import wire
-from mtd_abm.sensors import Disc, Optics, Sensor
-from mtd_abm.world.grid import World
-from mtd_abm.world.helm import Helm
+from mtd_abm.sensing import Disc, Optics, Sensor
 
 _USUAL_SPEED = 15 * MILE / HOUR
 """With real units, what a target supposes of a searcher whose habits it doesn't know."""

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mtd_abm.behaviours.patterns import Pattern
 from mtd_abm.core.settings import Settings
-from mtd_abm.policies.patterns import Pattern
+from mtd_abm.environment.grid import World
 from mtd_abm.scenario.cast import Cast
 from mtd_abm.scenario.realism import moved_places
 from mtd_abm.scenario.roles import SearcherRole
 from mtd_abm.scenario.settings import ScenarioSettings
-from mtd_abm.sensors.sweep import RESOLVED, Sweep
-from mtd_abm.world.grid import World
+from mtd_abm.sensing.sweep import RESOLVED, Sweep
 
 _NEARLY_ONE = 0.99
 _HARD_EDGED = 10

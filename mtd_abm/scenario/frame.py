@@ -10,7 +10,7 @@ from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Moment, Settings
 from mtd_abm.core.units import Kind, measured
 from mtd_abm.core.validation import validating
-from mtd_abm.world.geo import Geo, Region
+from mtd_abm.environment.geo import Geo, Region
 
 
 def read_frame(data: Any, finer: tuple[int, int] = (1, 1)) -> Geo | None:

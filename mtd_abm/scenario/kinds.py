@@ -13,16 +13,16 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from mtd_abm.belief import Bias
+from mtd_abm.behaviours import Policy, Waypoints
+from mtd_abm.behaviours.evasion import Evasion
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.parts import Part, spelled_out
 from mtd_abm.core.settings import Speed
 from mtd_abm.core.units import has_unit
 from mtd_abm.core.validation import validating
+from mtd_abm.estimation import Bias
 from mtd_abm.motion import Motion
-from mtd_abm.policies import Policy, Waypoints
-from mtd_abm.policies.evasion import Evasion
-from mtd_abm.sensors import Sensor
+from mtd_abm.sensing import Sensor
 
 PART_MARK = "x-part"
 """Stands in the JSON Schema where the registered parts of one kind belong."""

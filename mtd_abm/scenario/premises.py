@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from mtd_abm.belief import Bias, Judgement, Premise
-from mtd_abm.belief.biases import Doubt
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import Folder
 from mtd_abm.core.validation import validating
+from mtd_abm.environment.grid import World
+from mtd_abm.estimation import Bias, Judgement, Premise
+from mtd_abm.estimation.biases import Doubt
 from mtd_abm.motion import Chain, Motion
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
 from mtd_abm.scenario.kinds import laid_over
 from mtd_abm.scenario.realism import check_motion
-from mtd_abm.world.grid import World
 
 
 class Premises:

@@ -7,9 +7,9 @@ import numpy as np
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.environment.grid import World
 from mtd_abm.scenario.roles import TargetRole
 from mtd_abm.scenario.settings import ReportSettings, ScenarioSettings
-from mtd_abm.world.grid import World
 
 
 class Question(NamedTuple):

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mtd_abm.behaviours import Hold
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Settings
+from mtd_abm.environment.geo import Fix
+from mtd_abm.environment.grid import World
 from mtd_abm.motion import Motion
-from mtd_abm.policies import Hold
 from mtd_abm.scenario.agent_settings import SearcherSettings
 from mtd_abm.scenario.settings import ScenarioSettings
-from mtd_abm.sensors import Sensor
-from mtd_abm.world.geo import Fix
-from mtd_abm.world.grid import World
+from mtd_abm.sensing import Sensor
 
 
 def check_motion(motion: Motion) -> None:

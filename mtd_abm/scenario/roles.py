@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from mtd_abm.belief import Premise
+from mtd_abm.behaviours import View
+from mtd_abm.behaviours.craft import Craft
 from mtd_abm.core.arrays import Shared
+from mtd_abm.environment.fuel import Fuel
+from mtd_abm.environment.geo import Fix
+from mtd_abm.environment.grid import Option
+from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.places import Cell, Point
+from mtd_abm.estimation import Premise
 from mtd_abm.motion import Chain
-from mtd_abm.policies import View
-from mtd_abm.policies.craft import Craft
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
-from mtd_abm.sensors import Optics
-from mtd_abm.world.fuel import Fuel
-from mtd_abm.world.geo import Fix
-from mtd_abm.world.grid import Option
-from mtd_abm.world.helm import Helm
-from mtd_abm.world.places import Cell, Point
+from mtd_abm.sensing import Optics
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,9 @@ from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, Folder, Relative, bundled, read_bytes
 from mtd_abm.core.units import reading_with
+from mtd_abm.environment.geo import Geo
+from mtd_abm.environment.grid import Frame, World
+from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.scenario.cast import Cast
 from mtd_abm.scenario.cautions import cautions
 from mtd_abm.scenario.changes import with_change
@@ -23,9 +26,6 @@ from mtd_abm.scenario.frame import read_frame
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.source import Source
 from mtd_abm.scenario.yaml_file import read_yaml
-from mtd_abm.world.geo import Geo
-from mtd_abm.world.grid import Frame, World
-from mtd_abm.world.settings import WorldSettings
 
 Changes = Mapping[str, Any] | Iterable[tuple[str, Any]]
 """Dotted paths and their new values, applied in order."""

@@ -4,14 +4,14 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from mtd_abm.belief import Bias
+from mtd_abm.behaviours import Policy
 from mtd_abm.core.parts import Part
 from mtd_abm.core.settings import Settings
+from mtd_abm.estimation import Bias
 from mtd_abm.motion import Motion
-from mtd_abm.policies import Policy
 from mtd_abm.scenario.kinds import PART_MARK
 from mtd_abm.scenario.settings import ScenarioSettings
-from mtd_abm.sensors import Sensor
+from mtd_abm.sensing import Sensor
 
 KINDS: tuple[type[Part], ...] = (Motion, Sensor, Policy, Bias)
 

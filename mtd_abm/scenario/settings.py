@@ -21,14 +21,14 @@ from mtd_abm.core.settings import (
     known_version,
 )
 from mtd_abm.core.units import step_from
+from mtd_abm.environment.places import Place
+from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.scenario.agent_settings import (
     CommandSettings,
     Encounter,
     SearcherSettings,
     TargetSettings,
 )
-from mtd_abm.world.places import Place
-from mtd_abm.world.settings import WorldSettings
 
 FORMAT_VERSION = 1
 

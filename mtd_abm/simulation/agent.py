@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from mesa.experimental.continuous_space import ContinuousSpaceAgent
 
-from mtd_abm.belief import Belief, Evidence, EvidenceLog, Premise
 from mtd_abm.comms import Alert, Message, Order
 from mtd_abm.core.errors import InputError, unknown
-from mtd_abm.world.places import Cell, Point, cell_at
+from mtd_abm.environment.places import Cell, Point, cell_at
+from mtd_abm.estimation import Belief, Evidence, EvidenceLog, Premise
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

@@ -10,15 +10,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.patch import Box, Patch
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.scenario import Scenario
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.credit import share_credit
 from mtd_abm.simulation.escapes import Trail
 from mtd_abm.simulation.luck import Branch, Luck
 from mtd_abm.simulation.tally import Fate
 from mtd_abm.simulation.truth import Truth
-from mtd_abm.world.patch import Box, Patch
 
 SPENT = 1e-12
 """A pass ends once the chance that the episode is still going on is less than this."""

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import mesa
 
-from mtd_abm.belief import Belief, Evidence
-from mtd_abm.belief.estimate import odds_on_destinations
 from mtd_abm.comms import Alert, Mail, Message, Radio
+from mtd_abm.environment.places import Point
+from mtd_abm.estimation import Belief, Evidence
+from mtd_abm.estimation.estimate import odds_on_destinations
 from mtd_abm.scenario.roles import CommandRole
 from mtd_abm.simulation.agent import Knowing
 from mtd_abm.simulation.tasking import Steering, remote_tasking
 from mtd_abm.simulation.truth import Event
-from mtd_abm.world.places import Point
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

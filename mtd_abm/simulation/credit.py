@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from mtd_abm.environment.patch import Patch
 from mtd_abm.motion import Chain, Mass
-from mtd_abm.world.patch import Patch
 
 # Gauss-Legendre on [0, 1]. It is exact wherever up to 16 sensors overlap.
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.places import Cell
 from mtd_abm.motion import Chain
 from mtd_abm.scenario import Scenario
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.runner import Runner
 from mtd_abm.simulation.sighting import first_seen
 from mtd_abm.simulation.truth import Event, Truth
-from mtd_abm.world.places import Cell
 
 
 class DrawnTruth(Truth):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.patch import Patch
 from mtd_abm.motion import Chain, Mass
-from mtd_abm.world.patch import Patch
 
 
 @dataclass

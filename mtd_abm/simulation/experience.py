@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from mtd_abm.belief import Belief, Premise
-from mtd_abm.belief.reports import PositionReport
 from mtd_abm.core.arrays import Floats
-from mtd_abm.motion.assembly import assemble
+from mtd_abm.estimation import Belief, Premise
+from mtd_abm.estimation.reports import PositionReport
+from mtd_abm.motion.chains.assembly import assemble
 from mtd_abm.motion.station import haunting
 from mtd_abm.scenario import Scenario
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.agent import Knowing
 
 if TYPE_CHECKING:

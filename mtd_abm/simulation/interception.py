@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from mtd_abm.motion import Chain
 from mtd_abm.scenario import Scenario
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.runner import Runner

@@ -8,12 +8,13 @@ from typing import Any
 import mesa
 from mesa.experimental.continuous_space import ContinuousSpace
 
-from mtd_abm.belief import Belief, Estimate, EvidenceLog, Premise
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.interrupt import check_for_stop
 from mtd_abm.core.units import reading_with
 from mtd_abm.core.validation import validating
+from mtd_abm.environment.places import Cell
+from mtd_abm.estimation import Belief, Estimate, EvidenceLog, Premise
 from mtd_abm.scenario.questions import question_of
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.scenario.settings import ReportSettings
@@ -27,7 +28,6 @@ from mtd_abm.simulation.searcher import Searcher
 from mtd_abm.simulation.side import Agent, Side
 from mtd_abm.simulation.target import Decoy, Target
 from mtd_abm.simulation.truth import Event, Truth
-from mtd_abm.world.places import Cell
 
 _UNRELIABLE_DELAY = 10
 """Beliefs keep checkpoints for evidence that is held up this long. Beyond it, they start over."""

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from mtd_abm.belief import Evidence, Report
-from mtd_abm.belief.reports import DestinationReport, PositionReport
 from mtd_abm.comms import Alert, Hop, Message, Order, Radio
-from mtd_abm.sensors import Look
+from mtd_abm.environment.places import cell_at
+from mtd_abm.estimation import Evidence, Report
+from mtd_abm.estimation.reports import DestinationReport, PositionReport
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.searcher import Searcher
 from mtd_abm.simulation.target import Target
-from mtd_abm.world.places import cell_at
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

@@ -3,14 +3,14 @@
 import math
 
 from mtd_abm.comms import Radio
-from mtd_abm.motion.chain import Clock
-from mtd_abm.sensors import Look
+from mtd_abm.environment.course import Course
+from mtd_abm.environment.places import cell_at
+from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.runner import cells_along
 from mtd_abm.simulation.side import Side
 from mtd_abm.simulation.sighting import Vessel, with_contacts
 from mtd_abm.simulation.target import Target
-from mtd_abm.world.course import Course
-from mtd_abm.world.places import cell_at
 
 
 class Opposition(Side):

@@ -17,11 +17,11 @@ from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import read_bytes
+from mtd_abm.environment.course import Timed, with_turns
+from mtd_abm.environment.geo import Geo, name_of
+from mtd_abm.environment.places import Cell, cell_at
 from mtd_abm.simulation.notes import Choice, Influence, Passage, Sighting, Telling
 from mtd_abm.simulation.truth import Event
-from mtd_abm.world.course import Timed, with_turns
-from mtd_abm.world.geo import Geo, name_of
-from mtd_abm.world.places import Cell, cell_at
 
 FORMAT = "mtd_abm record"
 FORMAT_VERSION = 1

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from mtd_abm.belief import Estimate
-from mtd_abm.belief.estimate import odds_on_destinations
-from mtd_abm.belief.influence import effect_of
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.environment.places import Cell
+from mtd_abm.estimation import Estimate
+from mtd_abm.estimation.estimate import odds_on_destinations
+from mtd_abm.estimation.influence import effect_of
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.simulation import notes
@@ -18,7 +19,6 @@ from mtd_abm.simulation.record import BeliefHistory, Record
 from mtd_abm.simulation.searcher import Searcher
 from mtd_abm.simulation.side import Agent
 from mtd_abm.simulation.target import Target
-from mtd_abm.world.places import Cell
 
 _LONGEST_SIDE = 250
 """Beliefs on larger maps are recorded in blocks of cells."""

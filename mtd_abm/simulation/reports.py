@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mtd_abm.belief import Report
-from mtd_abm.belief.reports import (
+from mtd_abm.estimation import Report
+from mtd_abm.estimation.reports import (
     DepartureReport,
     DestinationReport,
     PositionReport,

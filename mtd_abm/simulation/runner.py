@@ -4,11 +4,11 @@ import functools
 import math
 from typing import Literal
 
+from mtd_abm.environment.course import Course
+from mtd_abm.environment.places import Cell, cell_at
 from mtd_abm.motion import Chain
-from mtd_abm.motion.chain import Clock
+from mtd_abm.motion.chains.chain import Clock
 from mtd_abm.simulation.luck import Luck
-from mtd_abm.world.course import Course
-from mtd_abm.world.places import Cell, cell_at
 
 
 class Runner:

@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from mtd_abm.behaviours import Decision, View
+from mtd_abm.behaviours.base import NO_CHANCE
+from mtd_abm.behaviours.conduct import Move, next_move
+from mtd_abm.behaviours.view import Knowledge
 from mtd_abm.comms import Duty
-from mtd_abm.policies import Decision, View
-from mtd_abm.policies.base import NO_CHANCE
-from mtd_abm.policies.conduct import Move, next_move
-from mtd_abm.policies.view import Knowledge
+from mtd_abm.environment.course import Course, Timed
+from mtd_abm.environment.fuel import Fuel
 from mtd_abm.scenario.roles import SearcherRole
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.agent import Knowing, Placed
-from mtd_abm.world.course import Course, Timed
-from mtd_abm.world.fuel import Fuel
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

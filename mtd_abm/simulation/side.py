@@ -3,15 +3,15 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from mtd_abm.belief import Report
 from mtd_abm.comms import Mail, Network, Radio
+from mtd_abm.environment.places import Point
+from mtd_abm.estimation import Report
 from mtd_abm.scenario.questions import Question
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.command import CommandNode
 from mtd_abm.simulation.reports import draw_report, drawn_in
 from mtd_abm.simulation.searcher import Searcher
 from mtd_abm.simulation.target import Target
-from mtd_abm.world.places import Point
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

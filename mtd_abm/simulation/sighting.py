@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mtd_abm.core.streams import pick
-from mtd_abm.motion.chain import Clock
-from mtd_abm.sensors import Contact, Look
+from mtd_abm.environment.places import Cell
+from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.sensing import Contact, Look
 from mtd_abm.simulation.luck import Luck
-from mtd_abm.world.places import Cell
 
 
 class Vessel(NamedTuple):

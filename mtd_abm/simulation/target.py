@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from mtd_abm.policies.evasion import Evasion, Way
+from mtd_abm.behaviours.evasion import Evasion, Way
+from mtd_abm.environment.course import Course
+from mtd_abm.environment.helm import Helm
 from mtd_abm.scenario.roles import TargetRole
 from mtd_abm.simulation.agent import Knowing, Placed
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.runner import Runner
 from mtd_abm.simulation.truth import Event
-from mtd_abm.world.course import Course
-from mtd_abm.world.helm import Helm
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel

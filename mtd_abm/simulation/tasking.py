@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtd_abm.belief import Belief, Evidence, EvidenceLog, Premise
+from mtd_abm.behaviours import Decision, duties
+from mtd_abm.behaviours.base import NO_CHANCE
+from mtd_abm.behaviours.conduct import joint_moves, next_move
+from mtd_abm.behaviours.view import valued
 from mtd_abm.comms import Duty, Order
-from mtd_abm.policies import Decision, duties
-from mtd_abm.policies.base import NO_CHANCE
-from mtd_abm.policies.conduct import joint_moves, next_move
-from mtd_abm.policies.view import valued
-from mtd_abm.sensors import Look
+from mtd_abm.environment.patch import Patch
+from mtd_abm.environment.places import Point
+from mtd_abm.estimation import Belief, Evidence, EvidenceLog, Premise
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.searcher import Searcher
-from mtd_abm.world.patch import Patch
-from mtd_abm.world.places import Point
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.command import CommandNode

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.places import Cell
 from mtd_abm.motion import Chain
 from mtd_abm.scenario import Scenario
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.tally import Fate, Tally
-from mtd_abm.world.places import Cell
 
 
 class Event(NamedTuple):

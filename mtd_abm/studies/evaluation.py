@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.environment.course import with_turns
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.studies.effort import Effort
 from mtd_abm.studies.measures import measures_of
@@ -16,7 +17,6 @@ from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
 from mtd_abm.studies.runs import Run, branches, numbered
 from mtd_abm.studies.workers import Local, count_workers
-from mtd_abm.world.course import with_turns
 
 _TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
 """The map of escapes is a mean over the first so many runs."""

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.geo import Geo
 from mtd_abm.scenario import Scenario
 from mtd_abm.simulation.tally import Tally
-from mtd_abm.world.geo import Geo
 
 ONE = "one"
 """The column that is 1 in every run. A plain mean is a ratio to it."""

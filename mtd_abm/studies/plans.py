@@ -8,13 +8,18 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from mtd_abm.belief import Judgement, Premise
+from mtd_abm.behaviours import Rbe
+from mtd_abm.behaviours.conduct import rehearsed
+from mtd_abm.behaviours.planner import DEFAULT_CAUTION, DEFAULT_EFFORT, Effort
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.core.settings import Settings
 from mtd_abm.core.validation import validating
+from mtd_abm.environment.course import Timed, with_turns
+from mtd_abm.environment.places import Cell, Point
+from mtd_abm.estimation import Judgement, Premise
 from mtd_abm.motion import Chain, Mass
 from mtd_abm.planning.adversary import Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
@@ -24,15 +29,10 @@ from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.orders import Orders, WeightedPlan
 from mtd_abm.planning.team import detections, find_goals
 from mtd_abm.planning.timeline import Objective, Timeline, unrolled
-from mtd_abm.policies import Rbe
-from mtd_abm.policies.conduct import rehearsed
-from mtd_abm.policies.planner import DEFAULT_CAUTION, DEFAULT_EFFORT, Effort
 from mtd_abm.scenario.scenario import Scenario, loaded
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.intervals import Figure
-from mtd_abm.world.course import Timed, with_turns
-from mtd_abm.world.places import Cell, Point
 
 _TIGHT = 0.9
 """A plan that reaches this share of the bound is surely near the best. Below it, we can't tell."""

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.environment.course import Course
 from mtd_abm.planning.team import detections
 from mtd_abm.scenario.scenario import Scenario, loaded
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from mtd_abm.simulation import SearchModel
 from mtd_abm.simulation.carried import CarriedTruth
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.result import Evaluation
-from mtd_abm.world.course import Course
 
 GRIDS = {"as it is": (1, 1), "half the cell": (2, 1), "half the step": (1, 2)}
 

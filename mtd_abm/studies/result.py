@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.display import Displayed
+from mtd_abm.environment.course import Timed
+from mtd_abm.environment.places import Cell
 from mtd_abm.scenario import Scenario
 from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.measures import Measure
 from mtd_abm.studies.method import Method
 from mtd_abm.studies.pool import Curve
-from mtd_abm.world.course import Timed
-from mtd_abm.world.places import Cell
 
 Tracks = dict[str, list[Cell]]
 

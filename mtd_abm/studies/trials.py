@@ -8,16 +8,16 @@ from typing import Any, get_args
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from mtd_abm.belief import Bias
-from mtd_abm.belief.biases import Kind
+from mtd_abm.behaviours import Policy
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.parts import Part
 from mtd_abm.core.units import MILE, Scale, reading_with
 from mtd_abm.core.validation import validating
+from mtd_abm.estimation import Bias
+from mtd_abm.estimation.biases import Kind
 from mtd_abm.motion import Motion
-from mtd_abm.policies import Policy
 from mtd_abm.scenario import Scenario
-from mtd_abm.sensors import Sensor
+from mtd_abm.sensing import Sensor
 
 _PORTS = {"west": [0, 3], "north": [11, 7], "south": [11, 0]}
 _GUESSES = ("west", 2, 0.5, ["west", "south"], {"west": 1})

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mtd_abm.environment.geo import Geo
 from mtd_abm.plots.canvas import PALETTE, series_colour
 from mtd_abm.simulation import Record
-from mtd_abm.world.geo import Geo
 
 _MOST_BYTES = 14_000_000
 """While the beliefs take more than this, every other frame is dropped."""

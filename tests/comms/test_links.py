@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 
 import mtd_abm as mtd
-from mtd_abm.sensors import Look
+from mtd_abm.sensing import Look
 from tests.helpers import evaluate, fork, picket, scenario, seeds, still
 
 FAR_AWAY = still([11, 0])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
+from mtd_abm.behaviours import Greedy, Hold
 from mtd_abm.core import plugins
-from mtd_abm.policies import Greedy, Hold
 from tests.helpers import evaluate, played, scenario, still
 
 PLUGIN = """

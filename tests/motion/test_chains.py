@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mtd_abm as mtd
+from mtd_abm.environment.grid import World
 from mtd_abm.motion import Mass, Transit, Walk
-from mtd_abm.world.grid import World
 from tests.helpers import evaluate, is_legal_move, played, random_world, scenario, seeds, transit
 
 speeds = st.sampled_from([None, 0.4, 1, 2.3])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.world.geo import Fix
+from mtd_abm.environment.geo import Fix
 from tests.helpers import MIDDLE, assert_agree, away, evaluate, played, sea, transit, unobserved
 
 

@@ -1,0 +1,77 @@
+"""How a searcher's move is settled: by its fuel, an alert, a contact, an order, or its policy."""
+
+import copy
+import dataclasses
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from mtd_abm.behaviours.base import NO_CHANCE, Decision
+from mtd_abm.behaviours.pursuit import pursue
+from mtd_abm.behaviours.view import Chase, View
+from mtd_abm.environment.patch import Patch
+from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.sensing import Look
+
+
+class Move(NamedTuple):
+    decision: Decision
+    look: Look
+
+
+def next_move(view: View, rng: Generator, order: Decision | None = None) -> Move:
+    fuel = view.fuel
+    imposed = Decision() if fuel and fuel.homing else _imposed(view) or order
+    decision = imposed or view.policy.decide(view, rng)
+    course = view.course_of(decision)
+    if imposed:  # those waypoints weren't the policy's
+        course = course._replace(passed=0)
+    if fuel is None:
+        return Move(decision, Look(view.step, view.name, course, view.optics))
+    flown, blind, left = fuel.flown(course, view.helm, decision.is_for_a_look)
+    if flown is not course:
+        reason = "refuelling" if len(flown.points) == 1 else "returning to base for fuel"
+        decision = Decision([fuel.base], reason, direct=True)
+    optics = view.optics.blind if blind else view.optics
+    return Move(decision, Look(view.step, view.name, flown, optics, fuel=left))
+
+
+def _imposed(view: View) -> Decision | None:
+    if view.standing_by:
+        return Decision(reason="standing by for an alert")
+    return pursue(view) if view.craft.pursues else None
+
+
+def joint_moves(views: Sequence[View], rngs: Sequence[Generator], unassigned: Patch) -> list[Move]:
+    """Each in turn, knowing the looks given to those before. `unassigned` is a raster of ones."""
+    # A planner rehearses a fixed team-mate's route, and needs its notes as they are now.
+    team = [
+        dataclasses.replace(it, memory=dict(it.memory)) if it.policy.fixed() else it for it in views
+    ]
+    moves: list[Move] = []
+    misses: list[Patch] = []
+    chased: list[Chase] = []
+    for view, rng in zip(views, rngs, strict=True):
+        if moves:
+            misses += moves[-1].look.misses(Clock())
+            unassigned.multiply(misses[-1])
+            view.assigned, view.unassigned = [move.look for move in moves], unassigned
+        view.team, view.chased = () if view.policy.reacts is False else team, chased
+        moves.append(next_move(view, rng))
+    for miss in misses:
+        unassigned.fill(miss, 1)
+    return moves
+
+
+def rehearsed(view: View) -> Iterator[Look]:
+    """The looks that a fixed policy will make from this step on. The searcher is left as it was."""
+    view = dataclasses.replace(view, memory=copy.deepcopy(view.memory), _knowledge=None)
+    while view.step <= view.last_step:
+        yield (look := next_move(view, NO_CHANCE).look)
+        view.step, view.position, view.passed = (
+            view.step + 1,
+            look.course.points[-1],
+            look.course.passed,
+        )
+        view.helm, view.fuel = view.helm.steady.at(view.step), look.fuel

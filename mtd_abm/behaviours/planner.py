@@ -1,0 +1,215 @@
+"""The searcher that plans its whole horizon, alone or with the others that its node tasks."""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+
+from mtd_abm.behaviours.approach import ALL_BUT_GONE
+from mtd_abm.behaviours.base import Decision, Policy
+from mtd_abm.behaviours.conduct import rehearsed
+from mtd_abm.behaviours.view import View
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.settings import NUMERIC, Probability
+from mtd_abm.environment.places import Cell, cell_at
+from mtd_abm.estimation import Estimate
+from mtd_abm.motion import Chain, Mass
+from mtd_abm.planning.deadline import Responder, in_time_for
+from mtd_abm.planning.member import Goals, Member, looks_along
+from mtd_abm.planning.team import find_goals, hazards
+from mtd_abm.planning.timeline import Objective, Timeline, unrolled
+from mtd_abm.sensing import Look
+
+Effort = Annotated[int, Field(ge=0, le=1000), NUMERIC]
+DEFAULT_EFFORT = 2
+DEFAULT_CAUTION = 0.01
+_LONGEST_LEG = 6
+
+
+class _Order(NamedTuple):
+    first_step: int
+    goals: Goals
+    expected_shift: Floats
+    """What the belief's shift will be as each step is decided, if nothing else is learned."""
+
+    def from_step(self, step: int) -> Goals:
+        return self.goals[step - self.first_step :] or self.goals[-1:]
+
+
+class _Problem(NamedTuple):
+    """All that a plan depends on, in a form that can be looked up."""
+
+    objective: Objective
+    effort: int
+    steps: range
+    beliefs: tuple[tuple[Chain, int, bytes], ...]
+    members: tuple[Member, ...]
+    background: tuple[Look, ...]
+    earlier: tuple[Goals, ...]
+    responders: tuple[Responder, ...]
+
+
+class Planner(Policy, name="planner", reacts=True, random=False):
+    """Plan every step to the end, and plan again when evidence changes the picture."""
+
+    objective: Objective = "detection"
+    """The best chance of `detection`, or the least `time`, where an escape costs every step."""
+    effort: Effort = DEFAULT_EFFORT
+    """How many fresh starts the search makes. Time grows in proportion; 0 makes a hasty one."""
+    replan_after: Annotated[float, Field(gt=0), NUMERIC] = 0.2
+    """Plan again once evidence that the plan didn't foresee has moved this much probability."""
+    caution: Probability = DEFAULT_CAUTION
+    """The chance of detection that it gives up to avoid a step in a hazard of cost 2."""
+
+    def decide(self, view: View, rng: Generator) -> Decision:
+        order = _standing_order(view)
+        team = [mate for mate in view.team if _plans_with(mate, view)] or [view]
+        if order is None or _surprise(view, order) > self.replan_after:
+            self._plan(team, [mate for mate in view.team if _counts_on(mate, view)])
+        order, view.memory["followed"] = view.memory["order"], view.step
+        reason, goals = f"following the plan of step {order.first_step}", order.from_step(view.step)
+        return Decision(goals[:1], reason, direct=True, then=goals[1:] or goals)
+
+    def _plan(self, team: list[View], others: list[View]) -> None:
+        view = team[0]
+        steps = range(view.step, view.last_step + 1)
+        background = [look for mate in others for look in _foreseen_looks(mate)]
+        members, under_way, earlier = zip(*map(_next_free, team), strict=True)
+        finishing = [
+            look
+            for mate, goals in zip(team, under_way, strict=True)
+            for look in _looks_of(mate, goals, steps[: len(goals)])
+        ]
+        beliefs = tuple(
+            (it.chain, it.mass.first, it.mass.values.tobytes())
+            for it in view.prospects()
+            if it.mass.present() >= ALL_BUT_GONE
+        )
+        problem = _Problem(
+            self.objective,
+            self.effort,
+            steps,
+            beliefs,
+            members,
+            (*background, *finishing),
+            earlier,
+            view.craft.responders,
+        )
+        plan = [first + rest for first, rest in zip(under_way, _solve(problem), strict=True)]
+
+        background += [
+            look for it in view.team if _spots_for(it, view) for look in _foreseen_looks(it)
+        ]
+        for mate, goals in zip(team, plan, strict=True):
+            background += _looks_of(mate, goals, steps)
+        estimates = _estimates(view)
+        shifts = sum(
+            (
+                hazards(it.chain, it.mass, background, steps)
+                for it in estimates
+                if it.mass.present() >= ALL_BUT_GONE
+            ),
+            np.zeros(len(steps)),
+        )
+        expected = np.cumsum([sum(it.shift for it in estimates), *shifts])
+        for mate, goals in zip(team, plan, strict=True):
+            mate.memory["order"] = _Order(view.step, goals or (mate.cell,), expected)
+
+
+@functools.lru_cache(maxsize=128)
+def _solve(problem: _Problem) -> list[Goals]:
+    """The same question always gets the same plan, so episodes needn't each work it out."""
+    steps = problem.steps
+    futures = [
+        unrolled(chain, Mass(first, np.frombuffer(values), np.zeros(0)), steps.start, len(steps))
+        for chain, first, values in problem.beliefs
+    ]
+    if not any(future.layers for future in futures):
+        return [()] * len(problem.members)
+    if problem.responders:
+        futures = [in_time_for(future, problem.responders) for future in futures]
+    line = Timeline(futures, problem.members[0].helm.world, problem.objective, len(steps))
+    background = line.misses(problem.background, steps.start)
+    return find_goals(
+        line,
+        problem.members,
+        background,
+        problem.effort,
+        [problem.earlier],
+        steps.start,
+        problem.effort == 0,
+    )
+
+
+def _standing_order(view: View) -> _Order | None:
+    """Its plan, unless something else, such as a chase, has been steering it since."""
+    order: _Order | None = view.memory.get("order")
+    followed = order and max(order.first_step - 1, view.memory.get("followed", 0)) >= view.step - 1
+    return order if followed else None
+
+
+def _plans_with(mate: View, view: View) -> bool:
+    """Planners that share their beliefs and their part make one plan. Others plan in turn."""
+    alike = bool(mate.craft.grasp) == bool(view.craft.grasp) and not mate.standing_by
+    return isinstance(mate.policy, Planner) and alike and mate.beliefs == view.beliefs
+
+
+def _spots_for(mate: View, view: View) -> bool:
+    return bool(view.craft.grasp) and not mate.craft.grasp
+
+
+def _counts_on(mate: View, view: View) -> bool:
+    """A boat can't leave an area to an aircraft, since the aircraft would stop nothing there."""
+    return not (_plans_with(mate, view) or _spots_for(mate, view))
+
+
+def _estimates(view: View) -> list[Estimate]:
+    return [part for belief in view.beliefs.values() for part in belief.at(view.step - 1)]
+
+
+def _surprise(view: View, order: _Order) -> float:
+    shift = sum(it.shift for it in _estimates(view))
+    return abs(shift - float(order.expected_shift[view.step - order.first_step]))
+
+
+def _member(view: View) -> Member:
+    caution = view.policy.caution if isinstance(view.policy, Planner) else 0.0
+    sector = view.duty and view.duty.sector
+    return Member(
+        view.name, view.helm.steady, view.optics, view.cell, 0, view.fuel, caution, sector
+    )
+
+
+def _looks_of(view: View, goals: Goals, steps: range) -> Iterator[Look]:
+    return looks_along(_member(view), view.position, goals, steps)
+
+
+def _next_free(view: View) -> tuple[Member, Goals, Goals]:
+    """Where it is next at a cell's centre, its goals until then, and those that it had after."""
+    order = _standing_order(view)
+    goals = order.from_step(view.step) if order else ()
+    # It finishes a leg that is nearly over, and otherwise makes for the middle of its own cell.
+    for first in (goals[:_LONGEST_LEG], itertools.repeat(view.cell)):
+        position, taken = view.position, list[Cell]()
+        for goal in first:
+            if position == cell_at(position):
+                break
+            position = view.helm.sail(position, [goal], direct=True).points[-1]
+            taken.append(goal)
+        if position == (start := cell_at(position)):
+            break
+    fuel = view.fuel and view.fuel._replace(left=view.fuel.left - len(taken))
+    member = _member(view)._replace(start=start, busy_for=len(taken), fuel=fuel)
+    return member, tuple(taken), goals[len(taken) :]
+
+
+def _foreseen_looks(view: View) -> Iterator[Look]:
+    """The looks still to come from a team-mate with a plan of its own or a fixed policy."""
+    if order := view.memory.get("order"):
+        yield from _looks_of(view, order.from_step(view.step), range(view.step, view.last_step + 1))
+    elif view.policy.fixed():
+        yield from rehearsed(view)

@@ -1,0 +1,61 @@
+"""The probing rules of the line paper (Eq. 6, 8 and 14), over the cells in reach."""
+
+from numpy.random import Generator
+
+from mtd_abm.behaviours.approach import approach
+from mtd_abm.behaviours.base import Decision, Policy, best
+from mtd_abm.behaviours.view import View
+from mtd_abm.core.settings import Probability
+from mtd_abm.core.streams import pick
+
+_NOTHING_HERE = 1e-12
+
+
+class Greedy(Policy, name="greedy", reacts=True, random=False):
+    """Go to the likeliest cell in reach."""
+
+    def decide(self, view: View, rng: Generator) -> Decision:
+        return _likeliest(view)
+
+
+class BeliefProportional(Policy, name="bps", reacts=True, random=True):
+    """Draw a cell in reach, in proportion to the belief."""
+
+    def decide(self, view: View, rng: Generator) -> Decision:
+        reach, uniform = view.reach, rng.random()
+        chances = view.chances(reach)
+        if chances[best(chances)] < _NOTHING_HERE:
+            return approach(view)
+        return Decision([reach.cell(pick(chances, uniform))], "drawn by belief", (reach, chances))
+
+
+class EpsilonGreedy(Policy, name="epsilon_greedy", reacts=True, random=True):
+    """Go to the likeliest cell in reach, but now and then to any."""
+
+    epsilon: Probability = 0.1
+    """The chance, in each step, of choosing at random."""
+
+    def decide(self, view: View, rng: Generator) -> Decision:
+        explores, uniform = rng.random() < self.epsilon, rng.random()
+        return _any_cell(view, uniform) if explores else _likeliest(view)
+
+
+class Random(Policy, name="random", reacts=False, random=True):
+    """Go to any cell in reach, each as likely as the others."""
+
+    def decide(self, view: View, rng: Generator) -> Decision:
+        return _any_cell(view, rng.random())
+
+
+def _likeliest(view: View) -> Decision:
+    reach = view.reach
+    chances = view.chances(reach)
+    choice = best(chances)
+    if chances[choice] < _NOTHING_HERE:
+        return approach(view)
+    return Decision([reach.cell(choice)], "the likeliest cell", (reach, chances))
+
+
+def _any_cell(view: View, uniform: float) -> Decision:
+    reach = view.reach
+    return Decision([reach.cell(int(uniform * len(reach.x)))], "drawn at random")

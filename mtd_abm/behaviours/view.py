@@ -1,0 +1,181 @@
+"""What a policy is shown: its searcher's own state and knowledge, and never the model."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mtd_abm.behaviours.craft import Craft
+from mtd_abm.comms import Duty
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.environment.course import Course
+from mtd_abm.environment.fuel import Fuel
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.helm import Helm, Reach
+from mtd_abm.environment.patch import Box, Patch
+from mtd_abm.environment.places import Cell, Point, cell_at
+from mtd_abm.environment.shapes import Shape
+from mtd_abm.estimation import Belief, Estimate, Evidence, EvidenceLog
+from mtd_abm.sensing import Look, Optics
+
+if TYPE_CHECKING:
+    from mtd_abm.behaviours.base import Decision, Policy
+
+Knowledge = tuple[Mapping[str, Belief], EvidenceLog]
+Chase = tuple[str, int | None, bool]
+"""A subject, one of its tracks, and whether the searcher that was sent after it can stop it."""
+
+_EMPTY_DUTY = 1e-3
+"""A duty with less than this share of what is left to find is set aside."""
+
+
+@dataclass(slots=True)
+class View:
+    name: str
+    policy: "Policy"
+    step: int
+    """The step being decided, from 1."""
+    last_step: int
+    position: Point
+    helm: Helm
+    optics: Optics
+    draw: Callable[[Floats, str], int]
+    """Picks one of these chances. Everyone who gives the same key in an episode gets the same."""
+    passed: int = 0
+    """How many waypoints of its previous decision the searcher reached."""
+    memory: dict[str, Any] = field(default_factory=dict)
+    """The policy's own notes. They last for one episode, and each searcher has its own."""
+    _knowledge: Knowledge | None = None
+    craft: Craft = field(default_factory=Craft)
+    fuel: Fuel | None = None
+    """Its endurance, if that is limited: `left` steps, and its `base`."""
+    standing_by: bool = False
+    duty: Duty | None = None
+    """The `sector` or the `ports` that its node has given it."""
+    chased: list[Chase] = field(default_factory=list)
+    assigned: Sequence[Look] = ()
+    """Under joint tasking, the looks already given to team-mates for this step."""
+    unassigned: Patch | None = None
+    """The chance that those looks would all miss a target in each cell."""
+    team: Sequence["View"] = ()
+    """Under joint tasking, the views of all that the node tasks, for a policy that reacts."""
+
+    @property
+    def world(self) -> World:
+        """The map, with the costs as this searcher sees them."""
+        return self.helm.world
+
+    @property
+    def cell(self) -> Cell:
+        return cell_at(self.position)
+
+    @property
+    def reach(self) -> Reach:
+        """The cells that it can make for in this step, its own included."""
+        return self.helm.reach(self.position)
+
+    @property
+    def sector(self) -> Patch | None:
+        """Ones over the area that its node has given it, if it has."""
+        shape = self.duty.sector if self.duty else None
+        return _raster_of(shape, self.world.size) if shape else None
+
+    @property
+    def beliefs(self) -> Mapping[str, Belief]:
+        """Its belief about each target, advanced to this step."""
+        return self._known()[0]
+
+    @property
+    def belief(self) -> Belief:
+        """Its belief about the target, where there is only one."""
+        first, *others = self.beliefs.values()
+        if others:
+            raise PartError(
+                f"the policy '{self.policy.name}' asked for view.belief, but there are several "
+                f"targets; choose from view.beliefs: {', '.join(self.beliefs)}"
+            )
+        return first
+
+    @property
+    def inbox(self) -> list[Evidence]:
+        """Every look and report that it holds, in the order that they happened."""
+        return list(self._known()[1])
+
+    def prospects(self) -> list[Estimate]:
+        """Its beliefs as the last step ended, weighed by its values and cut to its own ports."""
+        prospects = valued(self._known()[0].values(), self.step - 1)
+        if not (self.duty and self.duty.ports):
+            return prospects
+        ports = self.duty.ports
+        own = [
+            it.by_worth(np.array([to in ports for to in it.chain.destinations], float))
+            for it in prospects
+        ]
+        left, everywhere = (sum(it.mass.present() for it in parts) for parts in (own, prospects))
+        return own if left > _EMPTY_DUTY * everywhere else prospects
+
+    def contacts(self) -> Iterator[tuple[Belief, int | None, Estimate]]:
+        """Each track that it believes in and hasn't lost, with that track's part of the belief."""
+        if self._knowledge is None:
+            return
+        beliefs, log = self._knowledge
+        for belief in beliefs.values():
+            if belief.subject in log.tracks:
+                parts = belief.by_track(self.step - 1).items()
+                yield from ((belief, track, it) for track, it in parts if it.in_contact)
+
+    def expected(self, box: Box, look_ahead: int = 0) -> Patch:
+        """The beliefs over a box, summed over the targets, this step and `look_ahead` more.
+
+        They are weighed as in `prospects`, and count only in its sector. What team-mates'
+        assigned looks would find is taken out.
+        """
+        total = Patch(box.west, box.south, np.zeros(box.shape))
+        for it in self.prospects():
+            it.chain.add_forecast(it.mass, total, self.step, look_ahead + 1)
+        if self.duty and (sector := self.sector):
+            total.multiply(sector)
+        if self.unassigned:
+            total.multiply(self.unassigned)
+        return total
+
+    def chances(self, reach: Reach) -> Floats:
+        """The chance of a target in each of these cells, less what team-mates would find."""
+        return self.expected(reach.box).values.take(reach.within_box)
+
+    def course_of(self, decision: "Decision") -> Course:
+        """Where the searcher would go in this step."""
+        try:
+            waypoints = [self.helm.world.point_of(place) for place in decision.path]
+            return self.helm.sail(self.position, waypoints, decision.direct)
+        except (InputError, TypeError, ValueError, IndexError, AttributeError) as error:
+            raise PartError(
+                f"the policy '{self.policy.name}' should give {self.name} a Decision whose path is "
+                f"a list of cells or ports that it can get to: {error}"
+            ) from error
+
+    def _known(self) -> Knowledge:
+        if self._knowledge is None or self.policy.reacts is False:
+            raise PartError(f"{self.name}'s policy says reacts=False, but asked what it knows")
+        return self._knowledge
+
+
+def valued(beliefs: Iterable[Belief], step: int) -> list[Estimate]:
+    """Beliefs about the end of a step, with each mode weighed by its worth to their holder."""
+    prospects = []
+    for belief in beliefs:
+        parts, judgement = belief.at(step), belief.premise.judgement
+        if judgement.values:
+            parts = [
+                it.by_worth(judgement.worth(belief.subject, it.chain.destinations)) for it in parts
+            ]
+        prospects += parts
+    return prospects
+
+
+@functools.lru_cache(maxsize=32)
+def _raster_of(sector: Shape, size: tuple[int, int]) -> Patch:
+    return Patch(0, 0, sector.covers(size).astype(float))

@@ -1,0 +1,65 @@
+"""One agent's log of the looks and reports that it holds."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from mtd_abm.estimation.reports import Report
+from mtd_abm.sensing import Look
+
+Evidence = Look | Report
+
+
+class EvidenceLog:
+    """Each piece once, filed under the step when it happened, whenever it arrived."""
+
+    def __init__(self, memory: int | None = None, provisional: bool = False) -> None:
+        """In a `provisional` log, a piece may be replaced by another from the same source."""
+        self.memory, self.provisional = memory, provisional
+        self.now = 0
+        self.revisions: list[int] = []
+        """For each delivery, the earliest step that it told of."""
+        self.dropped = 0
+        """How many pieces came too late to be used."""
+        self.tracks: dict[str, dict[int, int]] = {}
+        """For each subject, the tracks that it has contacts of, and the step of the latest."""
+        self.decoys: set[int] = set()
+        """The tracks that are known to be decoys."""
+        self.reported: set[str] = set()
+        """The subjects that it holds reports of."""
+        self._by_step: defaultdict[int, dict[str, Evidence]] = defaultdict(dict)
+
+    def receive(self, pieces: list[Evidence]) -> list[Evidence]:
+        """File what others sent, unless it is more than `memory` steps late. Returns the rest."""
+        if self.memory is not None:
+            oldest, count = self.now - 1 - self.memory, len(pieces)
+            pieces = [it for it in pieces if getattr(it, "dated", it.step) >= oldest]
+            self.dropped += count - len(pieces)
+        self.add(pieces)
+        return pieces
+
+    def add(self, pieces: Iterable[Evidence]) -> None:
+        earliest = self.now
+        for piece in pieces:
+            self._by_step[step := piece.step][piece.source] = piece
+            if step < earliest:
+                earliest = step
+            if not isinstance(piece, Look):
+                self.reported.add(piece.subject)
+            elif piece.contacts:
+                self.decoys.update(piece.decoys)
+                for subject, track, _ in piece.contacts:
+                    latest = self.tracks.setdefault(subject, {})
+                    latest[track] = max(latest.get(track, 0), step)
+        self.revisions.append(earliest)
+
+    def sources(self, step: int) -> frozenset[str]:
+        """Within an episode, a step and a source name one piece."""
+        return frozenset(self._by_step.get(step, ()))
+
+    def of_step(self, step: int) -> list[Evidence]:
+        """Sorted by source, so that not even rounding depends on the order of arrival."""
+        pieces = self._by_step.get(step, {})
+        return [pieces[source] for source in sorted(pieces)]
+
+    def __iter__(self) -> Iterator[Evidence]:
+        return (piece for step in sorted(self._by_step) for piece in self.of_step(step))

@@ -1,0 +1,1 @@
+"""Motion on the papers' grid: Markov chains over (mode, cell)."""

@@ -1,0 +1,210 @@
+"""Joining a motion's legs into one chain, with its speed and its time of departure."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from mtd_abm.core import limits
+from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.environment.grid import World
+from mtd_abm.motion.chains.chain import Chain, Clock, States
+from mtd_abm.motion.chains.kernels import ARRIVED, UNDER_WAY, WAITING
+from mtd_abm.motion.chains.legs import Leg
+from mtd_abm.motion.chains.varying import VaryingChain
+
+_TOLERATED_DELAY = 1.005
+"""A few rare states make little progress a move. They may lag this much, overall, to save ticks."""
+
+
+class _Block(NamedTuple):
+    """One leg, cut down to the cells that it uses."""
+
+    cells: Ints
+    phases: Ints
+    start: Floats
+    moves: sparse.csr_array
+    progress: Floats
+    """For each cell, the mean distance that a move from it makes good."""
+    visits: Floats
+    destination: str | None
+    pace: float
+    departures: Floats | None
+
+
+def assemble(world: World, legs: Iterable[Leg], speed: float | None, departures: Floats) -> Chain:
+    """`departures` holds the relative chance of departing in each step, from 0."""
+    blocks = _blocks(world, legs, speed)
+    clock, timetable = _clock(blocks, speed), _timetable(blocks, departures)
+    states, moves = _join(blocks, speed, clock, timetable)
+    destinations = [it.destination for it in blocks]
+    return Chain(world, states, moves, destinations, clock, timetable, _speeds(blocks, speed))
+
+
+def assemble_varying(
+    world: World,
+    legs_in: Callable[[int], Iterable[Leg]],
+    period_of: Callable[[int], Hashable],
+    speed: float | None,
+    departures: Floats,
+) -> Chain:
+    """For legs whose chances depend on the step. Steps of one period have the same."""
+    blocks = _blocks(world, legs_in(1), speed)
+    clock, timetable = _clock(blocks, speed), _timetable(blocks, departures)
+    states, moves = _join(blocks, speed, clock, timetable)
+
+    def moves_in(step: int, tick: int) -> sparse.csr_array:
+        later, moves = _join(_blocks(world, legs_in(step), speed), speed, clock, timetable)
+        if not np.array_equal(later.cells, states.cells):
+            raise PartError("a motion's legs should cover the same cells in every step")
+        return moves
+
+    destinations, speeds = [it.destination for it in blocks], _speeds(blocks, speed)
+    chain = VaryingChain(world, states, moves, destinations, clock, timetable, speeds)
+    return chain.following(moves_in, lambda step, tick: period_of(step))
+
+
+def _blocks(world: World, legs: Iterable[Leg], speed: float | None) -> list[_Block]:
+    blocks, states = [], 0
+    for leg in legs:
+        blocks.append(_block(world, leg, has_speed=speed is not None))
+        states += len(blocks[-1].cells)
+        if states > limits.CHAIN_STATES:
+            raise InputError(
+                f"needs more than the limit of {limits.CHAIN_STATES:,} states (routes times "
+                "the cells on each); use fewer origins and destinations, or a coarser grid"
+            )
+    if not any(block.start.any() for block in blocks):
+        raise InputError("the motion has nowhere to start")
+    return blocks
+
+
+def _block(world: World, leg: Leg, has_speed: bool) -> _Block:
+    leg.check(world)
+    if has_speed and leg.lengths(world).max(initial=0) > 1.5:
+        raise InputError("with a speed, every move has to go to a neighbour", "speed")
+    block = _cut_down(world, leg)
+    return _continued(block, _block(world, leg.then, has_speed)) if leg.then else block
+
+
+def _continued(first: _Block, rest: _Block) -> _Block:
+    """Whatever would arrive in the first block goes on from the same cell of the other."""
+    ends, size = np.flatnonzero(first.phases == ARRIVED), len(first.cells) + len(rest.cells)
+    entries = np.flatnonzero(rest.start)
+    if not np.isin(first.cells[ends], rest.cells[entries]).all():
+        raise InputError("a leg's `then` should start in every cell where that leg ends")
+    state_in = dict(zip(rest.cells[entries].tolist(), entries.tolist(), strict=True))
+    becomes = np.arange(size)
+    becomes[ends] = [len(first.cells) + state_in[cell] for cell in first.cells[ends].tolist()]
+    handover = sparse.csr_array((np.ones(size), (np.arange(size), becomes)), (size, size))
+    return first._replace(
+        cells=np.concatenate([first.cells, rest.cells]),
+        phases=np.concatenate([np.full(len(first.cells), UNDER_WAY), rest.phases]),
+        start=np.concatenate([first.start, np.zeros(len(rest.cells))]) @ handover,
+        moves=sparse.block_diag([first.moves, rest.moves], format="csr") @ handover,
+        progress=np.concatenate([first.progress, rest.progress]),
+        visits=np.concatenate([first.visits, rest.visits]),
+    )
+
+
+def _clock(blocks: list[_Block], speed: float | None) -> Clock:
+    if speed is None:
+        return Clock()
+    return Clock(max(_ticks_needed(it, speed * it.pace) for it in blocks), continuous=True)
+
+
+def _speeds(blocks: list[_Block], speed: float | None) -> list[float]:
+    return [] if speed is None else [speed * it.pace for it in blocks]
+
+
+def _timetable(blocks: list[_Block], departures: Floats) -> Floats:
+    if all(it.departures is None for it in blocks):
+        return departures[None]
+    rows = [departures if it.departures is None else it.departures for it in blocks]
+    return np.array([np.pad(row, (0, max(map(len, rows)) - len(row))) for row in rows])
+
+
+def _cut_down(world: World, leg: Leg) -> _Block:
+    used = np.zeros(world.water.size if leg.cells is None else len(leg.cells), bool)
+    for cells in (leg.sources, leg.targets, leg.start.cells, leg.ends):
+        used[cells] = True
+    cells, number = leg.cells_of(np.flatnonzero(used)), used.cumsum() - 1
+    size = len(cells)
+    phases = np.full(size, UNDER_WAY)
+    phases[number[leg.ends]] = ARRIVED
+
+    sources, targets = number[leg.sources], number[leg.targets]
+    chances = leg.chances * (phases[sources] != ARRIVED)
+    at_rest = _total(sources, chances, size) == 0
+    moves = sparse.csr_array((chances, (sources, targets)), (size, size))
+    moves += sparse.diags_array(at_rest.astype(float))
+
+    leaving = chances * (sources != targets)
+    made_good = leg.lengths(world) if leg.progress is None else leg.progress
+    ever_leaves = _total(sources, leaving, size)
+    progress = _total(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
+    visits = ever_leaves if leg.traffic is None else _total(sources, leg.traffic, size)
+    start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
+    progress = np.maximum(progress, leg.least_progress)
+    return _Block(
+        cells, phases, start, moves, progress, visits, leg.destination, leg.pace, leg.departures
+    )
+
+
+def _total(groups: Ints, values: Floats, size: int) -> Floats:
+    return np.bincount(groups, values, size).astype(float, copy=False)
+
+
+def _ticks_needed(block: _Block, speed: float) -> int:
+    """The fewest ticks in a step that let a target keep up this speed at one move a tick."""
+    ticks, distance = math.ceil(speed / math.sqrt(2)), block.visits @ block.progress
+    while block.visits @ np.maximum(block.progress, speed / ticks) > _TOLERATED_DELAY * distance:
+        ticks += 1
+    return ticks
+
+
+def _paced(block: _Block, distance_a_tick: float) -> _Block:
+    """The same routes on another clock: move just often enough, and otherwise stay."""
+    moving = distance_a_tick / block.progress
+    moving[moving > 1 - 1e-9] = 1
+    moves = sparse.diags_array(moving) @ block.moves + sparse.diags_array(1 - moving)
+    return block._replace(moves=moves)
+
+
+def _with_waiting(block: _Block, departs_late: bool) -> _Block:
+    """Give starts a twin that waits, and on departure moves as the start itself would."""
+    # A target that starts at its destination waits too, or it would be gone before step 1's look.
+    waits = np.flatnonzero((block.start > 0) & (departs_late | (block.phases == ARRIVED)))
+    if not waits.size:
+        return block
+    start = np.concatenate([block.start, block.start[waits]])
+    start[waits] = 0
+    moves = sparse.vstack([block.moves, block.moves[waits]], format="csr")
+    moves.resize((len(start), len(start)))
+    return block._replace(
+        cells=np.concatenate([block.cells, block.cells[waits]]),
+        phases=np.concatenate([block.phases, np.full(len(waits), WAITING)]),
+        start=start,
+        moves=moves,
+    )
+
+
+def _join(
+    blocks: list[_Block], speed: float | None, clock: Clock, timetable: Floats
+) -> tuple[States, sparse.csr_array]:
+    if speed is not None:
+        blocks = [_paced(block, speed * block.pace / clock.ticks) for block in blocks]
+    blocks = [_with_waiting(block, departs_late=timetable.shape[1] > 2) for block in blocks]
+    cells = np.concatenate([block.cells for block in blocks])
+    order = np.argsort(cells, kind="stable")
+    modes = np.repeat(np.arange(len(blocks)), [len(block.cells) for block in blocks])
+    phases = np.concatenate([block.phases for block in blocks])
+    start = np.concatenate([block.start for block in blocks])
+    states = States(cells[order], modes[order], phases[order], start[order] / start.sum())
+    moves = sparse.block_diag([block.moves for block in blocks], format="csr")[order][:, order]
+    moves.eliminate_zeros()
+    moves.sort_indices()
+    return states, moves

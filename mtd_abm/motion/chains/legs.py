@@ -1,0 +1,122 @@
+"""A leg: one mode of a motion, given as moves between cells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.errors import InputError
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.places import Places
+from mtd_abm.environment.travel import clear_lines
+
+ANYWHERE = "anywhere"
+
+
+class Start(NamedTuple):
+    cells: Ints
+    chances: Floats
+
+    @classmethod
+    def at(cls, world: World, places: Places) -> "Start":
+        """A place, weights over ports, or `anywhere`: every cell of water alike."""
+        if places == ANYWHERE and ANYWHERE not in world.ports:
+            cells = np.flatnonzero(world.water)
+            return cls(cells, np.full(len(cells), 1 / len(cells)))
+        options = world.options(places)
+        cells = np.array([world.index(option.cell) for option in options])
+        return cls(cells, np.array([option.chance for option in options]))
+
+
+@dataclass(frozen=True)
+class Leg:
+    """Move k goes from cell `sources[k]` to `targets[k]` with chance `chances[k]`.
+
+    Cells are indices, x * height + y. The chances out of each cell sum to 1, and a cell with no
+    moves listed holds the target for good.
+    """
+
+    sources: Ints
+    targets: Ints
+    chances: Floats
+    start: Start
+    weight: float = 1.0
+    """How likely this leg is, relative to the motion's others."""
+    ends: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """Cells where the target arrives, and is then gone."""
+    destination: str | None = None
+    progress: Floats | None = None
+    """The distance that each move makes good, if that is less than its length."""
+    traffic: Floats | None = None
+    """The share of targets that make each move, if it is known."""
+    then: "Leg | None" = None
+    """Where the target goes on from `ends`, in place of arriving. It has to start in them all."""
+    least_progress: float = 0.3
+    """A move that makes less good counts as this much, so that no route needs hundreds of ticks."""
+    pace: float = 1.0
+    """Its speed, as a multiple of the motion's."""
+    departures: Floats | None = None
+    """The relative chance of leaving in each step from 0, if not the motion's `depart`."""
+    cells: Ints | None = None
+    """For a way that depends on more than the cell: the cell of each of the leg's own states.
+
+    Sources, targets, the start and the ends are then numbers of those states.
+    """
+
+    @classmethod
+    def from_headings(
+        cls, world: World, headings: Mapping[tuple[int, int], float | Floats], start: Places | Start
+    ) -> Self:
+        """Give each move (dx, dy) a chance, or a raster of chances. Otherwise the target stays.
+
+        It also stays when land or the edge is in the way.
+        """
+        cells = np.flatnonzero(world.water)
+        targets, chances = [], []
+        for (dx, dy), chance in headings.items():
+            if dx not in (-1, 0, 1) or dy not in (-1, 0, 1):
+                raise InputError(f"({dx}, {dy}) is no move to a neighbour; use 'speed' to go fast")
+            targets.append(cells + dx * world.height + dy)
+            chances.append((world.open_towards(dx, dy) * chance).ravel()[cells])
+        rest = np.ones(len(cells)) - sum(chances)
+        targets.append(cells)
+        chances.append(np.where(np.abs(rest) < 1e-12, 0, rest))
+        chance = np.concatenate(chances)
+        used = chance != 0
+        sources = np.tile(cells, len(targets))
+        start = start if isinstance(start, Start) else Start.at(world, start)
+        return cls(sources[used], np.concatenate(targets)[used], chance[used], start)
+
+    def cells_of(self, states: Ints) -> Ints:
+        return states if self.cells is None else self.cells[states]
+
+    def lengths(self, world: World) -> Floats:
+        (x0, y0), (x1, y1) = (
+            np.divmod(self.cells_of(end), world.height) for end in (self.sources, self.targets)
+        )
+        return np.asarray(np.hypot(x1 - x0, y1 - y0))
+
+    def check(self, world: World) -> None:
+        """Refuse chances that aren't chances, and moves onto or over land."""
+        for cells in map(self.cells_of, (self.sources, self.targets, self.start.cells, self.ends)):
+            if cells.size and not 0 <= cells.min() <= cells.max() < world.water.size:
+                raise InputError("a move or a start is off the map")
+            if not (wet := world.water.ravel()[cells]).all():
+                raise InputError(f"{list(world.cell(cells[wet.argmin()]))} is on land")
+        for chances in (self.chances, self.start.chances):
+            if not np.all(np.isfinite(chances) & (chances >= 0)):
+                raise InputError("chances should be 0 or more, and sum to 1 for each cell")
+        totals = np.bincount(self.sources, self.chances)[self.sources]
+        if (wrong := np.abs(totals - 1) > 1e-9).any():
+            cell = list(world.cell(self.cells_of(self.sources)[wrong.argmax()]))
+            total = totals[wrong.argmax()]
+            raise InputError(f"the chances of the moves from {cell} sum to {total:.6g}, not 1")
+        starts, ends = (
+            np.column_stack(np.divmod(cells, world.height)).astype(float)
+            for cells in map(self.cells_of, (self.sources, self.targets))
+        )
+        if not (clear := clear_lines(world.water, world.cost, starts, ends)).all():
+            start, end = (points[clear.argmin()].astype(int).tolist() for points in (starts, ends))
+            raise InputError(f"the move from {start} to {end} crosses land or cuts a corner")
