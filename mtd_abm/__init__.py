@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from mtd_abm.exports import export as export
     from mtd_abm.motion import Leg as Leg
     from mtd_abm.motion import Motion as Motion
+    from mtd_abm.motion import Tracks as Tracks
+    from mtd_abm.motion import Voyage as Voyage
     from mtd_abm.motion.ais.learning import learn as learn
     from mtd_abm.motion.ais.logbook import Logbook as Logbook
     from mtd_abm.plots import plot as plot
@@ -60,7 +62,7 @@ _EXPORTS = {
     "core.plugins": ["load_plugin"],
     "core.settings": ["Length", "Probability", "Speed", "Steps"],
     "exports": ["export"],
-    "motion": ["Leg", "Motion"],
+    "motion": ["Leg", "Motion", "Tracks", "Voyage"],
     "plots": ["plot"],
     "behaviours": ["Decision", "Policy", "View"],
     "reports.papers": ["reproduce"],

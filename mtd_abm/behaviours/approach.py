@@ -1,6 +1,7 @@
 """What a searcher does when nothing near it is worth a look: go and meet the believed target."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +9,13 @@ import numpy as np
 from mtd_abm.behaviours.base import Decision
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Bools, Floats, compiled
+from mtd_abm.environment.helm import Jumping
 from mtd_abm.environment.patch import Box, Patch
-from mtd_abm.environment.places import Cell
+from mtd_abm.environment.places import Cell, Point, cell_at
 from mtd_abm.estimation import Estimate
-from mtd_abm.motion import Chain, Mass
+from mtd_abm.motion import Chain, Dynamics, Ensemble, Mass
+from mtd_abm.planning.tracks.particles import Weighted
+from mtd_abm.planning.tracks.rendezvous import Rendezvous, first_meetings, rendezvous
 
 ALL_BUT_GONE = 1e-9
 """With less chance than this that any target is left, a searcher stays where it is."""
@@ -25,8 +29,9 @@ _WORTH_MEETING = 0.05
 
 @dataclass
 class Meeting:
-    cell: Cell
-    step: int
+    point: Point
+    due: float
+    """It holds for decisions that are made before this time."""
     shift: float
     last_used: int = 0
 
@@ -34,32 +39,87 @@ class Meeting:
 def approach(view: View) -> Decision:
     """Head by water for the belief's predicted peak, at the first step when it can be reached."""
     estimates = view.prospects()
-    present = shift = 0.0
-    for estimate in estimates:
-        present, shift = present + estimate.mass.present(), shift + estimate.shift
-    if present < ALL_BUT_GONE:
+    if sum(estimate.mass.present() for estimate in estimates) < ALL_BUT_GONE:
         return Decision(reason="the target has all but surely gone")
+    goal = meeting_for(view, estimates, view.position, view.step - 1)
+    return Decision([goal], "heading for the predicted peak")
+
+
+def meeting_for(view: View, estimates: Sequence[Estimate], position: Point, now: float) -> Point:
+    """It is kept until it is due, or evidence has moved the belief."""
+    shift = sum(estimate.shift for estimate in estimates)
     meeting: Meeting | None = view.memory.get("meeting")
     if (
         meeting is None
-        or meeting.step < view.step
+        or meeting.due <= now
         or meeting.last_used < view.step - 1
         or abs(shift - meeting.shift) > _STALE_SHIFT
     ):
-        cell, step, _ = find_meeting(view, estimates, view.sector)
-        meeting = view.memory["meeting"] = Meeting(cell, step, shift)
+        if all(isinstance(estimate.dynamics, Ensemble) for estimate in estimates):
+            beliefs = _in_sector(
+                view, as_weighted(view, estimates, unassigned=False), position, now
+            )
+            found = find_rendezvous(view, beliefs, position, now, view.optics.half_range())
+            meeting = Meeting(*(found[:2] if found else (position, view.step)), shift)
+        else:
+            meeting = Meeting(*find_meeting(view, estimates, view.sector)[:2], shift)
+        view.memory["meeting"] = meeting
     meeting.last_used = view.step
-    return Decision([meeting.cell], "heading for the predicted peak")
+    return meeting.point
+
+
+def as_weighted(
+    view: View, estimates: Sequence[Estimate], unassigned: bool = True
+) -> list[Weighted]:
+    """Beliefs of tracks; if `unassigned`, less what team-mates' looks would find."""
+    beliefs = []
+    for estimate in estimates:
+        ensemble = estimate.dynamics
+        assert isinstance(ensemble, Ensemble)
+        mass = ensemble.advance(estimate.mass, view.step, view.assigned if unassigned else ())[0]
+        beliefs.append(Weighted.of(ensemble, mass))
+    return beliefs
+
+
+def find_rendezvous(
+    view: View, beliefs: Sequence[Weighted], position: Point, now: float, reach: float
+) -> Rendezvous | None:
+    """On its own water, and allowing for the way round any land."""
+    speed = 1e9 if isinstance(view.helm, Jumping) else view.helm.cells_a_step
+    for _ in range(2):
+        if (found := rendezvous(beliefs, position, speed, now, view.last_step, reach)) is None:
+            return None
+        point = view.world.nearest_afloat(found.point, None if speed == 1e9 else cell_at(position))
+        if view.world.clear(position, point):
+            break
+        round_about = view.world.calm.travel_cost(cell_at(point))[cell_at(position)]
+        speed *= min(math.dist(position, point) / round_about, 1) if 0 < round_about < np.inf else 1
+    return found._replace(point=point)
+
+
+def _in_sector(view: View, beliefs: list[Weighted], position: Point, now: float) -> list[Weighted]:
+    """The tracks that would be met in its sector, unless those are too few."""
+    if not (sector := view.sector):
+        return beliefs
+    own = []
+    for belief in beliefs:
+        limits = *position, view.helm.cells_a_step, now, view.last_step, 0
+        met = first_meetings(belief.tracks, belief.numbers, *map(float, limits))[:, 1:3]
+        own.append(belief.where(sector.values[tuple((met + 0.5).astype(int).T)] > 0))
+    left, everywhere = (sum(it.weights.sum() for it in parts) for parts in (own, beliefs))
+    return own if left >= _WORTH_MEETING * everywhere else beliefs
 
 
 def is_approaching(view: View) -> bool:
     """Whether the searcher is on its way to a meeting that isn't due yet."""
     meeting: Meeting | None = view.memory.get("meeting")
-    return meeting is not None and view.step <= meeting.step and view.cell != meeting.cell
+    return (
+        meeting is not None and view.step - 1 < meeting.due and view.cell != cell_at(meeting.point)
+    )
 
 
 def find_meeting(
-    view: View, estimates: list[Estimate], sector: Patch | None = None
+    view: View, estimates: Sequence[Estimate], sector: Patch | None = None
 ) -> tuple[Cell, int, bool]:
     """The first peak that can be reached in time, or else the one that is missed by least.
 
@@ -74,8 +134,10 @@ def find_meeting(
             if in_a_hurry and to_column[columns].min() > available:
                 continue
             field = Patch(box.west, 0, np.zeros(box.shape))
-            for chain, mass in futures:
-                chain.add_by_cell(mass, field)
+            for dynamics, mass in futures:
+                dynamics.add_by_cell(mass, field, in_port=False)
+            if not field.values.any():
+                continue
             if sector:
                 everywhere = field.values.sum()
                 field.multiply(sector)
@@ -110,16 +172,20 @@ def _nearest_peak(field: Floats, steps_to: Floats) -> Cell:
 
 
 def _forecasts(
-    view: View, estimates: list[Estimate]
-) -> Iterator[tuple[int, Box, list[tuple[Chain, Mass]]]]:
+    view: View, estimates: Sequence[Estimate]
+) -> Iterator[tuple[int, Box, list[tuple[Dynamics, Mass]]]]:
     """The beliefs at the end of each step to come, and a box around them, while any lasts."""
-    futures = [(estimate.chain, estimate.mass) for estimate in estimates]
+    futures = [(estimate.dynamics, estimate.mass) for estimate in estimates]
     for step in range(view.step, view.last_step + 1):
-        futures = [(chain, chain.after_step(mass, step)) for chain, mass in futures]
-        futures = [(chain, mass) for chain, mass in futures if mass.present() >= ALL_BUT_GONE]
+        futures = [(dynamics, dynamics.forward(mass, step)) for dynamics, mass in futures]
+        futures = [(dynamics, mass) for dynamics, mass in futures if mass.present() >= ALL_BUT_GONE]
         if not futures:
             return
-        wests, easts = zip(*(chain.columns(mass) for chain, mass in futures), strict=True)
+        columns = (
+            it.columns(mass) if isinstance(it, Chain) else (0, view.world.width)
+            for it, mass in futures
+        )
+        wests, easts = zip(*columns, strict=True)
         yield step, Box(min(wests), 0, max(easts), view.world.height), futures
 
 

@@ -24,10 +24,12 @@ class Decision(NamedTuple):
     """The cells that were considered, and the score of each."""
     direct: bool = False
     """Whether to take a clear straight line even through a hazard."""
-    then: tuple[Cell, ...] = ()
-    """The cell to make for in each later step, in case its next orders fail to reach it."""
+    then: tuple[Point, ...] = ()
+    """The place to make for in each later step, in case its next orders fail to reach it."""
     loiters: bool = False
     """Whether to keep looking if this leaves it at its base, in place of landing or refuelling."""
+    due: Sequence[float] = ()
+    """In how many steps each waypoint is due. With a speed, it slows down so as not to be early."""
 
     @property
     def is_for_a_look(self) -> bool:

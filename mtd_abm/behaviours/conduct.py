@@ -9,9 +9,7 @@ from numpy.random import Generator
 
 from mtd_abm.behaviours.base import NO_CHANCE, Decision
 from mtd_abm.behaviours.pursuit import pursue
-from mtd_abm.behaviours.view import Chase, View
-from mtd_abm.environment.patch import Patch
-from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.behaviours.view import Chase, Unassigned, View
 from mtd_abm.sensing import Look
 
 
@@ -43,24 +41,23 @@ def _imposed(view: View) -> Decision | None:
     return pursue(view) if view.craft.pursues else None
 
 
-def joint_moves(views: Sequence[View], rngs: Sequence[Generator], unassigned: Patch) -> list[Move]:
-    """Each in turn, knowing the looks given to those before. `unassigned` is a raster of ones."""
+def joint_moves(
+    views: Sequence[View], rngs: Sequence[Generator], unassigned: Unassigned
+) -> list[Move]:
+    """Each in turn, knowing the looks given to those before."""
     # A planner rehearses a fixed team-mate's route, and needs its notes as they are now.
     team = [
         dataclasses.replace(it, memory=dict(it.memory)) if it.policy.fixed() else it for it in views
     ]
     moves: list[Move] = []
-    misses: list[Patch] = []
     chased: list[Chase] = []
     for view, rng in zip(views, rngs, strict=True):
         if moves:
-            misses += moves[-1].look.misses(Clock())
-            unassigned.multiply(misses[-1])
-            view.assigned, view.unassigned = [move.look for move in moves], unassigned
+            unassigned.looks.append(moves[-1].look)
+            view.assigned, view.unassigned = list(unassigned.looks), unassigned
         view.team, view.chased = () if view.policy.reacts is False else team, chased
         moves.append(next_move(view, rng))
-    for miss in misses:
-        unassigned.fill(miss, 1)
+    unassigned.clear()
     return moves
 
 

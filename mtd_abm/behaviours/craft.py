@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mtd_abm.core.arrays import Shared
-from mtd_abm.motion import Chain
+from mtd_abm.motion import Dynamics
 from mtd_abm.planning.deadline import Responder
 from mtd_abm.sensing import Optics
 
@@ -16,5 +16,5 @@ class Craft(Shared):
     standby: bool = False
     responders: tuple[Responder, ...] = ()
     """The boats that it spots for, if they all wait to be called."""
-    assumed: tuple[Chain, ...] = ()
+    assumed: tuple[Dynamics, ...] = ()
     """The targets' motions as it assumes them, before any evidence."""

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mtd_abm.comms import Duty
+from mtd_abm.core.units import PERIOD
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Patch
-from mtd_abm.environment.places import Cell, Point
+from mtd_abm.environment.places import Point
 from mtd_abm.environment.shapes import Shape
 from mtd_abm.estimation import Estimate
 
-_FORECAST_STEPS = 200
+_FORECAST = 200 * PERIOD
 
 
 def by_destination(prospects: Sequence[Estimate], members: Mapping[str, Point]) -> dict[str, Duty]:
@@ -20,12 +21,12 @@ def by_destination(prospects: Sequence[Estimate], members: Mapping[str, Point]) 
     from scipy.optimize import linear_sum_assignment  # slow to import, and rarely needed
 
     odds: dict[str, float] = {}
-    cells: dict[str, Cell] = {}
+    cells: dict[str, Point] = {}
     for estimate in prospects:
-        chain = estimate.chain
-        at_sea = chain.by_mode(estimate.mass) - estimate.mass.gone
-        for mode, port in enumerate(chain.destinations):
-            if port and at_sea[mode] > 1e-9 and (cell := chain.goal_of(mode)):
+        dynamics = estimate.dynamics
+        at_sea = dynamics.by_mode(estimate.mass) - estimate.mass.gone
+        for mode, port in enumerate(dynamics.destinations):
+            if port and at_sea[mode] > 1e-9 and (cell := dynamics.goal_of(mode)):
                 odds[port], cells[port] = odds.get(port, 0.0) + at_sea[mode], cell
     if not odds:
         return {}
@@ -45,7 +46,9 @@ def by_sector(
     """Strips with equal shares of the traffic to come, along the way that it spreads most."""
     traffic = Patch(0, 0, np.zeros(world.size))
     for it in prospects:
-        it.chain.add_forecast(it.mass, traffic, steps.start, min(len(steps), _FORECAST_STEPS))
+        it.dynamics.add_forecast(
+            it.mass, traffic, steps.start, min(len(steps), world.steps_in(_FORECAST))
+        )
     if not (total := traffic.values.sum()):
         return {}
     shares = [traffic.values.sum(axis=1 - axis) / total for axis in (0, 1)]

@@ -1,34 +1,41 @@
 """The standard search patterns. Points are complex numbers here: x + iy, in cells."""
 
 import cmath
-import functools
 import itertools
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Annotated
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated, ClassVar
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
 from mtd_abm.behaviours.base import Decision, Policy
+from mtd_abm.behaviours.datum import Datum, datum_of
+from mtd_abm.behaviours.routes import noted, progress
 from mtd_abm.behaviours.view import View
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Heading, Length
+from mtd_abm.environment.course import Timed
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.helm import Cruising, Helm
-from mtd_abm.environment.places import Cell, Place, Point, cell_at
-from mtd_abm.motion import Chain
+from mtd_abm.environment.places import Cell, Place, Point
+
+_MARGIN = 0.45
+"""How far beyond the centres of its outer cells the map is searched."""
 
 
 class Pattern(Policy):
     """It goes to its first point, flies the pattern, and then flies it again."""
 
     @abstractmethod
-    def points(self, world: World, datum: complex) -> Iterator[complex]:
-        """The turning points. The `datum` is where the target should be as the searcher arrives."""
+    def points(self, world: World, datum: complex, downdrift: complex = 0j) -> Iterator[complex]:
+        """The turning points. The `datum` is where the target should be as the searcher arrives.
+
+        `downdrift` is the way that it is then drifting, as a unit vector, or 0.
+        """
 
     def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
         if not isinstance(helm, Cruising):
@@ -62,41 +69,93 @@ class Pattern(Policy):
     def _in_words(self) -> str:
         return self.name.replace("_", " ")
 
+    def drifts_with(self, datum: Datum) -> bool:
+        return False
+
     def _drawn(self, view: View) -> list[complex]:
-        datum = _datum(view.craft.assumed, view.position, view.helm.cells_a_step, view.last_step)
-        return list(self.points(view.world, datum))
+        return self._laid(view)[0]
+
+    def _laid(self, view: View) -> tuple[list[complex], Datum, float]:
+        """Its points at the time when the searcher can be at the datum; and that time."""
+        datum = datum_of(view.craft.assumed, 0.0, float(view.last_step))
+        time = datum.reached(0j, complex(*view.position), view.step - 1, view.helm.cells_a_step)
+        return (
+            list(self.points(view.world, datum.at(time), datum.heading(time) * datum.drifts)),
+            datum,
+            time,
+        )
 
     def decide(self, view: View, rng: Generator) -> Decision:
-        memory, speed = view.memory, view.helm.cells_a_step
+        memory, world = view.memory, view.helm.steady.world
         if "points" not in memory:
-            memory["points"] = _within_reach(self._drawn(view), view.helm.steady, view.cell)
+            drawn, datum, time = self._laid(view)
+            memory["points"] = _within_reach(drawn, world, view.cell)
+            memory["frame"] = (datum, time) if self.drifts_with(datum) else None
         points: tuple[Point, ...] = memory["points"]
-        reached, break_off = _progress(view)
-        path = [view.position, *([break_off] if break_off else [])]
-        length = math.dist(path[0], path[-1])
-        for number in range(
-            reached, reached + limits.PATTERN_POINTS if len(points) > 1 else reached + 1
-        ):
-            path.append(points[number % len(points)])
-            if (length := length + math.dist(*path[-2:])) > speed:
-                break
-        decision = Decision(path[1:], f"flying its {self._in_words}", direct=True)
-        if view.fuel:  # which may overrule it for only this one step
-            memory["due at"] = view.course_of(decision).points[-1]
-        return decision
+        reached, break_off = progress(view)
+        numbers = range(reached, reached + (limits.PATTERN_POINTS if len(points) > 1 else 1))
+        ahead = (
+            (memory["frame"] and memory["frame"][1], complex(*points[k % len(points)]))
+            for k in numbers
+        )
+        resumed = [(break_off[0], complex(*break_off[1:]))] if break_off else []
+        flown = over_the_ground(
+            itertools.chain(resumed, ahead),
+            memory["frame"] and memory["frame"][0],
+            (view.step - 1, *view.position),
+            view.helm.cells_a_step,
+            view.step,
+        )
+        path = [(x, y) for _, x, y in flown[1:]]
+        if memory["frame"]:
+            path = [world.nearest_afloat(point, view.cell) for point in path]
+        return noted(view, Decision(path, f"flying its {self._in_words}", direct=True))
+
+
+def over_the_ground(
+    points: Iterable[tuple[float, complex]],
+    datum: Datum | None,
+    start: Timed,
+    speed: float,
+    until: float,
+) -> list[Timed]:
+    """When and where a searcher gets to each point, up to the first after a time.
+
+    Each is given as it lay at some time, and has drifted with the datum since, if there is one.
+    """
+    path = [start]
+    for laid, point in points:
+        clock, here = path[-1][0], complex(*path[-1][1:])
+        if datum:
+            offset = point - datum.at(laid)
+            point = offset + datum.at(datum.reached(offset, here, clock, speed))
+        path.append((clock + abs(point - here) / speed, point.real, point.imag))
+        if path[-1][0] > until:
+            break
+    return path
 
 
 class _Centred(Pattern):
     centre: Place | None = None
     """By default the datum: the target's mean position, by its assumptions, as it gets there."""
-    heading: Heading = 0.0
-    """Degrees from true north: of the first leg or, for an area, of its length."""
+    heading: Heading | None = None
+    """Degrees from true north: of the first leg or, for an area, of its length. By default north,
+    but a sector's first leg runs down-drift."""
+    drifts: bool | None = None
+    """Whether it moves with the datum. By default it does, if it is laid on a drifting one."""
 
-    def points(self, world: World, datum: complex) -> Iterator[complex]:
+    starts_downdrift: ClassVar[bool] = False
+
+    def drifts_with(self, datum: Datum) -> bool:
+        return datum.drifts and self.centre is None if self.drifts is None else self.drifts
+
+    def points(self, world: World, datum: complex, downdrift: complex = 0j) -> Iterator[complex]:
         with under("centre"):
             centre = datum if self.centre is None else complex(*world.aloft.point_of(self.centre))
         north = float(world.geo.north(centre.real, centre.imag)) if world.geo else 0.0
-        ahead = 1j * cmath.exp(-1j * (math.radians(self.heading) + north))
+        ahead = 1j * cmath.exp(-1j * (math.radians(self.heading or 0) + north))
+        if self.heading is None and self.starts_downdrift and downdrift:
+            ahead = downdrift
         return (centre + ahead * point for point in self.shape(max(world.size)))
 
     @abstractmethod
@@ -123,6 +182,8 @@ class Sector(_Centred, name="sector", reacts=False, random=False):
 
     radius: Length
     """The length of each leg."""
+
+    starts_downdrift: ClassVar[bool] = True
 
     def shape(self, span: int) -> Iterator[complex]:
         for turned, triangle in itertools.product((0, 30), (0, 240, 120)):
@@ -160,7 +221,7 @@ class TrackLine(Pattern, name="track_line", reacts=False, random=False):
     spacing: Length
     """Between the way out and the way back."""
 
-    def points(self, world: World, datum: complex) -> Iterator[complex]:
+    def points(self, world: World, datum: complex, downdrift: complex = 0j) -> Iterator[complex]:
         route = _located(world, "along", self.along)
         for way in (route, route[::-1]):
             for start, end in itertools.pairwise(way):
@@ -174,20 +235,8 @@ class Barrier(Pattern, name="barrier", reacts=False, random=False):
     between: tuple[Place, Place]
     """The two ends."""
 
-    def points(self, world: World, datum: complex) -> Iterator[complex]:
+    def points(self, world: World, datum: complex, downdrift: complex = 0j) -> Iterator[complex]:
         return iter(_located(world, "between", self.between))
-
-
-def _progress(view: View) -> tuple[int, Point | None]:
-    """The points behind it; and where it broke off, for fuel or a contact, until it is back."""
-    step, position, reached, break_off = view.memory.get("progress", (0, None, 0, None))
-    if view.passed:
-        reached, break_off = reached + view.passed - bool(break_off), None
-    diverted = math.dist(view.memory.get("due at", view.position), view.position) > 1e-6
-    if reached and (diverted or step < view.step - 1):
-        break_off = break_off or position
-    view.memory["progress"] = view.step, view.position, reached, break_off
-    return reached, break_off
 
 
 def _back_and_forth(length: float, width: float, spacing: float) -> Iterator[complex]:
@@ -205,28 +254,10 @@ def _located(world: World, key: str, places: Sequence[Place]) -> list[complex]:
     return points
 
 
-@functools.lru_cache(maxsize=64)
-def _datum(chains: tuple[Chain, ...], start: Point, speed: float, last_step: int) -> complex:
-    masses, datum = [chain.start() for chain in chains], complex(*start)
-    for step in range(last_step + 1):
-        if step:
-            masses = [
-                chain.after_step(mass, step) for chain, mass in zip(chains, masses, strict=True)
-            ]
-        grid = np.asarray(
-            sum(chain.by_cell(mass) for chain, mass in zip(chains, masses, strict=True))
-        )
-        if grid.sum() < 1e-6:
-            break
-        datum = complex(*(np.indices(grid.shape) * grid).sum(axis=(1, 2)) / grid.sum())
-        if abs(datum - complex(*start)) <= step * speed:
-            break
-    return datum
-
-
 def _on_the_map(point: complex, world: World) -> complex:
     return complex(
-        min(max(point.real, 0), world.width - 1), min(max(point.imag, 0), world.height - 1)
+        min(max(point.real, -_MARGIN), world.width - 1 + _MARGIN),
+        min(max(point.imag, -_MARGIN), world.height - 1 + _MARGIN),
     )
 
 
@@ -236,20 +267,21 @@ def _cut_at_the_edges(points: list[complex], world: World) -> Iterator[complex]:
     for start, end in itertools.pairwise(points):
         run = end - start
         axes = (start.real, run.real, world.width), (start.imag, run.imag, world.height)
-        shares = ((edge - at) / by for at, by, size in axes if by for edge in (0, size - 1))
+        shares = (
+            (edge - at) / by
+            for at, by, size in axes
+            if by
+            for edge in (-_MARGIN, size - 1 + _MARGIN)
+        )
         yield from (start + share * run for share in sorted(shares) if 0 < share < 1)
         yield end
 
 
-def _within_reach(drawn: list[complex], helm: Helm, start: Cell) -> tuple[Point, ...]:
+def _within_reach(drawn: list[complex], world: World, start: Cell) -> tuple[Point, ...]:
     """A point off the map is brought to its edge, and one on land to the nearest water."""
-    world, points = helm.world, list[Point]()
-    reachable = np.argwhere(np.isfinite(world.calm.travel_cost(start)))
-    for it in (_on_the_map(it, world) for it in _cut_at_the_edges(drawn, world)):
-        point = it.real, it.imag
-        if not helm.can_get(start, cell_at(point)):
-            x, y = reachable[np.hypot(*(reachable - point).T).argmin()].tolist()
-            point = float(x), float(y)
-        if not points or math.dist(point, points[-1]) > 1e-6:
-            points.append(point)
+    on_the_map = np.array([_on_the_map(point, world) for point in _cut_at_the_edges(drawn, world)])
+    points = list[Point]()
+    for x, y in world.afloat(on_the_map.view(float).reshape(-1, 2), start).tolist():
+        if not points or math.dist((x, y), points[-1]) > 1e-6:
+            points.append((x, y))
     return tuple(points)

@@ -15,13 +15,13 @@ from mtd_abm.behaviours.conduct import rehearsed
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.settings import NUMERIC, Probability
-from mtd_abm.environment.places import Cell, cell_at
+from mtd_abm.core.units import PERIOD
+from mtd_abm.environment.places import Cell, Point, cell_at
 from mtd_abm.estimation import Estimate
-from mtd_abm.motion import Chain, Mass
-from mtd_abm.planning.deadline import Responder, in_time_for
-from mtd_abm.planning.member import Goals, Member, looks_along
-from mtd_abm.planning.team import find_goals, hazards
-from mtd_abm.planning.timeline import Objective, Timeline, unrolled
+from mtd_abm.motion import Dynamics
+from mtd_abm.planning.member import Goals, Itinerary, Member, looks_along
+from mtd_abm.planning.solving import Problem, hazards, plans_freely, solve
+from mtd_abm.planning.timeline import Objective
 from mtd_abm.sensing import Look
 
 Effort = Annotated[int, Field(ge=0, le=1000), NUMERIC]
@@ -32,25 +32,14 @@ _LONGEST_LEG = 6
 
 class _Order(NamedTuple):
     first_step: int
-    goals: Goals
+    goals: tuple[Point, ...]
+    """Where it is to be after each step."""
+    itinerary: Itinerary | None
     expected_shift: Floats
     """What the belief's shift will be as each step is decided, if nothing else is learned."""
 
-    def from_step(self, step: int) -> Goals:
+    def from_step(self, step: int) -> tuple[Point, ...]:
         return self.goals[step - self.first_step :] or self.goals[-1:]
-
-
-class _Problem(NamedTuple):
-    """All that a plan depends on, in a form that can be looked up."""
-
-    objective: Objective
-    effort: int
-    steps: range
-    beliefs: tuple[tuple[Chain, int, bytes], ...]
-    members: tuple[Member, ...]
-    background: tuple[Look, ...]
-    earlier: tuple[Goals, ...]
-    responders: tuple[Responder, ...]
 
 
 class Planner(Policy, name="planner", reacts=True, random=False):
@@ -63,7 +52,8 @@ class Planner(Policy, name="planner", reacts=True, random=False):
     replan_after: Annotated[float, Field(gt=0), NUMERIC] = 0.2
     """Plan again once evidence that the plan didn't foresee has moved this much probability."""
     caution: Probability = DEFAULT_CAUTION
-    """The chance of detection that it gives up to avoid a step in a hazard of cost 2."""
+    """The chance of detection that it gives up to avoid a step in a hazard of cost 2; with real
+    units, to avoid ten minutes there."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
         order = _standing_order(view)
@@ -72,35 +62,32 @@ class Planner(Policy, name="planner", reacts=True, random=False):
             self._plan(team, [mate for mate in view.team if _counts_on(mate, view)])
         order, view.memory["followed"] = view.memory["order"], view.step
         reason, goals = f"following the plan of step {order.first_step}", order.from_step(view.step)
-        return Decision(goals[:1], reason, direct=True, then=goals[1:] or goals)
+        path, due = order.itinerary.ahead(view.step) if order.itinerary else (goals[:1], ())
+        return Decision(path, reason, direct=True, then=goals[1:] or goals, due=due)
 
     def _plan(self, team: list[View], others: list[View]) -> None:
         view = team[0]
         steps = range(view.step, view.last_step + 1)
         background = [look for mate in others for look in _foreseen_looks(mate)]
-        members, under_way, earlier = zip(*map(_next_free, team), strict=True)
+        beliefs = [
+            (it.dynamics, it.mass) for it in view.prospects() if it.mass.present() >= ALL_BUT_GONE
+        ]
+        members, under_way, earlier = zip(
+            *(_next_free(mate, [it for it, _ in beliefs]) for mate in team), strict=True
+        )
         finishing = [
             look
             for mate, goals in zip(team, under_way, strict=True)
             for look in _looks_of(mate, goals, steps[: len(goals)])
         ]
-        beliefs = tuple(
-            (it.chain, it.mass.first, it.mass.values.tobytes())
-            for it in view.prospects()
-            if it.mass.present() >= ALL_BUT_GONE
+        problem = Problem.of(
+            beliefs, members, [*background, *finishing], steps, self.objective, self.effort
         )
-        problem = _Problem(
-            self.objective,
-            self.effort,
-            steps,
-            beliefs,
-            members,
-            (*background, *finishing),
-            earlier,
-            view.craft.responders,
-        )
-        plan = [first + rest for first, rest in zip(under_way, _solve(problem), strict=True)]
-
+        solved = _solve(problem._replace(earlier=earlier, responders=view.craft.responders))
+        plan = [
+            rest if isinstance(rest, Itinerary) else first + rest
+            for first, rest in zip(under_way, solved, strict=True)
+        ]
         background += [
             look for it in view.team if _spots_for(it, view) for look in _foreseen_looks(it)
         ]
@@ -109,7 +96,7 @@ class Planner(Policy, name="planner", reacts=True, random=False):
         estimates = _estimates(view)
         shifts = sum(
             (
-                hazards(it.chain, it.mass, background, steps)
+                hazards(it.dynamics, it.mass, background, steps)
                 for it in estimates
                 if it.mass.present() >= ALL_BUT_GONE
             ),
@@ -117,32 +104,16 @@ class Planner(Policy, name="planner", reacts=True, random=False):
         )
         expected = np.cumsum([sum(it.shift for it in estimates), *shifts])
         for mate, goals in zip(team, plan, strict=True):
-            mate.memory["order"] = _Order(view.step, goals or (mate.cell,), expected)
+            if isinstance(goals, Itinerary):
+                places = mate.world.afloat(np.array(goals.at(steps)), mate.cell).tolist()
+                mate.memory["order"] = _Order(view.step, tuple(map(tuple, places)), goals, expected)
+            else:
+                stays = mate.position if _member(mate).sails else mate.cell
+                mate.memory["order"] = _Order(view.step, goals or (stays,), None, expected)
 
 
-@functools.lru_cache(maxsize=128)
-def _solve(problem: _Problem) -> list[Goals]:
-    """The same question always gets the same plan, so episodes needn't each work it out."""
-    steps = problem.steps
-    futures = [
-        unrolled(chain, Mass(first, np.frombuffer(values), np.zeros(0)), steps.start, len(steps))
-        for chain, first, values in problem.beliefs
-    ]
-    if not any(future.layers for future in futures):
-        return [()] * len(problem.members)
-    if problem.responders:
-        futures = [in_time_for(future, problem.responders) for future in futures]
-    line = Timeline(futures, problem.members[0].helm.world, problem.objective, len(steps))
-    background = line.misses(problem.background, steps.start)
-    return find_goals(
-        line,
-        problem.members,
-        background,
-        problem.effort,
-        [problem.earlier],
-        steps.start,
-        problem.effort == 0,
-    )
+_solve = functools.lru_cache(maxsize=128)(solve)
+"""The same question always gets the same plan, so episodes needn't each work it out."""
 
 
 def _standing_order(view: View) -> _Order | None:
@@ -178,23 +149,26 @@ def _surprise(view: View, order: _Order) -> float:
 
 def _member(view: View) -> Member:
     caution = view.policy.caution if isinstance(view.policy, Planner) else 0.0
+    caution /= view.world.steps_in(PERIOD)
     sector = view.duty and view.duty.sector
     return Member(
-        view.name, view.helm.steady, view.optics, view.cell, 0, view.fuel, caution, sector
+        view.name, view.helm.steady, view.optics, view.position, 0, view.fuel, caution, sector
     )
 
 
-def _looks_of(view: View, goals: Goals, steps: range) -> Iterator[Look]:
+def _looks_of(view: View, goals: Goals | Itinerary, steps: range) -> Iterator[Look]:
     return looks_along(_member(view), view.position, goals, steps)
 
 
-def _next_free(view: View) -> tuple[Member, Goals, Goals]:
+def _next_free(view: View, beliefs: list[Dynamics]) -> tuple[Member, Goals, Goals]:
     """Where it is next at a cell's centre, its goals until then, and those that it had after."""
+    if plans_freely(_member(view), beliefs):
+        return _member(view), (), ()
     order = _standing_order(view)
-    goals = order.from_step(view.step) if order else ()
+    goals = tuple(map(cell_at, order.from_step(view.step))) if order else ()
     # It finishes a leg that is nearly over, and otherwise makes for the middle of its own cell.
     for first in (goals[:_LONGEST_LEG], itertools.repeat(view.cell)):
-        position, taken = view.position, list[Cell]()
+        position, taken = view.cell if _member(view).jumps else view.position, list[Cell]()
         for goal in first:
             if position == cell_at(position):
                 break
@@ -210,6 +184,10 @@ def _next_free(view: View) -> tuple[Member, Goals, Goals]:
 def _foreseen_looks(view: View) -> Iterator[Look]:
     """The looks still to come from a team-mate with a plan of its own or a fixed policy."""
     if order := view.memory.get("order"):
-        yield from _looks_of(view, order.from_step(view.step), range(view.step, view.last_step + 1))
+        yield from _looks_of(
+            view,
+            order.itinerary or order.from_step(view.step),
+            range(view.step, view.last_step + 1),
+        )
     elif view.policy.fixed():
         yield from rehearsed(view)

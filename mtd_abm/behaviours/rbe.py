@@ -7,14 +7,14 @@ from numpy.random import Generator
 
 from mtd_abm.behaviours.approach import approach, is_approaching
 from mtd_abm.behaviours.base import Decision, Policy, best
+from mtd_abm.behaviours.steering import along_legs, steers_by_legs
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats, Ints, compiled
-from mtd_abm.core.settings import LookAhead, Probability
+from mtd_abm.core.settings import LookAhead, Probability, by_default
 from mtd_abm.environment.course import Course
 from mtd_abm.environment.helm import Reach
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Cell
-from mtd_abm.motion.chains.chain import Clock
 
 _NO_GRADIENT = 1e-6
 _WORTH_STOPPING = 10
@@ -24,12 +24,14 @@ _WORTH_STOPPING = 10
 class Rbe(Policy, name="rbe", reacts=True, random=False):
     """Move to where the sensor covers the most belief, now and a few steps ahead."""
 
-    look_ahead: LookAhead = 5
-    """How many predictions of the belief to add to it."""
+    look_ahead: LookAhead = by_default(5.0, "30 min")
+    """For how long predictions of the belief are added to it."""
     alpha: Probability = 0.0
     """The weight of the cell's cost, against 1 - alpha for detection."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
+        if steers_by_legs(view):
+            return along_legs(view, "the best gain for the cost", best, self.look_ahead, self.alpha)
         reach, glimpse = view.reach, view.optics.glimpse()
         field = view.expected(reach.box.grown(view.optics.radius, view.world.size), self.look_ahead)
         gains = _sensed(*field, *glimpse, reach.x, reach.y)
@@ -56,7 +58,7 @@ class Rbe(Policy, name="rbe", reacts=True, random=False):
 
 
 def _sensed_past_land(view: View, reach: Reach, field: Patch) -> Floats:
-    misses = (view.optics.misses(Course((reach.cell(k),)), Clock())[0] for k in range(len(reach.x)))
+    misses = (view.optics.misses(Course((reach.cell(k),))) for k in range(len(reach.x)))
     return np.array([(field.cut_to(miss).values * (1 - miss.values)).sum() for miss in misses])
 
 

@@ -1,6 +1,7 @@
 """Policies that are fixed in advance."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -9,16 +10,20 @@ from pydantic import Field
 
 from mtd_abm.behaviours.base import Decision, Policy
 from mtd_abm.behaviours.view import View
+from mtd_abm.core import limits
 from mtd_abm.core.errors import under
+from mtd_abm.environment.course import Timed
 from mtd_abm.environment.helm import Helm
 from mtd_abm.environment.places import Cell, Place, Point
 
 
 class Hold(Policy, name="hold", reacts=False, random=False):
-    """Stay put."""
+    """Stay put. After a pursuit or refuelling, go back to where it started."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
-        return Decision()
+        if view.position == view.station:
+            return Decision()
+        return Decision([view.station], "returning to its station")
 
 
 class Waypoints(Policy, name="waypoints", reacts=False, random=False):
@@ -37,16 +42,42 @@ class Waypoints(Policy, name="waypoints", reacts=False, random=False):
                     helm.check_route(start, cell)
 
     def decide(self, view: View, rng: Generator) -> Decision:
-        view.memory["reached"] = reached = view.memory.get("reached", 0) + view.passed
+        reached, break_off = progress(view)
+        reached = reached if self.loop else min(reached, len(self.points))
         numbers = itertools.count(reached) if self.loop else range(reached, len(self.points))
         path: list[Point] = []
-        # Waypoints are at least a cell apart, so this many always fill a step.
-        for number in itertools.islice(numbers, int(view.helm.cells_a_step) + 2):
+        if break_off:
+            path.append(break_off[1:])
+        length = 0.0
+        for number in itertools.islice(
+            numbers, limits.PATTERN_POINTS if len(self.points) > 1 else 1
+        ):
             number %= len(self.points)
             cell = view.world.point_of(self.points[number])
             if number and cell == view.world.point_of(self.points[number - 1]):
                 if all(earlier == view.position for earlier in path):
-                    return Decision([*path, cell], "waiting")
+                    return noted(view, Decision([*path, cell], "waiting"))
                 break
+            length += math.dist(path[-1] if path else view.position, cell)
             path.append(cell)
-        return Decision(path, "following the waypoints")
+            if length > view.helm.cells_a_step + 2:
+                break
+        return noted(view, Decision(path, "following the waypoints"))
+
+
+def progress(view: View) -> tuple[int, Timed | None]:
+    """The points behind it; and when and where it broke off, for fuel or a contact, until it is back."""
+    step, position, reached, break_off = view.memory.get("progress", (0, None, 0, None))
+    if view.passed:
+        reached, break_off = reached + view.passed - bool(break_off), None
+    if reached and math.dist(view.memory.get("due at", view.position), view.position) > 1e-6:
+        break_off = break_off or (step - 1, *position)
+    view.memory["progress"] = view.step, view.position, reached, break_off
+    return reached, break_off
+
+
+def noted(view: View, decision: Decision) -> Decision:
+    """Remember where this should lead, if anything can overrule it."""
+    if view.fuel or view.craft.pursues:
+        view.memory["due at"] = view.course_of(decision).points[-1]
+    return decision

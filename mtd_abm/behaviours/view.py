@@ -32,6 +32,29 @@ _EMPTY_DUTY = 1e-3
 """A duty with less than this share of what is left to find is set aside."""
 
 
+class Unassigned:
+    """The chance that the looks given out so far in a step would all miss a target in each cell."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._size, self._patch = size, Patch(0, 0, np.ones((0, 0)))
+        self.looks: list[Look] = []
+        self._applied: list[Patch] = []
+
+    def patch(self) -> Patch:
+        """It is worked out only if somebody asks."""
+        if not self._patch.values.size:
+            self._patch = Patch(0, 0, np.ones(self._size))
+        for look in self.looks[len(self._applied) :]:
+            self._applied.append(look.misses())
+            self._patch.multiply(self._applied[-1])
+        return self._patch
+
+    def clear(self) -> None:
+        for miss in self._applied:
+            self._patch.fill(miss, 1)
+        self.looks, self._applied = [], []
+
+
 @dataclass(slots=True)
 class View:
     name: str
@@ -44,6 +67,8 @@ class View:
     optics: Optics
     draw: Callable[[Floats, str], int]
     """Picks one of these chances. Everyone who gives the same key in an episode gets the same."""
+    station: Point
+    """Where it started."""
     passed: int = 0
     """How many waypoints of its previous decision the searcher reached."""
     memory: dict[str, Any] = field(default_factory=dict)
@@ -58,8 +83,7 @@ class View:
     chased: list[Chase] = field(default_factory=list)
     assigned: Sequence[Look] = ()
     """Under joint tasking, the looks already given to team-mates for this step."""
-    unassigned: Patch | None = None
-    """The chance that those looks would all miss a target in each cell."""
+    unassigned: "Unassigned | None" = None
     team: Sequence["View"] = ()
     """Under joint tasking, the views of all that the node tasks, for a policy that reacts."""
 
@@ -111,7 +135,7 @@ class View:
             return prospects
         ports = self.duty.ports
         own = [
-            it.by_worth(np.array([to in ports for to in it.chain.destinations], float))
+            it.by_worth(np.array([to in ports for to in it.dynamics.destinations], float))
             for it in prospects
         ]
         left, everywhere = (sum(it.mass.present() for it in parts) for parts in (own, prospects))
@@ -127,7 +151,7 @@ class View:
                 parts = belief.by_track(self.step - 1).items()
                 yield from ((belief, track, it) for track, it in parts if it.in_contact)
 
-    def expected(self, box: Box, look_ahead: int = 0) -> Patch:
+    def expected(self, box: Box, look_ahead: float = 0) -> Patch:
         """The beliefs over a box, summed over the targets, this step and `look_ahead` more.
 
         They are weighed as in `prospects`, and count only in its sector. What team-mates'
@@ -135,11 +159,11 @@ class View:
         """
         total = Patch(box.west, box.south, np.zeros(box.shape))
         for it in self.prospects():
-            it.chain.add_forecast(it.mass, total, self.step, look_ahead + 1)
+            it.dynamics.add_forecast(it.mass, total, self.step, look_ahead + 1)
         if self.duty and (sector := self.sector):
             total.multiply(sector)
         if self.unassigned:
-            total.multiply(self.unassigned)
+            total.multiply(self.unassigned.patch())
         return total
 
     def chances(self, reach: Reach) -> Floats:
@@ -150,7 +174,7 @@ class View:
         """Where the searcher would go in this step."""
         try:
             waypoints = [self.helm.world.point_of(place) for place in decision.path]
-            return self.helm.sail(self.position, waypoints, decision.direct)
+            return self.helm.sail(self.position, waypoints, decision.direct, decision.due)
         except (InputError, TypeError, ValueError, IndexError, AttributeError) as error:
             raise PartError(
                 f"the policy '{self.policy.name}' should give {self.name} a Decision whose path is "
@@ -170,7 +194,8 @@ def valued(beliefs: Iterable[Belief], step: int) -> list[Estimate]:
         parts, judgement = belief.at(step), belief.premise.judgement
         if judgement.values:
             parts = [
-                it.by_worth(judgement.worth(belief.subject, it.chain.destinations)) for it in parts
+                it.by_worth(judgement.worth(belief.subject, it.dynamics.destinations))
+                for it in parts
             ]
         prospects += parts
     return prospects

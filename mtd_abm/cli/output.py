@@ -2,7 +2,9 @@
 
 import itertools
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from mtd_abm.cli.terminal import say
 from mtd_abm.core.errors import InputError
 
 
@@ -11,6 +13,10 @@ def _refuse_to_overwrite(path: Path, force: bool) -> None:
         raise InputError(f"{path} is a folder")
     if not force and (path.exists() or path.is_symlink()):
         raise InputError(f"{path} already exists. Choose another place, or add --force.")
+
+
+if TYPE_CHECKING:
+    from mtd_abm.scenario import Scenario
 
 
 def output_folder(chosen: Path | None, name: str, files: list[str], force: bool) -> Path:
@@ -41,3 +47,12 @@ def _fresh_folder(parent: Path, name: str) -> Path:
             folder = parent / f"{name}-{next(numbers)}"
         else:
             return folder
+
+
+def say_what_was_searched(scenario: "Scenario", p_detect: float) -> None:
+    if searched := scenario.already_searched:
+        used = sum(searched.values()) / len(searched)
+        say(
+            f"The searches already flown had a chance of {used:.1%}. These figures are for what they "
+            f"left; with them, the chance of detection comes to {used + (1 - used) * p_detect:.1%}."
+        )

@@ -1,6 +1,7 @@
 """`plan`."""
 
 import json
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,7 +9,7 @@ from typer import Option
 
 import mtd_abm as mtd
 from mtd_abm.cli import options
-from mtd_abm.cli.output import output_folder
+from mtd_abm.cli.output import output_folder, say_what_was_searched
 from mtd_abm.cli.terminal import say, table, working
 
 if TYPE_CHECKING:
@@ -82,6 +83,8 @@ def _save(result: "mtd.Recommendation", paths: list[Path]) -> list[str]:
 
 
 def _describe(result: "mtd.Recommendation") -> None:
+    from mtd_abm.planning.member import Itinerary
+
     basis = f"what {result.belief} assumes" if result.belief else "the pattern of life"
     world, geo = result.scenario.world, result.scenario.world.geo
     starts = ", ".join(f"{it.name} from {world.named(it.start)}" for it in result.members)
@@ -105,21 +108,29 @@ def _describe(result: "mtd.Recommendation") -> None:
         for name, it in result.worst_cases.items()
     ]
     if patrol := result.patrol:
-        rows.append(["the patrol, at least", f"{patrol.guarantee:.1%}"])
+        rows.append(
+            [
+                "the patrol, at least"
+                if patrol.proved
+                else "the patrol, against the safest route found",
+                f"{patrol.guarantee:.1%}",
+            ]
+        )
         rows.append(["any patrol, at most", f"{patrol.ceiling:.1%}"])
     table(["", "chance of detection"], rows)
     time = geo.clock(result.expected_time) if geo else f"{result.expected_time:,.2f} steps"
     say(f"\nThe expected time is {time}, with an escape charged the whole horizon.")
+    say_what_was_searched(result.scenario, result.p_detect)
     if result.bound_is_loose:
         say("The bound is loose: it can't show how near these tracks are to the best.")
     if result.rbe and result.rbe.low > result.p_detect + 1e-9:
         say("Here rbe does better than these tracks. More --effort may close the gap.")
     for name, (_, route, may_outlast) in result.worst_cases.items():
         say(f"Knowing the tracks, {name} {_in_words(result.scenario, route)}.")
-        if result.chains[name].clock.continuous:
-            say("To err in its favour, it is allowed to go faster than its speed.")
         if may_outlast:
-            say("It needn't arrive, since even an ordinary one may not in time. Try more steps.")
+            say(
+                "The search ends before some ordinary voyages do, so this route needn't arrive either. Try more steps."
+            )
     if patrol:
         advice = " More --rounds may narrow it." * patrol.cut_short
         say(
@@ -127,7 +138,11 @@ def _describe(result: "mtd.Recommendation") -> None:
             f"points.{advice}"
         )
     if result.members:
-        last = max(map(len, result.plan))
+        ends = (
+            math.ceil(it.points[-1][0]) if isinstance(it, Itinerary) else len(it)
+            for it in result.plan
+        )
+        last = min(max(*ends, 1), len(result.detections))
         steps = dict.fromkeys([*range(0, last, -(-last // _TRACK_ROWS)), last])
         cells = [
             [
@@ -141,10 +156,10 @@ def _describe(result: "mtd.Recommendation") -> None:
 
 def _in_words(scenario: "mtd.Scenario", route: "Route") -> str:
     world, last = scenario.world, len(route.track) - 1
-    start, end = (world.named(cell) for cell in (route.cells[0], route.cells[-1]))
-    if route.departure is None:
+    start, end = (world.named(cell) for cell in (route.path[0][1:], route.path[-1][1:]))
+    if route.leaves is None:
         return f"stays at {start}"
     if geo := world.geo:
-        leaves, arrives = geo.clock(route.departure - 1), geo.clock(last)
+        leaves, arrives = geo.clock(route.leaves), geo.clock(route.path[-1][0])
         return f"leaves {start} after {leaves}, and is at {end} after {arrives}"
     return f"leaves {start} in step {route.departure}, and is at {end} in step {last}"

@@ -8,7 +8,7 @@ from typer import Option
 
 import mtd_abm as mtd
 from mtd_abm.cli import options
-from mtd_abm.cli.output import output_folder
+from mtd_abm.cli.output import output_folder, say_what_was_searched
 from mtd_abm.cli.terminal import say, table, working
 
 if TYPE_CHECKING:
@@ -150,6 +150,7 @@ def _describe(result: "mtd.Evaluation") -> None:
         if measure.path[-1] in shown and measure.path[0] != "by_destination"
     ]
     table(["figure", "value", *["95% interval"] * (not exact)], rows)
+    say_what_was_searched(result.scenario, result.p_detect.value)
     if not result.precise_enough:
         say("\nThe greatest number of runs was made before the intervals were as narrow as asked.")
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mtd_abm.environment.places import Cell, Place, Point
+from mtd_abm.environment.places import Place, Point
 from mtd_abm.environment.shapes import Shape
 from mtd_abm.estimation import Evidence
 from mtd_abm.sensing import Look
@@ -34,9 +34,10 @@ class Order(NamedTuple):
     path: tuple[Place | Point, ...] = ()
     """Without a duty: where to go in that step."""
     direct: bool = False
-    then: tuple[Cell, ...] = ()
+    then: tuple[Point, ...] = ()
     """Where to make for in each later step, if no other order comes."""
     loiters: bool = False
+    due: tuple[float, ...] = ()
 
 
 Message = Evidence | Alert | Order

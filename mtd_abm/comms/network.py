@@ -1,13 +1,51 @@
 """Who is linked to whom, and how well."""
 
+import math
+import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 import networkx as nx
-from pydantic import Field
+from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from mtd_abm.core.arrays import Shared
-from mtd_abm.core.settings import NUMERIC, Length, Listed, Probability, Settings, Steps, Window
+from mtd_abm.core.errors import InputError
+from mtd_abm.core.settings import (
+    NUMERIC,
+    Duration,
+    Length,
+    Listed,
+    Probability,
+    Settings,
+    Steps,
+    Window,
+    by_default,
+)
+from mtd_abm.core.units import PERIOD, Scale, scale_in_force, size_of
+
+
+def _messages_a_second(rate: str) -> float:
+    if not (
+        parts := re.fullmatch(r"\s*(\d+\.?\d*)\s*(?:/|per\b)\s*([a-z]+)\s*", rate)
+    ) or not float(parts[1]):
+        raise InputError(f"should be a whole number, or a rate such as 6/h, not {rate!r:.60}")
+    return float(parts[1]) / size_of(parts[2], "time")
+
+
+def _a_rate(rate: str) -> str:
+    _messages_a_second(rate)
+    if scale_in_force() is None:
+        raise InputError(f"'{rate}' needs real units: give 'world.cell' and 'step'")
+    return rate
+
+
+Capacity = Annotated[
+    Annotated[int, Field(ge=1, le=1_000_000), NUMERIC, Tag("<number>")]
+    | Annotated[str, AfterValidator(_a_rate), Tag("<rate>")],
+    Discriminator(
+        lambda value: "<rate>" if isinstance(value, str) and not value.isdecimal() else "<number>"
+    ),
+]
 
 
 class Link(Settings):
@@ -17,10 +55,13 @@ class Link(Settings):
     """Steps that a message spends on a link."""
     loss: Probability = 0.0
     """The chance that a message is lost on a link. It isn't sent again."""
+    fade: Duration = by_default(1.0, "30 min")
+    """With real units, a link that loses messages loses all of them for spells of this long."""
     range: Length | None = None
     """A link is down while its ends are further apart than this. Messages wait for it."""
-    capacity: Annotated[int, Field(ge=1, le=1_000_000), NUMERIC] | None = None
-    """Messages that a link takes each way in a step: the urgent first, then the newest."""
+    capacity: Capacity | None = None
+    """Messages that a link takes each way in a step: the urgent first, then the newest. With
+    real units it may be a rate, such as `6/h`; one message then holds ten minutes of looks."""
     outages: Listed[Window] = ()
     """[[first, last], ...]: steps in which the links are down. Messages wait for them."""
 
@@ -28,6 +69,12 @@ class Link(Settings):
     def reliable(self) -> bool:
         """Whether every message takes just `delay` steps."""
         return not (self.loss or self.range or self.capacity or self.outages)
+
+    def allowance(self, scale: Scale | None) -> tuple[float, float]:
+        """The messages that it takes in a step, and what share of one a step's look or order is."""
+        if isinstance(self.capacity, str) and scale:
+            return _messages_a_second(self.capacity) * scale.step, scale.step / PERIOD
+        return float(self.capacity or math.inf), 1.0
 
     def is_out(self, step: int) -> bool:
         return any(first <= step <= last for first, last in self.outages)

@@ -10,6 +10,8 @@ from mtd_abm.comms.mail import Locator
 from mtd_abm.comms.messages import Alert, Hop, Message, Order, is_urgent
 from mtd_abm.comms.network import Link, Network
 from mtd_abm.core.streams import Streams
+from mtd_abm.core.units import Scale
+from mtd_abm.sensing import Look
 
 
 @dataclass(eq=False)
@@ -22,12 +24,17 @@ class _Channel:
     link: Link
     queue: list[tuple[int, int, int, Message]] = field(default_factory=list)
     """A heap: orders first, then what is urgent, then the newest."""
-    used: tuple[int, int] = (0, 0)
-    """The latest step in which it sent, and how many messages."""
+    credit: tuple[int, float] = (0, 0.0)
+    """The latest step in which it could send, and how many more messages it could have."""
+    fading: tuple[int, bool] = (-1, False)
+    """With real units: the latest spell in which it sent, and whether all was lost in it."""
 
 
 class Radio:
-    def __init__(self, network: Network, streams: Streams, watched: bool = False) -> None:
+    def __init__(
+        self, network: Network, streams: Streams, watched: bool = False, scale: Scale | None = None
+    ) -> None:
+        self._scale = scale
         self.lost = 0
         self.hops: list[Hop] | None = [] if watched else None
         """Every passage of a message over a link, if someone is watching."""
@@ -103,18 +110,38 @@ class Radio:
         link, ends = channel.link, (channel.sender, channel.receiver)
         if link.is_out(step) or (link.range and math.dist(*map(locate, ends)) > link.range + 1e-9):
             return
-        used = channel.used[1] if channel.used[0] == step else 0
-        while channel.queue and used < (link.capacity or math.inf) - spare:
-            message, used = heapq.heappop(channel.queue)[-1], used + 1
-            lost = link.loss > 0 and self._streams[*ends, channel.name, "loss"].random() < link.loss
+        allowed, routine = link.allowance(self._scale)
+        then, credit = channel.credit
+        if then < step:  # a rate of under one message a step has to save up
+            credit = min(
+                credit + allowed * (step - then),
+                max(allowed, 1) + routine * isinstance(link.capacity, str),
+            )
+        while channel.queue:
+            size = routine if isinstance(channel.queue[0][-1], Look | Order) else 1
+            if size + spare * routine > credit + 1e-9:
+                break
+            message, credit = heapq.heappop(channel.queue)[-1], credit - size
+            lost = link.loss > 0 and self._is_lost(channel, step)
             self.lost += lost
             if not lost:
                 self._under_way[step + link.delay].append((channel, message))
             if self.hops is not None:
                 self.hops.append(Hop(step, step + link.delay, *ends, message, lost))
-        channel.used = step, used
+        channel.credit = step, credit
         if not channel.queue:
             del self._busy[channel]
+
+    def _is_lost(self, channel: _Channel, step: int) -> bool:
+        key = channel.sender, channel.receiver, channel.name, "loss"
+        if self._scale is None:
+            return self._streams[key].random() < channel.link.loss
+        if (spell := int((step - 1) / channel.link.fade + 1e-9)) != channel.fading[0]:
+            channel.fading = (
+                spell,
+                self._streams.afresh(*key, str(spell)).random() < channel.link.loss,
+            )
+        return channel.fading[1]
 
 
 def _mark(holder: str, message: Message) -> tuple[str, str, int, str]:

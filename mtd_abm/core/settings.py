@@ -9,7 +9,16 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from mtd_abm.core import limits, process
 from mtd_abm.core.errors import InputError, unknown
-from mtd_abm.core.units import Kind, in_whole_steps, on_grid, scale_in_force, step_from
+from mtd_abm.core.units import (
+    Kind,
+    in_whole_steps,
+    instant_from,
+    on_grid,
+    scale_in_force,
+    step_from,
+)
+
+_Time = TypeVar("_Time", int, float)
 
 
 def _not_a_truth_value(value: Any) -> Any:
@@ -18,7 +27,7 @@ def _not_a_truth_value(value: Any) -> Any:
     return value
 
 
-def in_order(window: tuple[int, int]) -> tuple[int, int]:
+def in_order(window: tuple[_Time, _Time]) -> tuple[_Time, _Time]:
     if window[0] > window[1]:
         too_short = ", and hold a whole step" * (
             window[0] == window[1] + 1 and bool(scale_in_force())
@@ -39,6 +48,8 @@ def _in_utc(moment: datetime) -> datetime:
 
 QUANTITY_MARK = "x-quantity"
 """Says, in the JSON Schema, whether a key takes a length, a time or a speed."""
+REAL_MARK = "x-real-default"
+"""Gives, in the JSON Schema, the default with real units."""
 NUMERIC = BeforeValidator(_not_a_truth_value)
 """Goes after a number's range, which would otherwise be left out of the JSON Schema."""
 
@@ -55,7 +66,7 @@ def _quantity(
 ) -> tuple[Any, ...]:
     """A bare number is in cells and steps. With real units, text such as `12 kn` will do too."""
     limited = Field(ge=least, le=most)
-    number: Any = int if whole else float
+    number: Any = float if whole in (None, instant_from) else int
     with_unit = Field(pattern=r"^[-+]?[\d.]", json_schema_extra={QUANTITY_MARK: kind})
     written: Any = Annotated[number, limited] | Annotated[str, with_unit]
     convert = whole or functools.partial(on_grid, kind=kind)
@@ -72,11 +83,13 @@ Duration = Annotated[float, *_quantity("time", 1e-6, 1e9)]
 Lapse = Annotated[float, *_quantity("time", 0, limits.STEPS)]
 """A time that may be zero, and needn't be whole steps."""
 Steps = Annotated[int, *_quantity("time", 0, limits.STEPS, in_whole_steps)]
-LookAhead = Annotated[int, *_quantity("time", 0, limits.LOOK_AHEAD, in_whole_steps)]
+LookAhead = Annotated[float, *_quantity("time", 0, limits.LOOK_AHEAD)]
 Span = Annotated[int, *_quantity("time", 1, limits.STEPS, lambda it: in_whole_steps(it, least=1))]
 """So many steps, and at least one."""
 Step = Annotated[int, *_quantity("time", 1, limits.STEPS, step_from)]
 """One step: by its number, or by the time since the start at which it begins."""
+Instant = Annotated[float, *_quantity("time", 1, limits.STEPS, instant_from)]
+"""Like a step, but with real units it isn't rounded: 1.5 is half-way through step 1."""
 Window = Annotated[tuple[Step, Span], AfterValidator(in_order)]
 """The first and last of some steps; or the times at which they begin and end."""
 Moment = Annotated[datetime, BeforeValidator(_not_a_number), AfterValidator(_in_utc)]
@@ -90,6 +103,18 @@ Named = Annotated[dict[Name, _Entry], BeforeValidator(lambda value: {} if value 
 Listed = Annotated[
     tuple[_Entry, ...], BeforeValidator(lambda value: () if value is None else value)
 ]
+
+
+def by_default(plain: float, real: str, kind: Kind = "time") -> Any:
+    """A default in cells or steps, and another for a scenario with real units."""
+
+    def default() -> float:
+        if scale_in_force() is None:
+            return plain
+        size: float = on_grid(real, kind)
+        return size if isinstance(plain, float) else min(max(round(size), 1), limits.LOOK_AHEAD)
+
+    return Field(default_factory=default, json_schema_extra={"default": plain, REAL_MARK: real})
 
 
 def known_version(newest: int) -> BeforeValidator:

@@ -16,6 +16,10 @@ MILE, HOUR = 1852.0, 3600.0
 """The nautical mile in metres, and the hour in seconds."""
 
 
+PERIOD = 600.0
+"""Ten minutes. With real units, it is to a rule of thumb what one step is on a plain grid."""
+
+
 def _spellings(table: dict[str, float]) -> dict[str, float]:
     return {name: size for names, size in table.items() for name in names.split(",")}
 
@@ -192,3 +196,14 @@ def step_from(value: Any) -> Any:
     if has_unit(value):
         return _nearest(on_grid(value, "time")) + 1
     return on_grid(value - 1, "time") + 1 if type(value) is int else value
+
+
+def instant_from(value: Any) -> Any:
+    """One more than the steps since the start, so that `0 h` is step 1 here too."""
+    if has_unit(value):
+        if (steps := on_grid(value, "time")) < 0:
+            raise InputError("a time can't be negative")
+        return steps + 1
+    if isinstance(value, float) and value % 1 and _in_force.get() is None:
+        raise InputError(f"should be a whole number, not {value}")
+    return on_grid(value - 1, "time") + 1 if type(value) in (int, float) else value

@@ -29,39 +29,37 @@ class Course(NamedTuple):
 
     points: tuple[Point, ...]
     speed: float | None = None
-    """None for a single move, which takes the whole step."""
+    """None for a single move, which looks only where it ends."""
     passed: int = 0
     """How many of the waypoints it reached."""
+    times: tuple[float, ...] = ()
+    """The share of the step at which it is at each point, if it doesn't keep to full speed."""
 
     @property
     def length(self) -> float:
         return sum(itertools.starmap(math.dist, itertools.pairwise(self.points)))
 
+    def timed(self, step: int) -> list[Timed]:
+        """Where it is as this step begins, at each turn, and as the step ends."""
+        first = self.points[-1 if self.speed is None else 0]
+        return [(step - 1, *first), *self.turns(step), (step, *self.points[-1])]
+
     def turns(self, step: int) -> list[Timed]:
         """The time, x and y of each point that it reaches before this step of it ends."""
         if self.speed is None:
             return []
-        lengths = itertools.accumulate(
-            itertools.starmap(math.dist, itertools.pairwise(self.points))
-        )
-        shares = [length / self.speed for length in lengths]
+        lengths = itertools.starmap(math.dist, itertools.pairwise(self.points))
+        shares = self.times[1:] or [length / self.speed for length in itertools.accumulate(lengths)]
         return [
-            (step - 1 + it, *at)
-            for it, at in zip(shares, self.points[1:], strict=True)
-            if it < 1 - _SLACK
+            (step - 1 + share, *point)
+            for share, point in zip(shares, self.points[1:], strict=True)
+            if share < 1 - _SLACK
         ]
 
-    def between(self, first: float, last: float) -> list[Stretch]:
-        """The straight stretches, and any wait, between two fractions of the step."""
-        pace, stretches, clock = self.speed or self.length, [], 0.0
-        for (x0, y0), (x1, y1) in itertools.pairwise(self.points):
-            takes = math.hypot(x1 - x0, y1 - y0) / pace
-            begins, ends = max(first, clock), min(last, clock + takes)
-            if ends > begins:
-                shares = ((moment - clock) / takes for moment in (begins, ends))
-                start, end = ((x0 + it * (x1 - x0), y0 + it * (y1 - y0)) for it in shares)
-                stretches.append(Stretch(start, end, ends - begins))
-            clock += takes
-        if last > clock:
-            stretches.append(Stretch(self.points[-1], self.points[-1], last - max(first, clock)))
-        return stretches
+    def stretches(self) -> list[Stretch]:
+        """Its straight stretches, and any waits."""
+        return [
+            Stretch((x0, y0), (x1, y1), ends - begins)
+            for (begins, x0, y0), (ends, x1, y1) in itertools.pairwise(self.timed(1))
+            if ends > begins
+        ]

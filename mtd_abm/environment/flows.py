@@ -23,13 +23,7 @@ class VelocityField(NamedTuple):
     times: NDArray[np.float64]
     """In steps since the start, rising. With just one, it never changes."""
     frames: Velocities
-    """[time, x, y]. Not a number where there are no data."""
-
-    def at(self, time: float, x: NDArray[np.int64], y: NDArray[np.int64]) -> Velocities:
-        position = float(np.interp(time, self.times, np.arange(len(self.times))))
-        before, share = int(position), position % 1
-        values: Velocities = self.frames[before, x, y]
-        return values + share * (self.frames[before + 1, x, y] - values) if share else values
+    """[time, x, y], or a single value for all. Not a number where there are no data."""
 
 
 class Flow(Settings):
@@ -68,8 +62,9 @@ class Flow(Settings):
     def field(self, world: World, medium: Medium, first: float, last: float) -> VelocityField:
         """It has to cover the time between these steps."""
         geo = world.geo
-        north = geo.north(*np.indices(world.size)) if geo else np.zeros(world.size)
         if self.file is None:
+            turns = geo and geo.centre and self.speed
+            north = geo.north(*np.indices(world.size)) if geo and turns else np.zeros((1, 1))
             bearing = np.radians((self.origin or 0) + 180 if self.towards is None else self.towards)
             return VelocityField(
                 np.zeros(1), (1j * (self.speed or 0) * np.exp(-1j * (bearing + north)))[None]

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from mtd_abm.environment.course import Course
 from mtd_abm.environment.helm import Helm
-from mtd_abm.environment.places import Cell, Point
+from mtd_abm.environment.places import Point
 
 
 class Fuel(NamedTuple):
     """One searcher's tank between two steps. Fuel is counted in steps away from base."""
 
-    base: Cell
+    base: Point
     endurance: int
     refuel: int
     """Whole steps in base that fill it."""

@@ -185,7 +185,7 @@ class Geo(Scale):
 
 def name_of(point: tuple[float, float], ports: Mapping[str, Any], geo: Geo | None) -> str:
     """A point as people would say it: by its port, its latitude and longitude, or its cell."""
-    if port := next((name for name, cell in ports.items() if cell == point), None):
+    if port := next((name for name, cell in ports.items() if math.dist(cell, point) < 1e-6), None):
         return port
     if geo and geo.centre:
         return str(geo.fix_of(point))

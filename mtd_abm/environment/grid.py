@@ -11,11 +11,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mtd_abm.core.arrays import Bools, Floats, Ints, Shared, read_only
 from mtd_abm.core.errors import InputError, under, unknown
-from mtd_abm.core.units import MILE
+from mtd_abm.core.units import MILE, PERIOD
 from mtd_abm.environment.geo import NEEDS_REGION, Fix, Geo, name_of
 from mtd_abm.environment.patch import Box
 from mtd_abm.environment.places import Cell, Place, Places, Point, cell_at
-from mtd_abm.environment.shapes import Hazard
+from mtd_abm.environment.routing import RouteField, Terrain
+from mtd_abm.environment.shapes import Hazard, Shape
 from mtd_abm.environment.travel import in_sight, least_cost, line_cost
 
 Moves = Literal[4, 8]
@@ -43,8 +44,12 @@ class Option(NamedTuple):
     """One of the places that something may start from or go to."""
 
     name: str
-    cell: Cell
+    point: Point
     chance: float
+
+    @property
+    def cell(self) -> Cell:
+        return cell_at(self.point)
 
 
 class World(Shared):
@@ -56,29 +61,73 @@ class World(Shared):
     def __init__(
         self,
         water: Bools,
-        ports: Mapping[str, Cell],
+        ports: Mapping[str, Point],
         hazard_cost: Floats | None = None,
         changing: tuple[Hazard, ...] = (),
         lasting: bool = True,
         frame: Frame = _PLAIN,
+        charted: "World | None" = None,
     ) -> None:
-        """A world that isn't `lasting` stands for a few steps, and keeps little in memory."""
+        """A world that isn't `lasting` stands for a few steps, and keeps little in memory.
+
+        One with areas that may not be entered treats them as land; `charted` is then the real map.
+        """
+        self._charted = charted
         self.water = read_only(np.array(water, dtype=bool, order="C"))
         self.width: int = water.shape[0]
         self.height: int = water.shape[1]
         self.size = self.width, self.height
+        self.axes = read_only(np.array(self.size) > 1)
+        """Whether anything can move along x, and along y."""
         self._frame = frame
         self.geo, self.horizon = frame
         self._hazard_cost = np.zeros(self.size) if hazard_cost is None else hazard_cost
         self.cost: Floats = read_only(np.where(self._hazard_cost > 0, self._hazard_cost, 1.0))
-        self.ports: Mapping[str, Cell] = MappingProxyType(dict(ports))
+        self.port_points: Mapping[str, Point] = MappingProxyType(dict(ports))
+        self.ports: Mapping[str, Cell] = MappingProxyType(
+            {name: cell_at(point) for name, point in ports.items()}
+        )
         self._variants: dict[tuple[Hazard, ...], World] = {(): self}
+        self._nearest: dict[int, Ints] = {}
         self.changing = changing
         """The hazards that move, or come and go. They are not in `cost`: see `at`."""
         self._moments = functools.lru_cache(max(4, _CACHED_CELLS // 4 // water.size))(self._moment)
         keep = max(4, lasting * _CACHED_CELLS // water.size)
         self._travel_cost = functools.lru_cache(keep)(
             lambda cell: read_only(least_cost(self.water, self.cost, cell))
+        )
+        self.ways_to = functools.lru_cache(keep // 2)(
+            lambda goal: RouteField.to(self.terrain, goal)
+        )
+        """The cheapest ways to a point, at any angle."""
+
+    def steps_in(self, seconds: float) -> float:
+        """For rules of thumb. On a plain grid, a step stands for ten minutes."""
+        return seconds / (self.geo.step if self.geo else PERIOD)
+
+    def keeping_out_of(
+        self, areas: Iterable[Shape], starts: Iterable[Cell], jumps: bool = False
+    ) -> "World":
+        """The water that can be reached from these cells without entering any of the areas."""
+        water = self.water.copy()
+        for number, area in enumerate(areas):
+            with under(number):
+                water &= ~(area.touches if self.geo else area.covers)(self.size)
+        basins = World(water, {})._basins
+        for start in (starts := list(starts)):
+            if not (water[start] or jumps):
+                raise InputError(f"its start, {self.named(start)}, is in one of these areas")
+        if not jumps:
+            water = np.isin(basins, [basins[start] for start in starts])
+        return World(
+            water, self.port_points, self._hazard_cost, self.changing, True, self._frame, self
+        )
+
+    def _with_costs(
+        self, cost: Floats | None, changing: tuple[Hazard, ...] = (), lasting: bool = True
+    ) -> "World":
+        return World(
+            self.water, self.port_points, cost, changing, lasting, self._frame, self._charted
         )
 
     def with_hazards(self, hazards: Iterable[Hazard]) -> "World":
@@ -92,9 +141,7 @@ class World(Shared):
                 if not hazard.changes:
                     cost = np.maximum(cost, hazard.cost * covered)
             changing = self.changing + tuple(hazard for hazard in hazards if hazard.changes)
-            self._variants[hazards] = World(
-                self.water, self.ports, cost, changing, frame=self._frame
-            )
+            self._variants[hazards] = self._with_costs(cost, changing)
         return self._variants[hazards]
 
     def weather(self, step: int) -> Weather:
@@ -110,14 +157,14 @@ class World(Shared):
         for hazard, shift in zip(self.changing, weather, strict=True):
             if shift is not None:
                 cost = np.maximum(cost, hazard.cost * hazard.shifted(self.size, shift))
-        return World(self.water, self.ports, cost, lasting=False, frame=self._frame)
+        return self._with_costs(cost, lasting=False)
 
     @functools.cached_property
     def aloft(self) -> "World":
         """As an aircraft finds it: the same hazards, and no land."""
         return World(
             np.ones(self.size, bool),
-            self.ports,
+            self.port_points,
             self._hazard_cost,
             self.changing,
             frame=self._frame,
@@ -126,7 +173,7 @@ class World(Shared):
     @functools.cached_property
     def calm(self) -> "World":
         """The same land, with no hazards."""
-        return World(self.water, self.ports, frame=self._frame)
+        return self._with_costs(None) if self._hazard_cost.any() or self.changing else self
 
     def index(self, cell: Cell) -> int:
         return cell[0] * self.height + cell[1]
@@ -134,35 +181,62 @@ class World(Shared):
     def cell(self, index: int) -> Cell:
         return divmod(int(index), self.height)
 
-    def locate(self, place: Place) -> Cell:
+    def locate(self, place: Place | Point) -> Cell:
         """The cell of a place, which has to be on the water."""
+        return cell_at(self.point_of(place))
+
+    def point_of(self, place: Place | Point) -> Point:
+        """Just where a place is. One in an area that may not be entered is taken to its border."""
+        if self._charted:
+            return self.nearest_afloat(self._charted.point_of(place))
         if isinstance(place, str):
             if place not in self.ports:
                 hint = " A cell is [x, y], and a list of cells [[x, y], ...]." * place.isdigit()
                 raise InputError(unknown("port", place, self.ports) + hint)
-            return self.ports[place]
+            return self.port_points[place]
         if isinstance(place, Fix):
-            return self._locate_fix(place)
+            return self._point_of_fix(place)
         x, y = place
-        if not (0 <= x < self.width and 0 <= y < self.height):
+        column, row = math.floor(x + 0.5), math.floor(y + 0.5)
+        if not (0 <= column < self.width and 0 <= row < self.height):
             corner = [self.width - 1, self.height - 1]
-            raise InputError(f"[{x}, {y}] is off the map, which runs from [0, 0] to {corner}")
-        if not self.water.item(x, y):
-            raise InputError(f"[{x}, {y}] is on land")
-        return int(x), int(y)
+            raise InputError(
+                f"[{column}, {row}] is off the map, which runs from [0, 0] to {corner}"
+            )
+        if not self.water.item(column, row):
+            raise InputError(f"[{column}, {row}] is on land")
+        return (column, row) if (x, y) == (column, row) else (float(x), float(y))
 
-    def point_of(self, place: Place | Point) -> Point:
-        """Like `locate`, but a place that is given more finely than by its cell is kept so."""
-        if isinstance(place, Fix):
-            cell, point = self.locate(place), self._geo.point_of(place)
-            return point if cell_at(point) == cell else cell
-        if isinstance(place, str):
-            return self.locate(place)
-        x, y = place
-        if type(x) is int and type(y) is int:
-            return self.locate((x, y))
-        self.locate((math.floor(x + 0.5), math.floor(y + 0.5)))
-        return float(x), float(y)
+    def is_water(self, points: Floats) -> Bools:
+        """False off the map too."""
+        cells = np.floor(points + 0.5).astype(np.int64)
+        inside = cells.clip(0, np.subtract(self.size, 1))
+        return np.asarray(
+            self.water[inside[..., 0], inside[..., 1]] & (inside == cells).all(axis=-1)
+        )
+
+    def afloat(self, points: Floats, near: Cell | None = None) -> Floats:
+        """Each point, or the nearest on the water; with `near`, on the water that holds that cell."""
+        cells = np.floor(points + 0.5).astype(np.int64).clip(0, np.subtract(self.size, 1))
+        basin = self._basins.item(near) if near else 0
+        basins = self._basins[cells[..., 0], cells[..., 1]]
+        if (basins != basin if basin else basins == 0).any():
+            cells = np.moveaxis(self._nearest_in(basin)[:, cells[..., 0], cells[..., 1]], 0, -1)
+        return _into(points, cells)
+
+    def nearest_afloat(self, point: Point, near: Cell | None = None) -> Point:
+        x, y = self.afloat(np.array(point, float), near).tolist()
+        return point if (x, y) == point else (x, y)
+
+    def _nearest_in(self, basin: int) -> Ints:
+        from scipy.ndimage import distance_transform_edt
+
+        if basin not in self._nearest:
+            outside = self._basins != basin if basin else ~self.water
+            self._nearest[basin] = distance_transform_edt(
+                outside, return_distances=False, return_indices=True
+            )
+        return self._nearest[basin]
 
     def nearest_sea(self, point: Point) -> Cell:
         """The nearest cell of the largest body of water or, if that is far off, of any other."""
@@ -183,7 +257,7 @@ class World(Shared):
                 break
         return x, y
 
-    def _locate_fix(self, fix: Fix) -> Cell:
+    def _point_of_fix(self, fix: Fix) -> Point:
         point = self._geo.point_of(fix)
         if not all(-0.5 <= it <= length - 0.5 for it, length in zip(point, self.size, strict=True)):
             raise InputError(
@@ -192,7 +266,8 @@ class World(Shared):
         if not self.water[cell := self.nearest_sea(point)]:
             miles = max(_FURTHEST_MOVE, 2 * self._geo.cell) / MILE
             raise InputError(f"{fix} is on land, with no water within {miles:.2g} nmi")
-        return cell
+        x, y = _into(np.array(point), np.array(cell)).tolist()
+        return x, y
 
     @property
     def _geo(self) -> Geo:
@@ -201,20 +276,19 @@ class World(Shared):
         return self.geo
 
     def named(self, point: Point) -> str:
-        return name_of(point, self.ports, self.geo)
+        return name_of(point, self.port_points, self.geo)
 
     def options(self, places: Places) -> list[Option]:
         """The places that have some weight, with chances that sum to 1, in order of name."""
         if not isinstance(places, Mapping):
-            cell = self.locate(places)
-            name = places if isinstance(places, str) else self.named(cell)
-            return [Option(name, cell, 1.0)]
+            point = self.point_of(places)
+            return [Option(places if isinstance(places, str) else self.named(point), point, 1.0)]
         weights = sorted(places.items())
         total = sum(weight for _, weight in weights)
         options = []
         for name, weight in weights:
             with under(name):
-                options.append(Option(name, self.locate(name), weight / total))
+                options.append(Option(name, self.point_of(name), weight / total))
         return [option for option in options if option.chance > 0]
 
     def directions(self, moves: Moves = 8) -> Ints:
@@ -252,6 +326,15 @@ class World(Shared):
         return bool(self._basins.item(one) == self._basins.item(other))
 
     @functools.cached_property
+    def terrain(self) -> Terrain:
+        return Terrain.of(self.water, self.cost)
+
+    @functools.cached_property
+    def area(self) -> int:
+        """Of the water, in cells."""
+        return int(self.water.sum())
+
+    @functools.cached_property
     def least_cost(self) -> float:
         return float(self.cost.min())
 
@@ -271,3 +354,9 @@ class World(Shared):
 
         # No move cuts a corner, so water that meets only at a corner is two basins.
         return np.asarray(label(self.water)[0])
+
+
+def _into(points: Floats, cells: Ints) -> Floats:
+    """Points that aren't in these cells are moved just inside them."""
+    inside = (np.abs(points - cells) < 0.5 - 1e-6).all(axis=-1, keepdims=True)
+    return np.where(inside, points, points.clip(cells - 0.45, cells + 0.45))

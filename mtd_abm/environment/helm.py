@@ -94,10 +94,17 @@ class Helm(Shared):
         if not self.can_get(start, goal):
             raise InputError(f"no route by water leads from {list(start)} to {list(goal)}")
 
-    def sail(self, position: Point, waypoints: Sequence[Point], direct: bool = False) -> Course:
+    def sail(
+        self,
+        position: Point,
+        waypoints: Sequence[Point],
+        direct: bool = False,
+        due: Sequence[float] = (),
+    ) -> Course:
         """Go through the waypoints in order, as far as one step allows.
 
-        A `direct` course takes any straight line that is clear of land, through hazards too.
+        A `direct` course takes any straight line that is clear of land, through hazards too. With a
+        speed, it slows down so as not to reach a waypoint before it is `due`, in steps from now.
         """
         here, passed = cell_at(position), 0
         while passed < len(waypoints) and cell_at(waypoints[passed]) == here:
@@ -143,7 +150,13 @@ class Jumping(Helm):
     def can_get(self, start: Cell, goal: Cell) -> bool:
         return True
 
-    def sail(self, position: Point, waypoints: Sequence[Point], direct: bool = False) -> Course:
+    def sail(
+        self,
+        position: Point,
+        waypoints: Sequence[Point],
+        direct: bool = False,
+        due: Sequence[float] = (),
+    ) -> Course:
         return Course((waypoints[0],), None, 1) if waypoints else Course((position,))
 
 
@@ -181,22 +194,32 @@ class Cruising(Helm):
         water = self.world.water
         return travel.least_cost(water, np.ones(water.shape), cell_at(position)) / self.speed
 
-    def sail(self, position: Point, waypoints: Sequence[Point], direct: bool = False) -> Course:
-        points, left = [position], self.speed
-        for passed, goal in enumerate(waypoints):
-            while (here := points[-1]) != goal:
-                if left <= _SLACK:
-                    return Course(tuple(points), self.speed, passed)
-                straight = direct and self._may_sail(here, goal)
-                turn = goal if straight else self._next_turn(here, goal, left)
-                leg = math.dist(here, turn)
-                if leg > left + _SLACK:
-                    (x, y), share = here, left / leg
-                    points.append((x + share * (turn[0] - x), y + share * (turn[1] - y)))
-                else:
-                    points.append(turn)
-                left -= leg
-        return Course(tuple(points), self.speed, len(waypoints))
+    def sail(
+        self,
+        position: Point,
+        waypoints: Sequence[Point],
+        direct: bool = False,
+        due: Sequence[float] = (),
+    ) -> Course:
+        points, times, passed = [position], [0.0], 0
+        while passed < len(waypoints):
+            here, goal, clock = points[-1], waypoints[passed], times[-1]
+            spare = due[passed] - clock if passed < len(due) else 0.0
+            if here == goal and spare <= _SLACK:
+                passed += 1
+                continue
+            if clock >= 1 - _SLACK or (here == goal and clock + spare >= 1 - _SLACK):
+                break
+            turn = goal
+            if here != goal and not (direct and self._may_sail(here, goal)):
+                turn = self._next_turn(here, goal, (1 - clock) * self.speed)
+            takes = max(math.dist(here, turn) / self.speed, spare * (turn == goal))
+            if takes > 1 - clock + _SLACK:
+                (x, y), share = here, (1 - clock) / takes
+                turn = x + share * (turn[0] - x), y + share * (turn[1] - y)
+            points.append(turn)
+            times.append(min(clock + takes, 1.0))
+        return Course(tuple(points), self.speed, passed, tuple(times) if len(due) else ())
 
     def _may_sail(self, here: Point, goal: Point) -> bool:
         allowed = self.any_angle or here[0] == goal[0] or here[1] == goal[1]
@@ -204,7 +227,7 @@ class Cruising(Helm):
 
     def _next_turn(self, here: Point, goal: Point, left: float) -> Point:
         world, length, end = self.world, math.dist(here, goal), cell_at(goal)
-        if here == end:
+        if here == end or (self.any_angle and cell_at(here) == end):
             return goal
         if self.any_angle:
             # Nothing beats a line through the cheapest water. A short one needs no detour either,

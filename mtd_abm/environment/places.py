@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag
+from pydantic import AfterValidator, BeforeValidator, Discriminator, PlainSerializer, Tag
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.settings import Name, Weight, Whole
@@ -52,7 +52,8 @@ Pair = Annotated[tuple[Whole, Whole], BeforeValidator(_pair)]
 _Port = Annotated[Name, Tag("<port>")]
 _Cell = Annotated[
     Pair,
-    AfterValidator(lambda it: cell_at(point_in_force(it)) if min(it) >= 0 else it),
+    AfterValidator(lambda it: point_in_force(it) if min(it) >= 0 else it),
+    PlainSerializer(list),  # on a finer grid, the middle of a cell lies between whole numbers
     Tag("<cell>"),
 ]
 _Fix = Annotated[Fix, Tag("<fix>")]

@@ -72,6 +72,10 @@ class WorldSettings(Settings):
     def build(self, frame: Frame) -> World:
         geo = frame.geo
         water = self._base(geo)
+        if geo and (finer := geo.finer[0]) > 1 and self.region is None:
+            with under("cell"):
+                check_size(water.shape[0] * finer, water.shape[1] * finer)
+            water = water.repeat(finer, axis=0).repeat(finer, axis=1)
         for number, obstacle in enumerate(self.obstacles):
             with under("obstacles", number):
                 water &= ~obstacle.covers((water.shape[0], water.shape[1]))
@@ -80,7 +84,7 @@ class WorldSettings(Settings):
         bare, ports = World(water, {}, frame=frame), {}
         for name, spot in self.ports.items():
             with under("ports", name):
-                ports[name] = bare.locate(spot)
+                ports[name] = bare.point_of(spot)
         with under("hazards"):
             return World(water, ports, frame=frame).with_hazards(self.hazards)
 

@@ -9,11 +9,24 @@ from pydantic import BeforeValidator, Field, model_validator
 from mtd_abm.core.arrays import Bools
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.settings import NUMERIC, Length, Number, Settings, Velocity, Window
+from mtd_abm.core.units import scale_in_force
 from mtd_abm.environment.geo import Fix, point_in_force
 
 
 def _corner(value: Any) -> Any:
     return point_in_force(value) if isinstance(value, dict | Fix | list | tuple) else value
+
+
+def _with_whole_cells(corners: list[Any]) -> list[Any]:
+    """On a finer grid, a rectangle of cells still includes the whole of those at its corners."""
+    scale = scale_in_force()
+    if not scale or scale.finer[0] == 1 or len(corners) != 4:
+        return corners
+    margin, (west, east), (south, north) = (
+        (scale.finer[0] - 1) / 2,
+        *map(sorted, (corners[::2], corners[1::2])),
+    )
+    return [west - margin, south - margin, east + margin, north + margin]
 
 
 def _after_points(count: int, on_a_real_map: Any) -> BeforeValidator:
@@ -27,6 +40,8 @@ def _after_points(count: int, on_a_real_map: Any) -> BeforeValidator:
             taken = 1 if rest and isinstance(rest[0], dict | Fix) else 2
             numbers += point_in_force(rest[0] if taken == 1 else rest[:2])
             del rest[:taken]
+        if count == 2 and not any(isinstance(item, dict | Fix) for item in value):
+            numbers = _with_whole_cells(numbers)
         return numbers + rest
 
     return BeforeValidator(flattened, json_schema_input_type=list[float | str] | on_a_real_map)
@@ -70,6 +85,32 @@ class Shape(Settings):
         if not (covered := self.shifted(size, (0, 0))).any():
             raise InputError(f"covers no cell of the {size[0]} x {size[1]} map")
         return covered
+
+    def touches(self, size: tuple[int, int]) -> Bools:
+        """The cells that have any part inside the outline."""
+        x, y = np.arange(size[0])[:, None], np.arange(size[1])[None, :]
+        touched: Bools
+        if self.circle:
+            gaps = (
+                np.maximum(np.abs(axis - at) - 0.5, 0)
+                for axis, at in zip((x, y), self.circle[:2], strict=True)
+            )
+            touched = np.hypot(*gaps) < self.circle[2]
+        elif self.rect:
+            (west, east), (south, north) = sorted(self.rect[::2]), sorted(self.rect[1::2])
+            touched = ((west < x + 0.5) & (x - 0.5 < east)) & (
+                (south < y + 0.5) & (y - 0.5 < north)
+            )
+        else:
+            import shapely
+
+            outline = shapely.Polygon(self.polygon)
+            touched = shapely.intersects_xy(outline.buffer(0.71), x, y)
+            cells = np.argwhere(touched).T
+            touched[touched] = shapely.intersects(outline, shapely.box(*cells - 0.5, *cells + 0.5))
+        if not touched.any():
+            raise InputError(f"covers no cell of the {size[0]} x {size[1]} map")
+        return touched
 
     def shifted(self, size: tuple[int, int], by: tuple[int, int]) -> Bools:
         x, y = np.arange(size[0])[:, None] - by[0], np.arange(size[1])[None, :] - by[1]

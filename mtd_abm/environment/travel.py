@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import skfmm
+from numpy.typing import NDArray
 
 from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
 from mtd_abm.environment.places import Cell
@@ -58,24 +59,74 @@ def downhill(water: Bools, directions: Ints, field: Floats, x: int, y: int) -> C
 
 
 @compiled
-def line_cost(water: Bools, cost: Floats, x0: float, y0: float, x1: float, y1: float) -> float:
-    """The cost along a straight line. Infinite if it meets land, even at a corner."""
+def line_cost(
+    water: Bools,
+    cost: Floats,
+    x0: float,
+    y0: float,
+    x1: float,
+    y1: float,
+    room: NDArray[np.int32] | None = None,
+) -> float:
+    """The cost along a straight line. Infinite if it meets land, even at a corner.
+
+    `room` says how far round each cell the water is all alike, so that it can be crossed at once.
+    """
     x, y = int(x0 + 0.5), int(y0 + 0.5)
     dx, dy = (1 if x1 > x0 else -1), (1 if y1 > y0 else -1)
     total = covered = 0.0
     while True:
+        if room is not None and room[x, y] > 1:
+            leap = min((room[x, y] - 0.01) / max(abs(x1 - x0), abs(y1 - y0), 1e-12), 1 - covered)
+            total, covered = total + leap * cost[x, y], covered + leap
+            if covered >= 1 - 1e-12:
+                return float(total * math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2))
+            x, y = int(x0 + covered * (x1 - x0) + 0.5), int(y0 + covered * (y1 - y0) + 0.5)
+            continue
         next_x = (x + dx / 2 - x0) / (x1 - x0) if x1 != x0 else np.inf
         next_y = (y + dy / 2 - y0) / (y1 - y0) if y1 != y0 else np.inf
         leaves = min(next_x, next_y, 1.0)
         total += (leaves - covered) * cost[x, y]
         covered = leaves
         if covered >= 1:
-            return float(total * math.hypot(x1 - x0, y1 - y0))
+            return float(total * math.sqrt((x1 - x0) ** 2 + (y1 - y0) ** 2))
         across_x = dx if next_x <= leaves + 1e-9 else 0
         across_y = dy if next_y <= leaves + 1e-9 else 0
         if not can_move(water, x, y, across_x, across_y):
             return np.inf
         x, y = x + across_x, y + across_y
+
+
+@compiled
+def landfall(water: Bools, x0: float, y0: float, x1: float, y1: float) -> tuple[float, int, int]:
+    """The share of a line that can be sailed, and the move (dx, dy) that land or the edge bars.
+
+    It stops just short. With nothing in the way the share is 1, and the move is (0, 0).
+    """
+    x, y = int(x0 + 0.5), int(y0 + 0.5)
+    dx, dy = (1 if x1 > x0 else -1), (1 if y1 > y0 else -1)
+    while True:
+        next_x = (x + dx / 2 - x0) / (x1 - x0) if x1 != x0 else np.inf
+        next_y = (y + dy / 2 - y0) / (y1 - y0) if y1 != y0 else np.inf
+        leaves = min(next_x, next_y)
+        if leaves > 1 + 1e-9:
+            return 1.0, 0, 0
+        across_x = dx if next_x <= leaves + 1e-9 else 0
+        across_y = dy if next_y <= leaves + 1e-9 else 0
+        if not can_move(water, x, y, across_x, across_y):
+            return max(leaves - 1e-4 / max(abs(x1 - x0), abs(y1 - y0)), 0.0), across_x, across_y
+        x, y = x + across_x, y + across_y
+
+
+@compiled
+def furthest_afloat(water: Bools, starts: Floats, ends: Floats) -> Floats:
+    """How far each straight line gets, as a point."""
+    reached = ends.copy()
+    for k in range(len(ends)):
+        share = landfall(water, starts[k, 0], starts[k, 1], ends[k, 0], ends[k, 1])[0]
+        for axis in range(2 if share < 1 else 0):
+            reached[k, axis] = starts[k, axis] + share * (ends[k, axis] - starts[k, axis])
+    return reached
 
 
 @compiled

@@ -25,7 +25,7 @@ class Belief:
     @property
     def grid(self) -> Floats:
         """The chance that the subject is in each cell now, indexed [x, y]. The rest is `gone`."""
-        return np.asarray(sum(it.chain.by_cell(it.mass) for it in self.at(self._log.now)))
+        return np.asarray(sum(it.dynamics.picture(it.mass) for it in self.at(self._log.now)))
 
     @property
     def gone(self) -> float:
@@ -44,7 +44,7 @@ class Belief:
 
     @property
     def basis(self) -> Basis:
-        """What it rests on: its `assumption`, else `doubt`, the `pattern` or a `broad` prior."""
+        """What it rests on: its `assumption`; else `doubt`, the `pattern`, that `widened`, or `broad`."""
         return max(self.at(self._log.now), key=lambda it: it.mass.total()).basis
 
     @property
@@ -57,7 +57,7 @@ class Belief:
         now = self._log.now
         if now == 0:
             return self.at(0)
-        return [Estimate(it.chain, it.chain.after_step(it.mass, now)) for it in self.at(now - 1)]
+        return [Estimate(it.dynamics, it.dynamics.forward(it.mass, now)) for it in self.at(now - 1)]
 
     def at(self, step: int) -> list[Estimate]:
         """The belief about the end of a step, as parts whose masses add up to 1."""

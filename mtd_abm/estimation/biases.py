@@ -7,9 +7,10 @@ from pydantic import Field
 
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.parts import Part
-from mtd_abm.core.settings import NUMERIC, Name, Named, Probability, Steps
+from mtd_abm.core.settings import NUMERIC, Name, Named, Probability, Steps, by_default
 from mtd_abm.environment.grid import World
-from mtd_abm.motion import Chain, Motion
+from mtd_abm.motion import Dynamics, Motion
+from mtd_abm.motion.tracks.ensemble import Unfound
 
 Kind = Literal["misses", "contacts", "reports"]
 Power = Annotated[float, Field(ge=0, le=10), NUMERIC]
@@ -125,12 +126,12 @@ class Doubt(Bias, name="doubt", reacts=False, random=False):
     """Whether every port becomes as likely as the others."""
     speeds: Annotated[float, Field(ge=1, le=4), NUMERIC] = 1.5
     """The target may be this many times faster, or slower, than its pattern."""
-    later: Steps = 20
-    """It may have left up to this many steps after its pattern's latest."""
+    later: Steps = by_default(20, "3 h")
+    """It may have left up to this long after its pattern's latest."""
     drops_reports: bool = True
     """Whether the reports held by then are no longer believed."""
 
-    def widened(self, pattern: Motion, world: World) -> Chain:
+    def widened(self, pattern: Motion, world: World, unfound: Unfound | None = None) -> Dynamics:
         motion = pattern.to_any_port(world) if self.ports else pattern
         paces = sorted({1 / self.speeds, 1.0, self.speeds})
-        return motion.leaving_later(self.later).chain(world, paces)
+        return motion.leaving_later(self.later).dynamics(world, paces, unfound)

@@ -1,56 +1,46 @@
-"""Weighing a step whose looks gave unverified contacts.
+"""Weighing a step whose looks gave unverified contacts, for a belief on a chain.
 
-A contact says that the subject was seen at some tick, and where it ended the step; or else it is
-false. So the distribution is split by which of these looks have seen the subject so far.
+A contact says that the subject was seen, and in which cell; or else it is false.
 """
 
-import functools
-import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Cell
-from mtd_abm.motion import Chain, Mass
-from mtd_abm.sensing import Look
-
-_MOST_AT_ONCE = 6
-"""The work doubles with each look that has a contact. A seventh would add next to nothing."""
-
-_Split = dict[frozenset[str], Mass]
+from mtd_abm.motion import Dynamics, Mass
+from mtd_abm.sensing import Contact, Look
 
 
 def with_contacts(
-    chain: Chain,
+    dynamics: Dynamics,
     mass: Mass,
     step: int,
     looks: Sequence[Look],
-    cells: Mapping[str, Sequence[Cell]],
+    sighted: Sequence[tuple[Look, Contact]],
     false_share: float,
 ) -> tuple[Mass, float]:
-    """The distribution after the step, and the chance that some contact was true.
-
-    `cells` holds the contacts of this one track, for each look that has any.
-    """
-    silent = [look for look in looks if look.source not in cells]
-    alarmed = [look for look in looks if look.source in cells][:_MOST_AT_ONCE]
-    split: _Split = {frozenset(): mass}
-    unused = np.zeros(len(mass.gone))
-    for tick in range(chain.clock.ticks):
-        split = {seen_by: chain.forward(it, step, tick) for seen_by, it in split.items()}
-        for look in silent:
-            for part in split.values():
-                chain.weigh(part, look.misses(chain.clock)[tick], unused)
-        for look in alarmed:
-            _expose(chain, split, look, tick)
-    for look in alarmed:
-        unseen, seen, gone = _explanations(look, cells[look.source], false_share)
-        for seen_by, part in split.items():
-            chain.weigh_cells(part, seen if look.source in seen_by else unseen, gone)
-    after = functools.reduce(operator.add, split.values())
-    return after, 1 - split[frozenset()].total() / (after.total() or 1)
+    """The distribution after the step, and the chance that some contact was true."""
+    cells: dict[str, list[Cell]] = {}
+    for look, contact in sighted:
+        cells.setdefault(look.source, []).append(contact.cell)
+    after = dynamics.advance(mass, step, [look for look in looks if look.source not in cells])[0]
+    all_false, unused = after.copy(), np.zeros(len(mass.gone))
+    x, y = dynamics.positions(after).astype(int).T
+    for look in (look for look in looks if look.source in cells):
+        missed = Mass(after.first, np.ones(len(x)), unused.copy(), step)
+        dynamics.expose(missed, look, unused)
+        seen = Mass(after.first, 1 - missed.values, unused.copy(), step)
+        if look.grasp:  # seen and within its grasp, the subject would have been stopped
+            dynamics.expose(seen, look._replace(optics=look.grasp), unused)
+        if_unseen, if_seen, if_gone = _explanations(look, cells[look.source], false_share)
+        all_false.values *= missed.values * if_unseen[x, y]
+        after.values *= missed.values * if_unseen[x, y] + seen.values * if_seen[x, y]
+        all_false.gone *= if_gone
+        after.gone *= if_gone
+    return after, 1 - all_false.total() / (after.total() or 1)
 
 
 def silence_odds(look: Look, false_share: float) -> Patch:
@@ -58,22 +48,6 @@ def silence_odds(look: Look, false_share: float) -> Patch:
     west, south, chances = look.false_contacts()
     silent = 1 - false_share * float(chances.sum())
     return Patch(west, south, 1 + false_share * chances / silent)
-
-
-def _expose(chain: Chain, split: _Split, look: Look, tick: int) -> None:
-    miss, unused = look.misses(chain.clock)[tick], np.zeros(len(chain.destinations))
-    for seen_by, part in list(split.items()):
-        if look.source not in seen_by:
-            seen = part.copy()
-            chain.weigh(part, miss, unused)
-            seen.values -= part.values
-            seen.gone[:] = 0
-            key = seen_by | {look.source}
-            split[key] = split[key] + seen if key in split else seen
-    if look.grasp:  # seen and within its grasp, the subject would have been stopped
-        for seen_by, part in split.items():
-            if look.source in seen_by:
-                chain.weigh(part, look.grasp.misses(look.course, chain.clock)[tick], unused)
 
 
 def _explanations(

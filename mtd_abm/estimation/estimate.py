@@ -1,25 +1,43 @@
 """What a belief starts from, and what it has come to at the end of a step."""
 
 import weakref
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.estimation.fallbacks import Fallbacks
 from mtd_abm.estimation.judgement import Judgement
-from mtd_abm.motion import Chain, Mass
+from mtd_abm.estimation.tracker import Tracker
+from mtd_abm.motion import Dynamics, Ensemble, Mass
+from mtd_abm.sensing import Look
 
-Basis = Literal["assumption", "doubt", "pattern", "broad"]
+Basis = Literal["assumption", "doubt", "pattern", "widened", "broad"]
 
 _LOST = 0.05
 """A contact is lost once the looks since then would miss it with no more than this chance."""
+
+
+class Tracking(NamedTuple):
+    """A vessel in contact, and the belief from before the first contact with it."""
+
+    tracker: Tracker
+    ensemble: Ensemble
+    mass: Mass
+    held: float = 1.0
+    """The chance that it is real."""
+
+    def weighed(self, factors: Floats) -> "Tracking":
+        """By a factor for each mode, unless that leaves nothing."""
+        self.ensemble.weigh_modes(mass := self.mass.copy(), factors)
+        return self._replace(mass=mass) if mass.normalise() else self
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
 class Estimate:
     """Agents that assume and know the same share one."""
 
-    chain: Chain
+    dynamics: Dynamics
     mass: Mass
     basis: Basis = "assumption"
     shift: float = 0.0
@@ -33,6 +51,11 @@ class Estimate:
     heeds_from: int = 0
     """Reports that were issued before this step have been given up in doubt."""
     found: bool = False
+    widening: str = ""
+    """For a pattern that evidence has widened: in what."""
+    tracking: Tracking | None = None
+    undrawn: Sequence[Look] | None = None
+    """The looks of a step with a contact, until the tracks that follow from it are drawn."""
     sequel: tuple[Hashable, "weakref.ref[Estimate]"] | None = None
     """The next step's estimate, as someone last worked it out, and the sources that it used."""
 
@@ -40,13 +63,30 @@ class Estimate:
     def in_contact(self) -> bool:
         return self.contacted and self.unseen > _LOST and not self.found
 
+    def carried_on(self) -> "Estimate":
+        """A copy to work the next step out in. It shares its mass until it is given another."""
+        return Estimate(
+            self.dynamics,
+            self.mass,
+            self.basis,
+            self.shift,
+            self.unseen,
+            self.fit,
+            self.contacted,
+            self.heeds_from,
+            self.found,
+            self.widening,
+            self.tracking,
+            self.undrawn,
+        )
+
     def scaled(self, factor: float) -> "Estimate":
         return replace(self, mass=self.mass * factor, shift=self.shift * factor, sequel=None)
 
     def by_worth(self, worth: Floats) -> "Estimate":
         """With each mode weighed by what it is worth."""
         twin = self.scaled(1.0)
-        self.chain.weigh_modes(twin.mass, worth)
+        self.dynamics.weigh_modes(twin.mass, worth)
         return twin
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Estimate":
@@ -58,10 +98,11 @@ class Premise(NamedTuple):
     """All that a belief depends on, apart from evidence."""
 
     subject: str
-    assumed: Chain
-    pattern: Chain
+    assumed: Dynamics
+    pattern: Dynamics
     judgement: Judgement
-    widened: Chain | None = None
+    fallbacks: Fallbacks
+    widened: Dynamics | None = None
     """What it turns to when in doubt."""
     decoys: int = 0
     """How many decoys of the subject it expects."""
@@ -80,8 +121,8 @@ class Premise(NamedTuple):
 def odds_on_destinations(estimates: Iterable[Estimate]) -> dict[str, float]:
     odds: dict[str, float] = {}
     for estimate in estimates:
-        chances = estimate.chain.by_mode(estimate.mass).tolist()
-        for name, chance in zip(estimate.chain.destinations, chances, strict=True):
+        chances = estimate.dynamics.by_mode(estimate.mass).tolist()
+        for name, chance in zip(estimate.dynamics.destinations, chances, strict=True):
             if name is not None:
                 odds[name] = odds.get(name, 0.0) + chance
     return odds

@@ -45,9 +45,9 @@ class EvidenceLog:
                 earliest = step
             if not isinstance(piece, Look):
                 self.reported.add(piece.subject)
-            elif piece.contacts:
+            elif piece.contacts or piece.decoys:
                 self.decoys.update(piece.decoys)
-                for subject, track, _ in piece.contacts:
+                for subject, track, *_ in piece.contacts or ():
                     latest = self.tracks.setdefault(subject, {})
                     latest[track] = max(latest.get(track, 0), step)
         self.revisions.append(earliest)

@@ -1,22 +1,23 @@
 """Bayes' rule over exactly the evidence that one agent holds, each piece at its own step."""
 
-import functools
 import math
 import weakref
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.environment.grid import World
-from mtd_abm.environment.places import Cell
+from mtd_abm.estimation import tracking
 from mtd_abm.estimation.biases import Kind
 from mtd_abm.estimation.contacts import silence_odds, with_contacts
 from mtd_abm.estimation.estimate import Basis, Estimate, Premise
 from mtd_abm.estimation.evidence import EvidenceLog
+from mtd_abm.estimation.fallbacks import WIDENINGS
 from mtd_abm.estimation.reports import DepartureReport, DestinationReport, PositionReport, Report
-from mtd_abm.motion import Chain, Mass, Walk
+from mtd_abm.estimation.tracking import Sighted, settled
+from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.sensing import Look
 
 
@@ -56,10 +57,13 @@ class Filter:
         for later in range(self._oldest + len(checkpoints), step + 1):
             checkpoints.append(self._next(checkpoints[-1] if checkpoints else self._prior, later))
             self._oldest = later + 1 - len(checkpoints)
-        return checkpoints[step - self._oldest]
+        return settled(checkpoints[step - self._oldest], step)
 
     def _next(self, before: Estimate, step: int) -> Estimate:
-        key = self._log.sources(step), self._track, self._heeds_reports
+        sources = self._log.sources(step)
+        if step and not sources and isinstance(before.dynamics, Ensemble):
+            return before  # time alone changes no track's weight
+        key = step, sources, self._track, self._heeds_reports
         if before.sequel and before.sequel[0] == key and (known := before.sequel[1]()):
             return known
         after = self.update(before, step) or self._recover(before, step)
@@ -73,90 +77,99 @@ class Filter:
         """Predict one step and weigh its evidence. None if that leaves nothing possible."""
         if before.found:
             return before
-        after = Estimate(
-            before.chain,
-            before.mass,
-            before.basis,
-            before.shift,
-            before.unseen,
-            before.fit,
-            before.contacted,
-            before.heeds_from,
-        )
         pieces = self._log.of_step(step)
         looks = [piece for piece in pieces if isinstance(piece, Look)]
         if step == 0:
+            after = before.carried_on()
             after.mass = after.mass.copy()
         else:
-            self._weigh_looks(after, step, looks)
+            after = self._after_looks(before, step, looks)
         if self._heeds_reports and len(pieces) > len(looks) and not after.found:
-            for piece in pieces:
-                if isinstance(piece, Report) and piece.issued >= after.heeds_from:
-                    self._weigh_report(after, piece)
-        if not (chance := after.mass.normalise()):
-            return None
-        after.fit += math.log(chance)
+            for report in (piece for piece in pieces if isinstance(piece, Report)):
+                if report.subject == self._premise.subject and report.issued >= after.heeds_from:
+                    self._weigh_report(after := settled(after, step), report)
+        if after.undrawn is None:
+            if not (chance := after.mass.normalise()):
+                return None
+            after.fit += math.log(chance)
         return after
 
-    def _weigh_looks(self, estimate: Estimate, step: int, looks: list[Look]) -> None:
-        premise, chain, before = self._premise, estimate.chain, estimate.mass
-        mass, seen, lost = before, np.zeros(len(before.gone)), 0.0
-        misses = [look.misses(chain.clock) for look in looks]
-        for tick in range(chain.clock.ticks):
-            mass = chain.forward(mass, step, tick)
-            for miss in misses:
-                lost += chain.weigh(mass, miss[tick], seen)
-        contacts = {}
+    def _after_looks(self, before: Estimate, step: int, looks: list[Look]) -> Estimate:
+        premise, judgement = self._premise, self._premise.judgement
+        on_tracks, found, sighted = isinstance(before.dynamics, Ensemble), False, []
         for look in looks:
-            if look.contacts and (cells := look.cells_of(premise.subject, self._track)):
-                contacts[look.source] = cells
-            estimate.found |= premise.subject in look.found
-        if estimate.found:
-            estimate.mass = Mass(
-                0, np.zeros(0), _odds_when_found(premise, chain, before, step, looks, contacts)
+            found |= premise.subject in look.found
+            if look.contacts:
+                sighted += [(look, it) for it in look.contacts_of(premise.subject, self._track)]
+        weight = judgement.weight("contacts") if sighted else 1.0
+        if on_tracks and weight and not found and tracking.is_sure(sighted):
+            after = before.carried_on()
+            tracking.follow(after, sighted, looks, weight)
+            return after
+
+        before = settled(before, step - 1) if before.undrawn is not None else before
+        after, dynamics = before.carried_on(), before.dynamics
+        after.mass, lost = tracking.after_misses(before, before.mass, step, looks)
+        if found:
+            odds = _odds_when_found(premise, before, step, looks, sighted)
+            after.mass, after.found = Mass(0, np.zeros(0), odds, step), True
+            after.shift += lost + 1
+            return after
+        if sighted and not on_tracks:
+            after.mass, true = with_contacts(
+                dynamics, before.mass, step, looks, sighted, premise.false_share
             )
-            estimate.shift += lost + 1
-            return
-        if contacts:
-            mass, true = with_contacts(chain, before, step, looks, contacts, premise.false_share)
-            estimate.shift += true
+            after.shift += true
             if true >= 0.5:
-                estimate.contacted, estimate.unseen = True, 1.0
+                after.contacted, after.unseen = True, 1.0
         else:
-            estimate.shift += lost
-            estimate.unseen *= 1 - lost
+            after.shift += lost
+            after.unseen *= 1 - lost
+            if after.tracking and after.tracking.held < 1:
+                after.tracking = after.tracking._replace(held=after.tracking.held * (1 - lost))
         for look in looks:
-            if not look.optics.false_alarm_chance or look.source in contacts:
+            if not look.optics.false_alarm_chance or any(look is it for it, _ in sighted):
                 continue
-            if look.contacts is not None:
-                chain.weigh(mass, silence_odds(look, premise.false_share), seen)
-            elif look.false_alarm or not look.found:
-                estimate.shift += chain.weigh(mass, look.alarm_odds(), seen)
-        if premise.judgement.weighs and looks:
-            kind: Kind = "contacts" if contacts else "misses"
-            mass = premise.judgement.tempered(chain, chain.after_step(before, step), mass, kind)
-        estimate.mass = mass
+            if look.contacts is None and (look.false_alarm or not look.found):
+                after.shift += dynamics.weigh_cells(after.mass, look.alarm_odds())
+            elif look.contacts is not None and not on_tracks:
+                dynamics.weigh_cells(after.mass, silence_odds(look, premise.false_share))
+        if judgement.weighs and looks:
+            kind: Kind = "contacts" if sighted else "misses"
+            after.mass = judgement.tempered(
+                dynamics, dynamics.forward(before.mass, step), after.mass, kind
+            )
+        if sighted and on_tracks and weight:
+            tracking.weigh_doubtful(after, before.mass, sighted, premise, weight)
+        return after
 
     def _weigh_report(self, estimate: Estimate, report: Report) -> None:
-        if report.subject != self._premise.subject:
-            return
-        chain, mass, judgement = estimate.chain, estimate.mass.copy(), self._premise.judgement
+        dynamics, before, judgement = estimate.dynamics, estimate.mass, self._premise.judgement
+        estimate.mass = mass = before.copy()
         estimate.shift += 1
+        if not (weight := judgement.weight("reports")):
+            return
+        if report.rules_out(dynamics):
+            estimate.mass = mass * 0.0
+            return
         if isinstance(report, DepartureReport):
-            if estimate.basis != "broad":
-                likelihood = report.likelihood(chain.timetable.shape[1])
-                likelihood = likelihood ** judgement.weight("reports")
-                estimate.chain, by_mode = chain.given_departures(likelihood)
-                chain.weigh_modes(mass, by_mode)
-                estimate.mass = mass
+            estimate.dynamics = dynamics.weigh_departures(
+                mass, lambda times: report.likelihood(times) ** weight
+            )
             return
         if isinstance(report, DestinationReport):
-            chain.weigh_modes(mass, report.likelihood(chain.destinations))
+            factors = report.likelihood(dynamics.destinations)
+            if estimate.basis == "broad" and report.claim in dynamics.destinations:
+                factors[0] *= 1 - report.trust  # the mode that is bound nowhere
+            dynamics.weigh_modes(mass, factors)
+            if estimate.tracking:
+                estimate.tracking = estimate.tracking.weighed(factors**weight)
         elif isinstance(report, PositionReport):
-            chain.weigh_cells(mass, *report.likelihood(chain.world))
+            if isinstance(dynamics, Ensemble) and tracking.weigh_sharp(estimate, report, weight):
+                return
+            dynamics.weigh_places(mass, *report.likelihood(dynamics.world))
         if judgement.weighs:
-            mass = judgement.tempered(chain, estimate.mass, mass, "reports")
-        estimate.mass = mass
+            estimate.mass = judgement.tempered(dynamics, before, mass, "reports")
 
     def _doubted(self, estimate: Estimate, step: int) -> Estimate:
         doubt, widened = self._premise.judgement.doubt, self._premise.widened
@@ -168,23 +181,48 @@ class Filter:
 
     def _recover(self, failed: Estimate, step: int) -> Estimate:
         """The evidence has ruled the belief out. Take the first wider one that it allows."""
-        premise, broad = self._premise, _broad_prior(failed.chain.world)
-        differs = premise.assumed is not premise.pattern or premise.habits is not None
-        wider: dict[Basis, Chain | None] = {
-            "assumption": None,
-            "pattern": premise.pattern if differs else None,
-            "doubt": premise.widened,
-            "broad": broad,
-        }
-        for basis, chain in list(wider.items())[list(wider).index(failed.basis) + 1 :]:
-            if chain and (estimate := self._replay(chain, basis, failed, step)):
+        for basis, widening, dynamics in self._wider_than(failed, step):
+            if estimate := self._replay(dynamics, basis, failed, step):
+                estimate.widening = widening
                 return estimate
-        afresh = Estimate(broad, broad.start(), "broad", failed.shift + 1)
+        start = dynamics.start()
+        start.step = max(step - 1, 0)
+        afresh = Estimate(dynamics, start, "broad", failed.shift + 1)
         return self.update(afresh, step) or afresh
 
-    def _replay(self, chain: Chain, basis: Basis, old: Estimate, step: int) -> Estimate | None:
+    def _wider_than(self, failed: Estimate, step: int) -> Iterator[tuple[Basis, str, Dynamics]]:
+        premise, fallbacks = self._premise, self._premise.fallbacks
+        differs = premise.assumed is not premise.pattern or premise.habits is not None
+        if failed.basis == "assumption" and differs:
+            yield "pattern", "", premise.pattern
+        if failed.basis in ("assumption", "pattern") and premise.widened is not None:
+            yield "doubt", "", premise.widened
+
+        pieces = [piece for earlier in range(step + 1) for piece in self._log.of_step(earlier)]
+        seen_on_tracks = any(
+            contact.measurements
+            for look in pieces
+            if isinstance(look, Look)
+            for contact in look.contacts_of(premise.subject, self._track)
+        )
+        if failed.basis != "broad":
+            untried = WIDENINGS[WIDENINGS.index(failed.widening) + 1 if failed.widening else 0 :]
+            for name, dynamics in fallbacks.widened(untried, seen_on_tracks):
+                yield "widened", name, dynamics
+        told = {
+            type(it) for it in pieces if isinstance(it, Report) and it.subject == premise.subject
+        }
+        yield (
+            "broad",
+            "",
+            fallbacks.broad(seen_on_tracks, DestinationReport in told, DepartureReport in told),
+        )
+
+    def _replay(
+        self, dynamics: Dynamics, basis: Basis, old: Estimate, step: int
+    ) -> Estimate | None:
         estimate: Estimate | None = Estimate(
-            chain, chain.start(), basis, old.shift + 1, heeds_from=old.heeds_from
+            dynamics, dynamics.start(), basis, old.shift + 1, heeds_from=old.heeds_from
         )
         for replayed in range(step + 1):
             estimate = estimate and self.update(estimate, replayed)
@@ -192,33 +230,17 @@ class Filter:
 
 
 def _odds_when_found(
-    premise: Premise,
-    chain: Chain,
-    mass: Mass,
-    step: int,
-    looks: list[Look],
-    contacts: dict[str, list[Cell]],
+    premise: Premise, before: Estimate, step: int, looks: list[Look], sighted: Sighted
 ) -> Floats:
     """The odds on each mode, given that these looks found the subject and the others didn't."""
-    if contacts:
+    dynamics = before.dynamics
+    if sighted and not isinstance(dynamics, Ensemble):
         unheld = [look._replace(grasp=None) for look in looks]
-        odds = chain.by_mode(
-            with_contacts(chain, mass, step, unheld, contacts, premise.false_share)[0]
-        )
-        return odds if odds.any() else chain.by_mode(mass)
-    before, odds = chain.by_mode(mass), np.zeros(len(mass.gone))
-    for tick in range(chain.clock.ticks):
-        mass = chain.forward(mass, step, tick)
-        seen, unused = mass.copy(), np.zeros(len(odds))
+        seen = with_contacts(dynamics, before.mass, step, unheld, sighted, premise.false_share)[0]
+    else:
+        seen, unused = dynamics.forward(before.mass, step), np.zeros(len(before.mass.gone))
         for look in looks:
-            missed = seen.copy()
-            for part in (mass, missed):
-                chain.weigh(part, look.misses(chain.clock)[tick], unused)
+            dynamics.expose(missed := seen.copy(), look, unused)
             seen = seen + missed * -1.0 if premise.subject in look.found else missed
-        odds += chain.by_mode(seen)
-    return odds if odds.any() else before
-
-
-@functools.lru_cache(maxsize=2)
-def _broad_prior(world: World) -> Chain:
-    return Walk().chain(world)
+    odds = dynamics.by_mode(seen)
+    return odds if odds.any() else dynamics.by_mode(before.mass)

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtd_abm.environment.patch import Box
 from mtd_abm.estimation.belief import Belief
 from mtd_abm.estimation.estimate import Estimate, odds_on_destinations
 from mtd_abm.estimation.evidence import Evidence, EvidenceLog
 from mtd_abm.estimation.filter import Filter
-from mtd_abm.motion import Mass
+from mtd_abm.estimation.reports import DepartureReport
+from mtd_abm.estimation.tracking import settled
+from mtd_abm.motion import Ensemble, Mass
 from mtd_abm.sensing import Look
 
 _NEGLIGIBLE = 1e-4
@@ -38,9 +39,19 @@ def effect_of(piece: Evidence, belief: Belief) -> Effect | None:
         if after is None:  # it ruled the belief out
             moved += share
             continue
-        mass = before.chain.after_step(before.mass, piece.step) if piece.step else before.mass
-        retimed = after.chain.departures(after.mass) - before.chain.departures(before.mass)
-        moved += share * max(_distance(mass, after.mass), float(np.abs(retimed).sum() / 2))
+        after, dynamics = settled(after, piece.step), before.dynamics
+        mass = dynamics.forward(before.mass, piece.step) if piece.step else before.mass
+        if after.dynamics.modes is dynamics.modes:
+            distance = _distance(mass, after.mass)
+        else:  # the tracks were drawn anew
+            distance = (
+                1 - np.minimum(dynamics.picture(mass), after.dynamics.picture(after.mass)).sum()
+            )
+            distance -= min(mass.gone.sum(), after.mass.gone.sum())
+        if isinstance(piece, DepartureReport):
+            retimed = after.dynamics.departures(after.mass) - dynamics.departures(before.mass)
+            distance = max(distance, np.abs(retimed).sum() / 2)
+        moved += share * float(distance)
         was = odds_on_destinations([before])
         for port, chance in odds_on_destinations([after]).items():
             odds[port] = odds.get(port, 0.0) + share * (chance - was[port])
@@ -48,16 +59,14 @@ def effect_of(piece: Evidence, belief: Belief) -> Effect | None:
 
 
 def _out_of_reach(look: Look, before: Estimate) -> bool:
-    """A quick way to pass over most looks. It allows for one cell's motion in each tick."""
+    """A quick way to pass over most looks. It allows for one move."""
     if look.contacts or look.found or look.false_alarm:
         return False
-    chain = before.chain
-    boxes = np.array([miss.box for miss in look.misses(chain.clock)])
-    box = Box(*boxes.min(axis=0)[:2].tolist(), *boxes.max(axis=0)[2:].tolist())
-    return bool(
-        chain.by_cell(before.mass, box.grown(chain.clock.ticks, chain.world.size)).sum()
-        < _NEGLIGIBLE
-    )
+    dynamics = before.dynamics
+    if isinstance(dynamics, Ensemble):
+        return not len(dynamics.misses(look)[0])
+    near = look.misses().box.grown(1, dynamics.world.size)
+    return bool(dynamics.by_cell(before.mass, near).sum() < _NEGLIGIBLE)
 
 
 def _distance(one: Mass, other: Mass) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mtd_abm.core.arrays import Floats, Shared
 from mtd_abm.estimation.biases import Bias, Doubt, Kind
-from mtd_abm.motion import Chain, Mass
+from mtd_abm.motion import Dynamics, Mass
 
 
 class Judgement(Shared):
@@ -25,13 +25,13 @@ class Judgement(Shared):
         self._highest = max(stakes, default=1.0)
         self.worth = functools.lru_cache(64)(self._find_worth)
 
-    def tempered(self, chain: Chain, before: Mass, after: Mass, evidence: Kind) -> Mass:
+    def tempered(self, dynamics: Dynamics, before: Mass, after: Mass, evidence: Kind) -> Mass:
         """Evidence took a belief from `before` to `after`. Where it takes this agent's."""
-        weight = self.weight(evidence, _confirms(chain, before, after))
+        weight = self.weight(evidence, _confirms(dynamics, before, after))
         if weight == 1:
             return after
         values = _weighed(before.values, after.over(before.states), weight)
-        return Mass(before.first, values, _weighed(before.gone, after.gone, weight))
+        return Mass(before.first, values, _weighed(before.gone, after.gone, weight), before.step)
 
     def weight(self, evidence: Kind, confirms: bool = True) -> float:
         return math.prod(bias.weight(evidence, confirms) for bias in self.biases)
@@ -51,19 +51,19 @@ def _weighed(before: Floats, after: Floats, weight: float) -> Floats:
     return before * likelihood**weight
 
 
-def _confirms(chain: Chain, before: Mass, after: Mass) -> bool:
+def _confirms(dynamics: Dynamics, before: Mass, after: Mass) -> bool:
     """Whether the favourite is no less likely than it was. With a tie there is no favourite."""
-    was, now = (_hypotheses(chain, mass) for mass in (before, after))
+    was, now = (_hypotheses(dynamics, mass) for mass in (before, after))
     favourite = int(was.argmax())
     if np.count_nonzero(was >= was[favourite] * (1 - 1e-9)) > 1:
         return True
     return bool(now[favourite] * before.total() >= was[favourite] * after.total() * (1 - 1e-9))
 
 
-def _hypotheses(chain: Chain, mass: Mass) -> Floats:
+def _hypotheses(dynamics: Dynamics, mass: Mass) -> Floats:
     """The chance of each destination or, where there is no choice of them, of each cell."""
-    ports = list(dict.fromkeys(chain.destinations))
+    ports = list(dict.fromkeys(dynamics.destinations))
     if len(ports) == 1:
-        return chain.by_cell(mass).ravel()
-    port_of_mode = [ports.index(it) for it in chain.destinations]
-    return np.bincount(port_of_mode, chain.by_mode(mass)).astype(float)
+        return dynamics.by_cell(mass).ravel()
+    port_of_mode = [ports.index(it) for it in dynamics.destinations]
+    return np.bincount(port_of_mode, dynamics.by_mode(mass)).astype(float)

@@ -1,4 +1,4 @@
-"""A distribution over a chain's states."""
+"""A distribution over the states of a chain, or the tracks of an ensemble."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,8 @@ class Mass:
     values: Floats
     gone: Floats
     """For each mode, the chance that the target has left the world."""
+    step: int = 0
+    """It is about the end of this step."""
 
     @property
     def states(self) -> slice:
@@ -28,7 +30,7 @@ class Mass:
         return self.present() + float(self.gone.sum())
 
     def copy(self) -> "Mass":
-        return Mass(self.first, self.values.copy(), self.gone.copy())
+        return Mass(self.first, self.values.copy(), self.gone.copy(), self.step)
 
     def normalise(self) -> float:
         """Scale to a sum of 1 and return the sum before, or 0 if nothing was left to scale."""
@@ -46,7 +48,9 @@ class Mass:
 
     def __add__(self, other: "Mass") -> "Mass":
         span = slice(min(self.first, other.first), max(self.states.stop, other.states.stop))
-        return Mass(span.start, self.over(span) + other.over(span), self.gone + other.gone)
+        return Mass(
+            span.start, self.over(span) + other.over(span), self.gone + other.gone, self.step
+        )
 
     def __mul__(self, factor: float) -> "Mass":
-        return Mass(self.first, self.values * factor, self.gone * factor)
+        return Mass(self.first, self.values * factor, self.gone * factor, self.step)

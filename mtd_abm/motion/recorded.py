@@ -1,17 +1,15 @@
 """Tracks that really were sailed, as the truth to test a search against."""
 
 import functools
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from datetime import UTC
 from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
+from numpy.random import Generator
 from pydantic import Field, model_validator
-from scipy import sparse
 
-from mtd_abm.core import limits
-from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import File
 from mtd_abm.core.settings import NUMERIC, Name, Named, Velocity
@@ -21,21 +19,23 @@ from mtd_abm.environment.geo import NEEDS_REGION
 from mtd_abm.environment.grid import World
 from mtd_abm.motion.ais.cleaning import FASTEST
 from mtd_abm.motion.ais.logbook import DAY, NONE_AT_THESE_TIMES, Trip, read_logbook
-from mtd_abm.motion.chains.chain import Chain, Clock, States
-from mtd_abm.motion.chains.kernels import ARRIVED, UNDER_WAY, WAITING
-from mtd_abm.motion.chains.legs import Leg
+from mtd_abm.motion.dynamics import Dynamics
 from mtd_abm.motion.sailing import Sailing
-from mtd_abm.motion.wakes import Track, Wake, ashore_caution, wake_of
+from mtd_abm.motion.tracks.ensemble import Voyage
+from mtd_abm.motion.tracks.tracks import Tracks
+from mtd_abm.motion.tracks.trips import Trips, ashore_caution
 
 
-class _Voyage(NamedTuple):
-    wake: Wake
-    weight: float
+class _Sailings(NamedTuple):
+    """The trips to one destination."""
+
+    trips: Trips
     destination: str | None
+    weights: Floats
+    dues: Floats
+    """When each is due to leave, in steps. One that was due before the start may be late."""
     silence: float = 0.0
-    """The longest time between its fixes, in hours."""
-    departs: range | None = None
-    """The steps in which it may leave, if it keeps its time of day."""
+    """The longest time between fixes, in hours."""
 
 
 class Recorded(Sailing, name="recorded", reacts=False, random=False):
@@ -65,106 +65,76 @@ class Recorded(Sailing, name="recorded", reacts=False, random=False):
             raise InputError("a recorded track keeps its own", "speed")
         return self
 
-    def legs(self, world: World) -> Iterable[Leg]:
-        raise InputError("a recorded track can't be learned in a campaign")
+    def paced(self, world: World, pace: float) -> Self:
+        return self
 
-    def cautions(self, chain: Chain) -> Iterable[str]:
-        voyages = _voyages(self, chain.world)
-        yield from ashore_caution(float(np.mean([it.wake.ashore for it in voyages])))
-        if (silence := max(it.silence for it in voyages)) > 1:
+    def cautions(self, dynamics: Dynamics) -> Iterator[str]:
+        routes = _sailings(self, dynamics.world)
+        yield from ashore_caution(_ashore(routes))
+        if (silence := max(route.silence for route in routes)) > 1:
             yield f"the recorded track has a gap of {silence:.3g} h, taken as a straight line"
 
-    def chain(self, world: World, paces: Sequence[float] = (1.0,)) -> Chain:
-        """A state for each tick of each track. Ticks are short enough for nearly every move."""
+    def voyages(self, world: World) -> Iterator[Voyage]:
         with under("file"):
-            voyages = _voyages(self, world)
-            ashore_caution(float(np.mean([it.wake.ashore for it in voyages])))
-        taken = np.concatenate([np.diff(it.wake.times) for it in voyages] + [np.ones(1)])
-        ticks = min(math.ceil(1 / max(np.quantile(taken, 0.02), 1e-9)), limits.SPEED)
-        blocks = [_ticked(it.wake, ticks, world.horizon) for it in voyages]
-        waits = len(voyages) * max(it.departs.stop if it.departs else 0 for it in voyages)
-        if sum(map(len, blocks)) + waits > limits.CHAIN_STATES:
-            raise InputError(
-                f"needs more than the limit of {limits.CHAIN_STATES:,} states; choose one 'trip'"
-            )
-        cells, modes = (
-            np.concatenate(blocks),
-            np.repeat(np.arange(len(blocks)), list(map(len, blocks))),
-        )
-        firsts = np.flatnonzero(np.diff(modes, prepend=-1))
-        lasts = np.append(firsts[1:], len(cells)) - 1
-        phases, start, onward = (
-            np.full(len(cells), UNDER_WAY),
-            np.zeros(len(cells)),
-            np.arange(len(cells)) + 1,
-        )
-        phases[firsts], start[firsts], onward[lasts] = WAITING, [it.weight for it in voyages], lasts
-        phases[lasts[[it.wake.times[-1] <= world.horizon for it in voyages]]] = ARRIVED
-        order = np.argsort(cells, kind="stable")
-        moves = sparse.csr_array(
-            (np.ones(len(cells)), (np.arange(len(cells)), onward)), (len(cells),) * 2
-        )
-        states = States(cells[order], modes[order], phases[order], start[order] / start.sum())
-        destinations = [it.destination for it in voyages]
-        return Chain(
-            world,
-            states,
-            moves[order][:, order],
-            destinations,
-            Clock(ticks, continuous=True),
-            self._timetable(voyages),
-        )
+            routes = _sailings(self, world)
+            ashore_caution(_ashore(routes))
+        for route in routes:
+            _, x, y = route.trips.tracks.points[-1].tolist()
+            draw = functools.partial(self._drawn, world, route)
+            yield Voyage(draw, float(route.weights.sum()), route.destination, (x, y))
 
-    def _timetable(self, voyages: list[_Voyage]) -> Floats:
-        if not (windows := [it.departs for it in voyages if it.departs]):
-            return self.departures()[None]
-        steps = np.arange(max(it.stop for it in windows))
-        return np.array([(steps >= it.start) & (steps < it.stop) for it in windows], float)
+    def _drawn(self, world: World, route: _Sailings, uniforms: Floats, rng: Generator) -> Tracks:
+        chances = route.weights.cumsum()
+        numbers = np.searchsorted(chances, uniforms[:, 0] * chances[-1])
+        dues = route.dues[numbers] + self.departure_times(world, uniforms[:, 1])
+        departs = dues.clip(0) + uniforms[:, 2] * (dues + self.late - dues.clip(0))
+        return route.trips.sailed(world, numbers, departs, np.ones(len(dues)), np.zeros(len(dues)))
 
 
-def _ticked(wake: Wake, ticks: int, horizon: int) -> Ints:
-    """Its cell before it leaves, and then as each tick ends."""
-    moments = np.arange(max(math.ceil(min(wake.times[-1], horizon) * ticks), 1) + 1) / ticks
-    cells: Ints = wake.cells[
-        np.interp(moments, wake.times, np.arange(len(wake.times))).round().astype(int)
-    ]
-    return cells
+def _ashore(routes: list[_Sailings]) -> float:
+    return float(
+        np.average([it.trips.ashore for it in routes], weights=[len(it.dues) for it in routes])
+    )
 
 
 @functools.lru_cache(maxsize=4)
-def _voyages(motion: Recorded, world: World) -> list[_Voyage]:
+def _sailings(motion: Recorded, world: World) -> list[_Sailings]:
     if motion.file.suffix != ".json":
         fixes, silence = _fixes_in_csv(motion, world)
-        return [_Voyage(wake_of(world, Track.of(world, fixes, "the track")), 1.0, None, silence)]
+        return [
+            _Sailings(
+                Trips.of(world, [("the track", fixes)]), None, np.ones(1), np.zeros(1), silence
+            )
+        ]
     logbook = read_logbook(motion.file)
     if motion.trip is not None and motion.trip >= len(logbook.trips):
         trips = counted(len(logbook.trips), "trips")
         raise InputError(f"has {trips}, numbered from 0; there is no trip {motion.trip}")
     weights = {(it.origin, it.to): it.count / len(logbook.trips_of(it)) for it in logbook.routes}
-    voyages = []
+    by_port: dict[str, list[tuple[tuple[str, Floats], float, float]]] = {}
     for number, trip in enumerate(logbook.trips):
-        if motion.trip not in (None, number):
-            continue
-        wait = _wait(trip, motion, world)
-        due = 1 + math.floor(wait)
-        if departs := range(max(due, 1), due + motion.late + 1):
-            wake = wake_of(world, Track.of(world, np.array(trip.fixes), f"trip {number}"))
-            if part := wait % 1:
-                cells, times = np.append(wake.cells[0], wake.cells), np.append(0, part + wake.times)
-                wake = wake._replace(cells=cells, times=times)
-            weight = weights.get((trip.origin, trip.to), 0) * len(departs) / (motion.late + 1)
-            voyages.append(
-                _Voyage(wake, weight, trip.to, departs=None if motion.depart else departs)
+        due = _wait(trip, motion, world)
+        in_time = 1.0 if due >= 0 else (due + motion.late) / (motion.late or 1)
+        if (
+            motion.trip in (None, number)
+            and (weight := in_time * weights.get((trip.origin, trip.to), 0)) > 0
+        ):
+            by_port.setdefault(trip.to, []).append(
+                ((f"trip {number}", np.array(trip.fixes)), weight, due)
             )
-    if not voyages and motion.trip is not None:
+    if not by_port and motion.trip is not None:
         left = logbook.trips[motion.trip].departs.astimezone(UTC)
         raise InputError(
             f"trip {motion.trip} left at {left:%H:%M} UTC, outside the scenario's times of day; "
             "give a 'depart', or another 'begins'"
         )
-    if not voyages:
+    if not by_port:
         raise InputError(NONE_AT_THESE_TIMES)
-    return voyages
+    return [
+        _Sailings(Trips.of(world, fixes), port, np.array(chances), np.array(dues))
+        for port, rows in by_port.items()
+        for fixes, chances, dues in [zip(*rows, strict=True)]
+    ]
 
 
 def _wait(trip: Trip, motion: Recorded, world: World) -> float:

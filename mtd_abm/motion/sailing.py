@@ -2,26 +2,21 @@
 
 from typing import Self
 
-import numpy as np
-
-from mtd_abm.core.arrays import Floats
-from mtd_abm.core.settings import Steps
-from mtd_abm.motion.base import Departure, Motion
+from mtd_abm.core.settings import Lapse
+from mtd_abm.environment.grid import World
+from mtd_abm.motion.base import Departure, FromPort
 
 
-class Sailing(Motion):
+class Sailing(FromPort):
     depart: Departure | None = None  # type: ignore[assignment]
     """By default at the trips' own times of day, if the scenario has a `begins`; else at once."""
-    late: Steps = 0
-    """It may leave up to this many steps after its time, each as likely."""
+    late: Lapse = 0.0
+    """It may leave up to this long after its time, with any delay as likely as another."""
 
-    def needs_speed(self) -> bool:
-        return False
-
-    def leaving_later(self, steps: int) -> Self:
+    def leaving_later(self, steps: float) -> Self:
         if self.depart is not None:
             return super().leaving_later(steps)
         return self.model_copy(update={"late": self.late + steps})
 
-    def departures(self) -> Floats:
-        return np.convolve(super().departures(), np.ones(self.late + 1))
+    def keeps_timetable(self, world: World) -> bool:
+        return self.depart is None and world.geo is not None and world.geo.begins is not None

@@ -1,28 +1,34 @@
 """A passage between ports, as in the RBE paper, with ways to depart from the usual route."""
 
 import dataclasses
+import functools
 import itertools
-import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import Annotated, Self
 
 import numpy as np
+from numpy.random import Generator
 from pydantic import Field, model_validator
 
+from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import NUMERIC, Distance, Listed, Settings
+from mtd_abm.environment.geo import Fix
 from mtd_abm.environment.grid import Moves, Option, World
-from mtd_abm.environment.places import Cell, Place, Places
+from mtd_abm.environment.places import Cell, Place, Places, Point, cell_at
 from mtd_abm.environment.shapes import Hazard
-from mtd_abm.motion import lanes
-from mtd_abm.motion.base import Motion
+from mtd_abm.motion.base import FromPort
 from mtd_abm.motion.chains import routes
 from mtd_abm.motion.chains.assembly import assemble
 from mtd_abm.motion.chains.chain import Chain
 from mtd_abm.motion.chains.legs import Leg, Start
+from mtd_abm.motion.tracks.ensemble import Voyage
+from mtd_abm.motion.tracks.passages import Passage
+from mtd_abm.motion.tracks.tracks import Tracks
+from mtd_abm.motion.tracks.ways import cut_at
 
-_USUAL_SPREAD, _WIDEST_SPREAD = 0.05, 0.25
-"""As shares of the passage."""
+_WIDEST_SPREAD = 0.25
+"""As a share of the passage."""
 
 
 class Feint(Settings):
@@ -34,7 +40,7 @@ class Feint(Settings):
     """The share of the way there at which it turns."""
 
 
-class Transit(Motion, name="transit", reacts=False, random=False):
+class Transit(FromPort, name="transit", reacts=False, random=False):
     """A passage from an origin to a destination, by a nearly cheapest route."""
 
     origin: Annotated[Places, Field(alias="from")]
@@ -43,7 +49,7 @@ class Transit(Motion, name="transit", reacts=False, random=False):
     """A place, or weights over ports. It is drawn independently of the origin."""
     spread: Distance | None = None
     """The standard deviation of its routes across the track, at mid-passage in open water. With
-    real units, 5% of the passage by default; otherwise the paper's, which depends on the cell."""
+    real units, 5% of the passage by default. Otherwise it takes the paper's routes."""
     via: Listed[Place] = ()
     """Places to pass through on the way, in order."""
     feint: Feint | None = None
@@ -59,13 +65,19 @@ class Transit(Motion, name="transit", reacts=False, random=False):
             raise InputError("needs a 'speed', and 8 moves", "spread")
         return self
 
-    def cautions(self, chain: Chain) -> Iterator[str]:
-        origin = chain.cell_of(chain.start().first)
-        for mode, port in enumerate(chain.destinations if self.spread else ()):
-            goal = chain.goal_of(mode) or origin
-            wander = lanes.wander_for(self.spread or 0, math.dist(origin, goal))
-            if wander < lanes.GRID_WANDER / 1.5:
-                yield f"the cells are too coarse for the 'spread' of routes to {port}"
+    def needs_speed(self) -> bool:
+        return True
+
+    def voyages(self, world: World) -> Iterable[Voyage]:
+        own = self.own_world(world)
+        if self.spread is None and (world.geo is None or self.moves == 4):
+            return self._along_legs(world, own.terrain)
+        return [
+            Voyage(
+                self._sailing(own, origin, to.point), origin.chance * to.chance, to.name, to.point
+            )
+            for origin, to in self._ends(own)
+        ]
 
     def legs(self, world: World) -> Iterator[Leg]:
         return self._legs(world, None)
@@ -90,21 +102,65 @@ class Transit(Motion, name="transit", reacts=False, random=False):
         headings = {(int(dx), int(dy)): 0.1 for dx, dy in world.directions(self.moves)}
         ends = np.array([world.index(option.cell) for option in world.options(self.to)])
         leg = dataclasses.replace(Leg.from_headings(world, headings, self.origin), ends=ends)
-        return assemble(world, [leg], None, self.departures())
+        return assemble(world, [leg], self.departures(), self.is_in_port())
 
     def own_world(self, world: World) -> World:
         with under("avoids"):
             return world.with_hazards(self.avoids)
 
-    def _legs(self, world: World, step: int | None) -> Iterator[Leg]:
+    def _ends(self, world: World) -> Iterator[tuple[Option, Option]]:
         with under("from"):
             origins = world.options(self.origin)
         with under("to"):
             destinations = world.options(self.to)
-        world = self.own_world(world)
         for origin, destination in itertools.product(origins, destinations):
             with under("to", *[destination.name] * isinstance(self.to, dict)):
-                _reached(world, origin, destination.cell, destination.name)
+                _reached(world, origin, destination.point, destination.name)
+            yield origin, destination
+
+    def _goals(self, world: World, origin: Option, end: Point) -> tuple[list[Point], Point | None]:
+        """The places that it makes for in turn, and any that it first seems to."""
+        goals = []
+        for number, place in enumerate(self.via):
+            with under("via", number):
+                goals.append(_reached(world, origin, world.point_of(place), place))
+        goals.append(end)
+        if not (self.feint and self.feint.until):
+            return goals, None
+        with under("feint", "towards"):
+            lure = _reached(world, origin, world.point_of(self.feint.towards), self.feint.towards)
+        return goals, None if lure == goals[0] else lure
+
+    def _sailing(
+        self, world: World, origin: Option, end: Point
+    ) -> Callable[[Floats, Generator], Tracks]:
+        goals, lure = self._goals(world, origin, end)
+        stops = [(origin.point, lure or goals[0]), *itertools.pairwise(goals)]
+        passages = [Passage(world, *ends, self.spread) for ends in stops]
+        for passage in passages:
+            if passage.spread > _WIDEST_SPREAD * passage.length > 0:
+                raise InputError(
+                    "should be at most a quarter of the length of each passage", "spread"
+                )
+
+        def draw(uniforms: Floats, rng: Generator) -> Tracks:
+            clock, speeds = self.departure_times(world, uniforms[:, 2]), self.speeds(uniforms[:, 3])
+            stages: list[Floats] = []
+            for passage in passages:
+                own = rng.random(uniforms.shape).clip(1e-12) if stages else uniforms
+                stages.append(passage.routes(own, clock, speeds, rng))
+                if self.feint and lure and len(stages) == 1:
+                    turns = clock + self.feint.until * (stages[0][:, -1, 0] - clock)
+                    stages[0] = cut_at(stages[0], turns)
+                    stages.append(passage.turning_for(goals[0], stages[0][:, -1], speeds, rng))
+                clock = stages[-1][:, -1, 0]
+            return Tracks.through(np.hstack(stages), arrives=True)
+
+        return draw
+
+    def _legs(self, world: World, step: int | None) -> Iterator[Leg]:
+        world = self.own_world(world)
+        for origin, destination in self._ends(world):
             *earlier, leg = self._stages(world, origin, destination.cell, step)
             for stage in reversed(earlier):
                 leg = dataclasses.replace(stage, then=leg)
@@ -112,31 +168,19 @@ class Transit(Motion, name="transit", reacts=False, random=False):
             yield dataclasses.replace(leg, weight=weight, destination=destination.name)
 
     def _stages(self, world: World, origin: Option, end: Cell, step: int | None) -> Iterator[Leg]:
-        goals = []
-        for number, place in enumerate(self.via):
-            with under("via", number):
-                goals.append(_reached(world, origin, world.locate(place), place))
-        goals.append(end)
-
-        def passage(start: Cell, goal: Cell) -> Leg:
-            if (wander := self._wander(world, start, goal)) is None:
-                return routes.passage(world, start, goal, self.moves)
-            return lanes.lane(world, Start.at(world, start), goal, wander)
-
-        def homing(on: World, start: Start, goal: Cell) -> Leg:
-            if (wander := self._wander(world, origin.cell, end)) is None:
-                return routes.homing(on, start, goal, self.moves)
-            return lanes.lane(on, start, goal, wander)
+        points, false_goal = self._goals(world, origin, end)
+        goals = list(map(cell_at, points))
+        passage = functools.partial(routes.passage, world, moves=self.moves)
+        homing = functools.partial(routes.homing, moves=self.moves)
 
         def steered(leg: Leg, goal: Cell) -> Leg:
             return leg if step is None else routes.in_weather(leg, goal, world, step, homing)
 
-        feint = self.feint
-        if not feint or not feint.until or (lure := self._lure(world, origin)) == goals[0]:
+        if not (self.feint and false_goal):
             yield steered(passage(origin.cell, goals[0]), goals[0])
         else:
-            cost = world.travel_cost(origin.cell)
-            beyond = (np.isfinite(cost) & (cost >= feint.until * cost[lure])).ravel()
+            cost, lure = world.travel_cost(origin.cell), cell_at(false_goal)
+            beyond = (np.isfinite(cost) & (cost >= self.feint.until * cost[lure])).ravel()
             show, turn = routes.cut_short(passage(origin.cell, lure), beyond)
             rest = homing(world, turn, goals[0])
             if step is not None:  # driven off its routes, it may come to the turn anywhere
@@ -148,24 +192,9 @@ class Transit(Motion, name="transit", reacts=False, random=False):
         for start, goal in itertools.pairwise(goals):
             yield steered(passage(start, goal), goal)
 
-    def _wander(self, world: World, start: Cell, goal: Cell) -> float | None:
-        """None stands for the paper's routes, whose spread depends on the cell."""
-        if self.spread is None and (world.geo is None or self.moves == 4):
-            return None
-        length = float(world.calm.travel_cost(goal)[start])
-        spread = _USUAL_SPREAD * length if self.spread is None else self.spread
-        if spread > _WIDEST_SPREAD * length > 0:
-            raise InputError("should be at most a quarter of the length of each passage", "spread")
-        return lanes.wander_for(spread, length)
 
-    def _lure(self, world: World, origin: Option) -> Cell:
-        assert self.feint is not None
-        with under("feint", "towards"):
-            return _reached(world, origin, world.locate(self.feint.towards), self.feint.towards)
-
-
-def _reached(world: World, origin: Option, goal: Cell, place: Place) -> Cell:
-    if np.isinf(world.travel_cost(origin.cell)[goal]):
-        name = place if isinstance(place, str) else list(place)
+def _reached(world: World, origin: Option, goal: Point, place: Place) -> Point:
+    if not world.connected(origin.cell, cell_at(goal)):
+        name = place if isinstance(place, str | Fix) else list(place)
         raise InputError(f"no route by water leads from {origin.name} to {name}")
     return goal

@@ -1,5 +1,6 @@
 """A target that knows the searchers' plans, and chooses its start, departure and route to suit."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,11 +9,11 @@ import numpy as np
 from scipy import sparse
 
 from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.environment.course import Timed, with_turns
 from mtd_abm.environment.places import Cell
 from mtd_abm.motion import Chain, Motion
-from mtd_abm.motion.chains.chain import Clock
 from mtd_abm.planning.labels import sweep_labels
-from mtd_abm.planning.timeline import Future, Layer, Timeline, check_size
+from mtd_abm.planning.timeline import Future, Layer, Timeline, check_size, layer_of
 
 _LABEL_WORK = 1e8
 """Nodes times labels times plans in one sweep. It sets how many labels a node may keep."""
@@ -22,21 +23,21 @@ LEFT_OUT = 1e-4
 
 
 class Route(NamedTuple):
-    cells: tuple[Cell, ...]
-    """Its start, and then its cell in each tick."""
-    ticks: int
-    """Ticks in a step."""
+    track: list[Cell]
+    """Its cell at steps 0, 1, ..."""
+    path: list[Timed]
+    """Its time, x and y at every turn."""
 
     @property
-    def track(self) -> list[Cell]:
-        """Its cell at steps 0, 1, ..."""
-        return list(self.cells[:: self.ticks])
+    def leaves(self) -> float | None:
+        """The time of its first move, if it makes one."""
+        moves = (one[0] for one, other in itertools.pairwise(self.path) if one[1:] != other[1:])
+        return next(moves, None)
 
     @property
     def departure(self) -> int | None:
-        """The step of its first move, if it makes one."""
-        moved = (number for number, cell in enumerate(self.cells[1:]) if cell != self.cells[0])
-        return next((number // self.ticks + 1 for number in moved), None)
+        """The step of that move."""
+        return None if self.leaves is None else int(self.leaves) + 1
 
 
 class Adversary:
@@ -46,22 +47,23 @@ class Adversary:
     """
 
     def __init__(self, motion: Motion, usual: Chain, steps: int) -> None:
-        world, self.clock = usual.world, usual.clock
+        world = usual.world
         last_cells = _unfinished(usual, steps) if len(usual.arrivals) else None
         self.may_outlast = last_cells is not None and len(last_cells) > 0
         """Whether it needn't reach its destination, because the steps may run out first."""
-        self._starts, future = _open_routes(motion.choices(world), self.clock, steps, last_cells)
+        self._starts, future = _open_routes(motion.choices(world), steps, last_cells)
         self.line = line = Timeline([future], world, "detection", steps)
         offsets, successors, chances = line.edges
         incoming = sparse.csr_array((chances, successors, offsets), (line.size, line.size)).tocsc()
         self._predecessors = incoming.indptr.astype(np.int32), incoming.indices.astype(np.int32)
 
     def cells_of(self, nodes: Ints) -> list[Cell]:
-        return list(zip(*(axis[nodes].tolist() for axis in self.line.places[2:]), strict=True))
+        return list(zip(*(axis[nodes].tolist() for axis in self.line.cells[2:]), strict=True))
 
     def route(self, nodes: Ints) -> Route:
         start = self.line.world.cell(self._starts[nodes[0]])
-        return Route((start, *self.cells_of(nodes)), self.clock.ticks)
+        track = [start, *self.cells_of(nodes)]
+        return Route(track, with_turns(track, ()))
 
     def replies(self, misses: Sequence[Floats], chances: Floats, count: int = 1) -> list[Ints]:
         """The nodes of the safest routes found, the best first. Against one plan it is the best."""
@@ -86,22 +88,22 @@ class Adversary:
 
     def timeline_of(self, routes: Sequence[Ints], chances: Floats, horizon: int) -> Timeline:
         """The future of a target that draws one of these routes."""
-        _, _, xs, ys = self.line.places
+        (_, _, xs, ys), hidden = self.line.cells, self.line.places[3] < 0
         cells = [
             xs[nodes].astype(np.int64) * self.line.world.height + ys[nodes] for nodes in routes
         ]
         layers, previous = [], list[int]()
-        for tick in range(max(map(len, routes))):
+        for step in range(max(map(len, routes))):
             going = sorted(
-                (k for k, it in enumerate(cells) if tick < len(it)), key=lambda k: cells[k][tick]
+                (k for k, it in enumerate(cells) if step < len(it)), key=lambda k: cells[k][step]
             )
-            inflow = np.equal.outer(previous, going) * 1.0 if tick else chances[None, going]
-            arrived = np.array([len(cells[k]) == tick + 1 for k in going])
-            layers.append(
-                Layer(np.array([cells[k][tick] for k in going]), sparse.csr_array(inflow), arrived)
-            )
+            inflow = np.equal.outer(previous, going) * 1.0 if step else chances[None, going]
+            arrived = np.array([len(cells[k]) == step + 1 for k in going])
+            in_port = hidden[[routes[k][step] for k in going]]
+            here = np.array([cells[k][step] for k in going])
+            layers.append(Layer(here, sparse.csr_array(inflow), arrived, in_port))
             previous = going
-        return Timeline([Future(self.clock, layers)], self.line.world, "detection", horizon)
+        return Timeline([layers], self.line.world, "detection", horizon)
 
     def _labels(self, plans: int, share: float) -> int:
         affordable = int(share * _LABEL_WORK / self.line.size / plans)
@@ -114,56 +116,56 @@ class Adversary:
         weights = chances + 1e-4 * np.sqrt(np.arange(len(chances)) + math.pi) / len(chances)
         final = self.line.escapes > 0
         table = np.ascontiguousarray(np.transpose(misses))
-        return sweep_labels(
-            self.line.places, self._predecessors, final, table, weights, most, merge
-        )
+        return sweep_labels(self.line.cells, self._predecessors, final, table, weights, most, merge)
 
 
 def _unfinished(usual: Chain, steps: int) -> Ints:
     """The cells in which an ordinary target may still be under way when the steps run out."""
     mass = usual.start()
     for step in range(1, steps + 1):
-        mass = usual.after_step(mass, step)
+        mass = usual.forward(mass, step)
     usual.take_arrivals(mass, np.zeros(len(mass.gone)))
     chances = usual.by_cell(mass).ravel()
     rising = np.argsort(chances, kind="stable")
     return rising[chances[rising].cumsum() > LEFT_OUT]
 
 
-def _open_routes(
-    chain: Chain, clock: Clock, steps: int, last_cells: Ints | None
-) -> tuple[Ints, Future]:
+def _open_routes(chain: Chain, steps: int, last_cells: Ints | None) -> tuple[Ints, Future]:
     """The layers of all routes, and for each node of the first a cell that it can start from."""
     start = chain.start()
     states = origins = start.first + np.flatnonzero(start.values)
-    arrives = np.isin(np.arange(len(chain)), chain.arrivals)
     layers, size = list[Layer](), 0
-    for number in range(steps * clock.ticks):
-        moves = chain.transitions(states, number // clock.ticks + 1, number % clock.ticks)
+    for number in range(steps):
+        moves = chain.transitions(states, number + 1)
         if not (states := np.unique(moves.indices)).size:
             break
-        layers.append(
-            Layer(chain.cells[states].astype(np.int64), moves[:, states], arrives[states])
-        )
+        layers.append(layer_of(chain, states, moves))
         check_size(size := size + moves.nnz)
     if last_cells is not None:
-        layers = _finishing(layers, clock.ticks, last_cells)
+        layers = _finishing(layers, last_cells)
     first = layers[0].inflow.tocsc()
     layers[0] = layers[0]._replace(inflow=sparse.csr_array(np.ones((1, first.shape[1]))))
     starts = chain.cells[origins[first.indices[first.indptr[:-1]]]].astype(np.int64)
-    return starts, Future(clock, layers)
+    return starts, layers
 
 
-def _finishing(layers: list[Layer], ticks: int, last_cells: Ints) -> list[Layer]:
+def _finishing(layers: list[Layer], last_cells: Ints) -> list[Layer]:
     """Just the routes that arrive, or end in one of these cells. None wins by never setting out."""
     kept: list[Layer] = []
     for number, layer in reversed(list(enumerate(layers))):
-        useful = layer.arrived & ((number + 1) % ticks == 0)
+        useful = layer.arrived
         if number + 1 == len(layers):
             useful = useful | np.isin(layer.cells, last_cells)
         elif kept:
             useful = useful | (np.diff(kept[-1].inflow.indptr) > 0)
             kept[-1] = kept[-1]._replace(inflow=kept[-1].inflow[np.flatnonzero(useful)])
         if (nodes := np.flatnonzero(useful)).size:
-            kept.append(Layer(layer.cells[nodes], layer.inflow[:, nodes], layer.arrived[nodes]))
+            kept.append(
+                Layer(
+                    layer.cells[nodes],
+                    layer.inflow[:, nodes],
+                    layer.arrived[nodes],
+                    layer.hidden[nodes],
+                )
+            )
     return kept[::-1]

@@ -135,19 +135,8 @@ def _branched(
 
 def _relaxed(line: Timeline, mover: Mover) -> _Relaxed:
     lattice, helm, water = mover.lattice, mover.helm, mover.helm.world.water
-    sweeps_as_it_goes = isinstance(helm, Cruising) or any(
-        clock.continuous for clock, _ in line.slots
-    )
-    if mover.jumps or not sweeps_as_it_goes:
-        return _Relaxed(mover.start, lattice.offsets, lattice.legal, 1 - lattice.misses[0, 0], True)
     if not isinstance(helm, Cruising):
-        return _Relaxed(
-            mover.start,
-            lattice.offsets,
-            lattice.legal,
-            _envelope(line, mover, math.sqrt(2), 0),
-            False,
-        )
+        return _Relaxed(mover.start, lattice.offsets, lattice.legal, 1 - lattice.misses[0, 0], True)
     # It may be anywhere in its cell, and may bend round land within a step.
     offsets = offsets_within(helm.speed + 2 * _HALF_DIAGONAL, line.world.size)
     glimpses = _envelope(line, mover, helm.speed, _HALF_DIAGONAL)
@@ -160,19 +149,16 @@ def _relaxed(line: Timeline, mover: Mover) -> _Relaxed:
 def _envelope(line: Timeline, mover: Mover, pace: float, off_centre: float) -> Floats:
     """For each slot, the most that any course which ends in the middle cell could detect."""
     sensor = mover.optics.sensor
-    reach = min(sensor.reach(), math.hypot(*line.world.size))
+    reach = mover.optics.reach
     own_cell = _HALF_DIAGONAL * (reach < 1)
     across, up = (
         min(math.ceil(reach + own_cell + pace + off_centre), it - 1) for it in line.world.size
     )
     distances = np.hypot(*np.ogrid[-across : across + 1, -up : up + 1])
     samples = np.linspace(0, reach, 2001)
-    best_beyond = np.maximum.accumulate(sensor.falloff(samples)[::-1])[::-1]
-    glimpses = []
-    for clock, tick in line.slots:
-        nearest = distances - own_cell - off_centre - pace * (1 - tick / clock.ticks)
-        share = best_beyond[(np.searchsorted(samples, nearest) - 1).clip(0)] * (
-            nearest <= reach + 1e-6
-        )
-        glimpses.append(1 - (1 - sensor.pd * share) ** (1.000001 / clock.ticks / sensor.per))
-    return np.array(glimpses)
+    best_beyond = np.minimum.accumulate(sensor.miss(samples, 1.000001)[::-1])[::-1]
+    nearest = distances - own_cell - off_centre - pace
+    glimpse = (1 - best_beyond[(np.searchsorted(samples, nearest) - 1).clip(0)]) * (
+        nearest <= reach + 1e-6
+    )
+    return np.array([glimpse] * line.slots)

@@ -9,16 +9,14 @@ import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.core.progress import Progress
+from mtd_abm.environment.places import cell_at
 from mtd_abm.planning.adversary import LEFT_OUT, Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
-from mtd_abm.planning.member import Goals, Member, looks_along
+from mtd_abm.planning.member import Member, Plan, looks_of
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.team import find_goals
 from mtd_abm.planning.timeline import Timeline
 from mtd_abm.sensing import Look
-
-Plan = tuple[Goals, ...]
-"""The goals of each member."""
 
 _BETTER = 1e-7
 _ROUTES_A_ROUND = 3
@@ -32,12 +30,14 @@ class Patrol(NamedTuple):
     routes: list[tuple[float, Route]]
     """The target's mix."""
     guarantee: float
-    """Proved: no route is detected with a smaller chance, even one chosen knowing the mix."""
+    """No route is detected with a smaller chance, even one chosen knowing the mix."""
     ceiling: float
     """Proved: no mix of plans can guarantee more."""
     rounds: int
     cut_short: bool
     """Whether the rounds ran out while either side could still improve."""
+    proved: bool = True
+    """If not, the guarantee holds against the routes that were found, and may not against all."""
 
     @property
     def gap(self) -> float:
@@ -78,12 +78,12 @@ class Game:
     background: Sequence[Look]
     steps: range
 
+    @property
+    def may_outlast(self) -> bool:
+        return self.adversary.may_outlast
+
     def misses(self, plan: Plan) -> Floats:
-        looks = [
-            look
-            for member, goals in zip(self.members, plan, strict=True)
-            for look in looks_along(member, member.start, goals, self.steps)
-        ]
+        looks = looks_of(self.members, plan, self.steps)
         return self.adversary.line.misses([*self.background, *looks], 1)
 
     def worst_case(self, plan: Plan) -> tuple[float, Route]:
@@ -173,7 +173,7 @@ class Game:
         line = self.adversary.line
         ends = set(self.adversary.cells_of(np.flatnonzero(line.escapes)))
         starts = {
-            self.adversary.route(np.array([node])).cells[0]
+            self.adversary.route(np.array([node])).track[0]
             for node in range(min(line.segments[1], 200))
         }
         for posts in (sorted(ends), sorted(starts)):
@@ -183,8 +183,9 @@ class Game:
                         posts[(first + stride * k) % len(posts)] for k in range(len(self.members))
                     )
                     yield tuple(
-                        (post if it.helm.can_get(it.start, post) else it.start,) * len(self.steps)
+                        (post if it.helm.can_get(start, post) else start,) * len(self.steps)
                         for it, post in zip(self.members, wanted, strict=True)
+                        for start in [cell_at(it.start)]
                     )
 
 

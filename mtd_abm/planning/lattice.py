@@ -8,15 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
-from mtd_abm.environment.grid import World
+from mtd_abm.environment.grid import Frame, World
 from mtd_abm.environment.helm import Cruising, Helm, Jumping
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.travel import clear_lines
-from mtd_abm.motion.chains.chain import Clock
 from mtd_abm.planning.timeline import check_size
 from mtd_abm.sensing import Optics
-
-Slots = tuple[tuple[Clock, int], ...]
 
 _LEAST_SHARE_OF_SPEED = 0.82
 """A stage lasts long enough that, on every heading, some cell's centre is this far along."""
@@ -37,7 +34,7 @@ class Lattice(NamedTuple):
 
 
 @functools.lru_cache(maxsize=32)
-def lattice_of(helm: Helm, optics: Optics, slots: Slots) -> Lattice:
+def lattice_of(helm: Helm, optics: Optics, slots: int) -> Lattice:
     world = helm.world
     period, offsets = _moves(helm)
     legal = (
@@ -105,19 +102,19 @@ def _legal(world: World, offset: Ints) -> Bools:
     return legal
 
 
-def _misses(helm: Helm, optics: Optics, slots: Slots, period: int, offsets: Ints) -> Floats:
+def _misses(helm: Helm, optics: Optics, slots: int, period: int, offsets: Ints) -> Floats:
     """Sail each move in open water, with the same helm and sensor as in an episode."""
     margins = np.minimum(
         optics.radius + np.abs(offsets).max(axis=0), np.subtract(helm.world.size, 1)
     )
     centre, shape = (int(margins[0]), int(margins[1])), tuple(2 * margins + 1)
-    check_size(len(offsets) * period * len(slots) * math.prod(shape))
-    sea = World(np.ones(shape, bool), {})
+    check_size(len(offsets) * period * slots * math.prod(shape))
+    sea = World(np.ones(shape, bool), {}, frame=Frame(None, helm.world.horizon))
     sailor, eye = helm.on(sea), Optics(optics.sensor, sea)
-    misses = np.ones((len(offsets), period, len(slots), *shape))
+    misses = np.ones((len(offsets), period, slots, *shape))
     for move, (dx, dy) in enumerate(offsets.tolist()):
         courses = sailor.follow((centre[0] - dx, centre[1] - dy), [centre] * period)
         for phase, course in enumerate(courses):
-            for slot, (clock, tick) in enumerate(slots):
-                Patch(0, 0, misses[move, phase, slot]).multiply(eye.misses(course, clock)[tick])
+            for slot in range(slots):
+                Patch(0, 0, misses[move, phase, slot]).multiply(eye.misses(course))
     return misses

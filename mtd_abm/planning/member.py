@@ -1,10 +1,14 @@
 """A searcher to plan for, and the looks that a plan gives it."""
 
-from collections.abc import Iterator
+import bisect
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from mtd_abm.environment.course import Timed
 from mtd_abm.environment.fuel import Fuel
-from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.helm import Cruising, Helm, Jumping
 from mtd_abm.environment.places import Cell, Point
 from mtd_abm.environment.shapes import Shape
 from mtd_abm.sensing import Look, Optics
@@ -13,11 +17,38 @@ Goals = tuple[Cell, ...]
 """For each step, the cell that a searcher makes directly for. After the last, it stays."""
 
 
+class Itinerary(NamedTuple):
+    """The places that a searcher sails straight between, each with the time when it is due."""
+
+    points: tuple[Timed, ...]
+
+    def ahead(self, step: int) -> tuple[list[Point], list[float]]:
+        """The waypoints that bear on a step, and in how many steps each is due."""
+        first = min(bisect.bisect(self.points, (step - 1 + 1e-9,)), len(self.points) - 1)
+        points = self.points[first : bisect.bisect(self.points, (step - 1e-9,)) + 1]
+        return [(x, y) for _, x, y in points], [time - (step - 1) for time, _, _ in points]
+
+    def at(self, steps: range) -> tuple[Point, ...]:
+        """Where it is due as each of these steps ends."""
+        times, xs, ys = np.transpose(self.points)
+        return tuple(
+            zip(
+                np.interp(steps, times, xs).tolist(),
+                np.interp(steps, times, ys).tolist(),
+                strict=True,
+            )
+        )
+
+
+Plan = tuple[Goals | Itinerary, ...]
+"""What each member is to do."""
+
+
 class Member(NamedTuple):
     name: str
     helm: Helm
     optics: Optics
-    start: Cell
+    start: Point
     busy_for: int = 0
     """The steps that it still needs to get to `start`."""
     fuel: Fuel | None = None
@@ -27,14 +58,33 @@ class Member(NamedTuple):
     sector: Shape | None = None
     """Where its detections count, if not everywhere."""
 
+    @property
+    def sails(self) -> bool:
+        """Whether it has a speed, and can take any heading."""
+        return isinstance(self.helm, Cruising) and self.helm.any_angle
 
-def looks_along(member: Member, position: Point, goals: Goals, steps: range) -> Iterator[Look]:
-    """Short of fuel, it turns back whatever the goals say."""
-    padded = [*goals, *[goals[-1] if goals else member.start] * (len(steps) - len(goals))]
+    @property
+    def jumps(self) -> bool:
+        return isinstance(self.helm, Jumping)
+
+
+def looks_along(
+    member: Member, position: Point, plan: Goals | Itinerary, steps: range
+) -> Iterator[Look]:
+    """Short of fuel, it turns back whatever the plan says."""
     fuel, helm, optics = member.fuel, member.helm, member.optics
-    for step, goal in zip(steps, padded, strict=False):
-        course, blind = helm.sail(position, [goal], direct=True), False
+    for number, step in enumerate(steps):
+        if isinstance(plan, Itinerary):
+            path, due = plan.ahead(step)
+        else:
+            path, due = list(plan[number : number + 1] or plan[-1:] or [member.start]), []
+        course, blind = helm.sail(position, path, True, due), False
         if fuel:
             course, blind, fuel = fuel.flown(course, helm)
         yield Look(step, member.name, course, optics.blind if blind else optics)
         position = course.points[-1]
+
+
+def looks_of(members: Sequence[Member], plan: Plan, steps: range) -> Iterator[Look]:
+    for member, own in zip(members, plan, strict=True):
+        yield from looks_along(member, member.start, own, steps)

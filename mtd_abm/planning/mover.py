@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
-from mtd_abm.environment.places import Cell
+from mtd_abm.environment.places import Cell, cell_at
 from mtd_abm.planning import sweeps, trellis
 from mtd_abm.planning.greedy import greedy_path
 from mtd_abm.planning.lattice import lattice_of, offsets_within
@@ -24,8 +24,13 @@ class Mover:
     def __init__(self, timeline: Timeline, member: Member, first_step: int = 1) -> None:
         """The timeline begins with `first_step`."""
         helm, optics, busy_for = member.helm, member.optics, member.busy_for
-        self.timeline, self.helm, self.optics, self.start = timeline, helm, optics, member.start
-        self.lattice = lattice = lattice_of(helm, optics, tuple(timeline.slots))
+        self.timeline, self.helm, self.optics, self.start = (
+            timeline,
+            helm,
+            optics,
+            cell_at(member.start),
+        )
+        self.lattice = lattice = lattice_of(helm, optics, timeline.slots)
         starts = np.arange(busy_for, timeline.steps, lattice.period)
         self.bounds: Ints = np.append(starts, timeline.steps)
         """The step at which each stage begins, and the last one ends."""
@@ -55,7 +60,7 @@ class Mover:
         ):
             leash = np.zeros(self.timeline.steps + 1)
             leash[self.bounds[1:]] = timetable
-            options.append(self.terms._replace(blind_at=fuel.base, home=home, leash=leash))
+            options.append(self.terms._replace(blind_at=cell_at(fuel.base), home=home, leash=leash))
         self.terms = max(options, key=lambda terms: self._richest(terms, stakes)[0])
 
     @property

@@ -8,7 +8,6 @@ import numpy as np
 from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.helm import Cruising
 from mtd_abm.environment.places import Cell, Point
-from mtd_abm.motion import Chain, Mass
 from mtd_abm.planning.member import Goals, Member
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.search import Search
@@ -90,26 +89,3 @@ def _improvised(
             line.weigh(looks[choice], 0, own)
             position = looks[choice].course.points[-1]
         yield tuple(goals), own
-
-
-def hazards(chain: Chain, mass: Mass, looks: Iterable[Look], steps: range) -> Floats:
-    """The chance that these looks detect in each step, given that none has before."""
-    by_step: dict[int, list[Look]] = {}
-    for look in looks:
-        by_step.setdefault(look.step, []).append(look)
-    chances, lost = np.zeros(len(steps)), np.zeros(len(mass.gone))
-    for number, step in enumerate(steps):
-        misses = [look.misses(chain.clock) for look in by_step.get(step, ())]
-        for tick in range(chain.clock.ticks):
-            mass = chain.forward(mass, step, tick)
-            chances[number] += sum(chain.weigh(mass, miss[tick], lost) for miss in misses)
-        if not mass.normalise() or not len(mass.values):
-            break
-    return chances.clip(0, 1)
-
-
-def detections(chains: Iterable[Chain], looks: list[Look], steps: range) -> Floats:
-    """The chance of detection in each step, as a mean over the targets."""
-    chances = np.array([hazards(chain, chain.start(), looks, steps) for chain in chains])
-    unseen = np.cumprod(np.insert(1 - chances[:, :-1], 0, 1, axis=1), axis=1)
-    return np.asarray((chances * unseen).mean(axis=0))

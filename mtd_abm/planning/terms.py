@@ -12,6 +12,7 @@ from mtd_abm.core.arrays import Bools, Floats, compiled
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Box
+from mtd_abm.environment.places import cell_at
 from mtd_abm.environment.shapes import Shape
 from mtd_abm.planning.lattice import Lattice
 from mtd_abm.planning.timeline import check_size
@@ -82,7 +83,7 @@ def tolls_of(world: World, caution: float, steps: range) -> Floats:
 
 def stages_home(lattice: Lattice, fuel: Fuel) -> Floats:
     stages = np.full(lattice.legal.shape[1:], np.inf)
-    stages[fuel.base] = 0
+    stages[cell_at(fuel.base)] = 0
     for count in itertools.count(1):
         near = np.zeros(stages.shape, bool)
         for offset, legal in zip(lattice.offsets, lattice.legal, strict=True):

@@ -1,9 +1,9 @@
-"""The targets' futures, unrolled into one graph with a node for each state at each tick.
+"""The targets' futures, unrolled into one graph with a node for each state at each step.
 
 Planning sweeps this graph hundreds of times, and needs to know nothing of motions to do so.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,8 +13,9 @@ from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats, Ints
 from mtd_abm.core.errors import InputError
 from mtd_abm.environment.grid import World
-from mtd_abm.motion import Chain, Mass
-from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.estimation.redrawing import evenly_by_weight
+from mtd_abm.motion import Chain, Dynamics, Ensemble, Mass
+from mtd_abm.motion.chains.kernels import ARRIVED
 from mtd_abm.planning import sweeps
 from mtd_abm.sensing import Look
 
@@ -22,45 +23,81 @@ Objective = Literal["detection", "time"]
 
 _NEGLIGIBLE = 1e-8
 """States this much less likely than the likeliest are left out. Bounds count them as detected."""
+_MOST_TRACKS = 1024
+_OUT_OF_SIGHT = -(10**8)
 _TIE_BREAK = 1e-6
 """How much the objective that wasn't chosen still counts."""
 
 
 class Layer(NamedTuple):
-    """One target at one tick."""
+    """One target at one step."""
 
     cells: Ints
     """In rising order."""
     inflow: csr_array
     """From each node of the layer before; for the first layer, one row of starting chances."""
     arrived: Bools
+    hidden: Bools
+    """In port, where no look can find it."""
 
 
-class Future(NamedTuple):
-    clock: Clock
-    layers: list[Layer]
+Future = list[Layer]
 
 
-def unrolled(chain: Chain, mass: Mass, first_step: int, steps: int) -> Future:
+def unrolled(dynamics: Dynamics, mass: Mass, first_step: int, steps: int) -> Future:
     """Where a belief can go in these steps, until nothing of it is left."""
+    if isinstance(dynamics, Ensemble):
+        return _of_tracks(dynamics, mass, range(first_step, first_step + steps))
+    assert isinstance(dynamics, Chain)
     states, layers, size = np.arange(mass.states.start, mass.states.stop), list[Layer](), 0
     values = mass.values
-    arrives = np.isin(np.arange(len(chain)), chain.arrivals)
-    for number in range(steps * chain.clock.ticks):
-        step, tick = divmod(number, chain.clock.ticks)
-        moves = chain.transitions(states, first_step + step, tick)
+    for step in range(first_step, first_step + steps):
+        moves = dynamics.transitions(states, step)
         if not layers:
             moves, values = csr_array(values[None, :]) @ moves, np.ones(1)
         values = values @ moves
-        if tick == 0 and values.sum() < _NEGLIGIBLE**2:
+        if values.sum() < _NEGLIGIBLE**2:
             break
         states = np.flatnonzero(values > _NEGLIGIBLE * values.max())
         values = values[states]
-        layers.append(
-            Layer(chain.cells[states].astype(np.int64), moves[:, states], arrives[states])
-        )
+        layers.append(layer_of(dynamics, states, moves))
         check_size(size := size + layers[-1].inflow.nnz)
-    return Future(chain.clock, layers)
+    return layers
+
+
+def layer_of(chain: Chain, states: Ints, moves: csr_array) -> Layer:
+    cells, arrived = chain.cells[states].astype(np.int64), chain.phases[states] == ARRIVED
+    return Layer(cells, moves[:, states], arrived, chain.hidden[states])
+
+
+def _of_tracks(ensemble: Ensemble, mass: Mass, steps: range) -> Future:
+    """Some of the tracks, each in the cell where it ends each step."""
+    tracks, layers = ensemble.tracks, list[Layer]()
+    values = mass.values * (tracks.ends[mass.states] > steps.start - 1)
+    if not values.any():
+        return layers
+    numbers, counts = np.unique(evenly_by_weight(values, _MOST_TRACKS), return_counts=True)
+    numbers, chances = mass.first + numbers, counts * values.sum() / _MOST_TRACKS
+    rows, height = np.zeros(len(numbers), np.int64), 1
+    for step in steps:
+        cells = (tracks.at(step, numbers) + 0.5).astype(np.int64) @ np.array(
+            [ensemble.world.height, 1]
+        )
+        order = np.argsort(cells, kind="stable")
+        inflow = csr_array(
+            (chances[order], (rows[order], np.arange(len(order)))), (height, len(order))
+        )
+        numbers = numbers[order]
+        layers.append(
+            Layer(
+                cells[order], inflow, tracks.ends[numbers] <= step, tracks.appears[numbers] >= step
+            )
+        )
+        rows, height = np.flatnonzero(~layers[-1].arrived), len(numbers)
+        numbers, chances = numbers[rows], np.ones(len(rows))
+        if not len(rows):
+            break
+    return layers
 
 
 def check_size(size: float) -> None:
@@ -72,34 +109,30 @@ def check_size(size: float) -> None:
 
 
 class Timeline:
-    """Nodes are in order of step, then of slot (a target and a tick), then of cell."""
+    """Nodes are in order of step, then of slot (one for each target), then of cell."""
 
     def __init__(
         self, futures: Sequence[Future], world: World, objective: Objective, horizon: int
     ) -> None:
-        self.world = world
-        self.slots = [(it.clock, tick) for it in futures for tick in range(it.clock.ticks)]
-        self.steps = max(len(it.layers) // it.clock.ticks for it in futures)
-        placed = list(_in_order(futures, self.steps))
-        sizes = [
-            len(futures[f].layers[k].cells) if k < len(futures[f].layers) else 0 for f, k in placed
-        ]
+        self.world, self.slots, self.steps = world, len(futures), max(map(len, futures))
+        placed = [(f, k) for k in range(self.steps) for f in range(self.slots)]
+        sizes = [len(futures[f][k].cells) if k < len(futures[f]) else 0 for f, k in placed]
         self.segments: Ints = np.concatenate([[0], np.cumsum(sizes)]).astype(np.int64)
         firsts = dict(zip(placed, self.segments.tolist(), strict=False))
         count = self.size = int(self.segments[-1])
 
         cells, self.start = np.zeros(count, np.int64), np.zeros(count)
-        self._closing, self._final = np.zeros(count, bool), np.zeros(count, bool)
+        hidden, self._final = np.zeros(count, bool), np.zeros(count, bool)
         degrees = np.zeros(count + 1, np.int64)
         successors, chances = [np.zeros(0, np.int32)], [np.zeros(0)]
         for (f, k), first in firsts.items():
-            clock, layers = futures[f]
+            layers = futures[f]
             if k >= len(layers):
                 continue
             layer, nodes = layers[k], slice(first, first + len(layers[k].cells))
             cells[nodes] = layer.cells
-            self._closing[nodes] = closes = (k + 1) % clock.ticks == 0
-            self._final[nodes] = closes & (layer.arrived | (k + 1 == len(layers)))
+            hidden[nodes] = layer.hidden
+            self._final[nodes] = layer.arrived | (k + 1 == len(layers))
             if k == 0:
                 self.start[nodes] = layer.inflow.toarray()[0] / len(futures)
             if k + 1 < len(layers):
@@ -108,7 +141,14 @@ class Timeline:
                 successors.append((onward.indices + firsts[f, k + 1]).astype(np.int32))
                 chances.append(onward.data)
         x, y = (axis.astype(np.int32) for axis in np.divmod(cells, world.height))
-        self.places: sweeps.Places = self.segments, len(self.slots), x, y
+        self.cells: sweeps.Places = self.segments, self.slots, x, y
+        self.places: sweeps.Places = (
+            self.segments,
+            self.slots,
+            x,
+            np.where(hidden, np.int32(_OUT_OF_SIGHT), y),
+        )
+        """The same, but with what is hidden in port put far off the map."""
         self.edges: sweeps.Edges = (
             degrees.cumsum(),
             np.concatenate(successors),
@@ -121,15 +161,13 @@ class Timeline:
 
     def _charges(self, objective: Objective, horizon: int) -> Floats:
         each_step, at_end = (1, _TIE_BREAK) if objective == "time" else (_TIE_BREAK, 1)
-        steps = np.repeat(np.arange(1, self.steps + 1), np.diff(self.segments[:: len(self.slots)]))
-        waiting = self._closing * (steps < horizon) + self._final * np.maximum(
-            horizon - 1 - steps, 0
-        )
+        steps = np.repeat(np.arange(1, self.steps + 1), np.diff(self.segments[:: self.slots]))
+        waiting = (steps < horizon) + self._final * np.maximum(horizon - 1 - steps, 0)
         return np.asarray(each_step * waiting / horizon + at_end * self._final)
 
     def first_node(self, step: int) -> int:
         """Steps count from 0 here, and one past the last gives the number of nodes."""
-        return int(self.segments[min(step, self.steps) * len(self.slots)])
+        return int(self.segments[min(step, self.steps) * self.slots])
 
     def misses(self, looks: Iterable[Look], first_step: int) -> Floats:
         """For each node, the chance that all of these looks miss a target there."""
@@ -139,7 +177,7 @@ class Timeline:
         return misses
 
     def gain(self, look: Look, first_step: int, stakes: Floats) -> float:
-        """How much of the stakes one more look would take, were its ticks not to overlap."""
+        """How much of the stakes one more look would take."""
         step = look.step - first_step
         nodes = slice(self.first_node(step), self.first_node(step + 1))
         before = stakes[nodes].copy()
@@ -151,8 +189,8 @@ class Timeline:
     def weigh(self, look: Look, first_step: int, values: Floats) -> None:
         """Multiply each node's value, in place, by the chance that the look misses there."""
         if (step := look.step - first_step) < self.steps:
-            for slot, (clock, tick) in enumerate(self.slots):
-                sweeps.paint(self.places, step, slot, *look.misses(clock)[tick], values)
+            for slot in range(self.slots):
+                sweeps.paint(self.places, step, slot, *look.misses(), values)
 
     def loss(self, misses: Floats, charges: Floats) -> float:
         return sweeps.forward(self.edges, charges, misses, self.start.copy(), self.size)
@@ -168,11 +206,3 @@ class Timeline:
         reaching = self.start.copy()
         loss = sweeps.forward(self.edges, charges, misses, reaching, self.size)
         return loss, reaching * misses * sweeps.backward(self.edges, charges, misses, 0)
-
-
-def _in_order(futures: Sequence[Future], steps: int) -> Iterator[tuple[int, int]]:
-    """Each slot of each step, as the number of a future and of a layer in it."""
-    for step in range(steps):
-        for number, (clock, _) in enumerate(futures):
-            for tick in range(clock.ticks):
-                yield number, step * clock.ticks + tick

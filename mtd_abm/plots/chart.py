@@ -46,7 +46,13 @@ class Chart:
             {name: it.cell for name, it in shown.cast.commands.items() if it.cell},
         )
         return cls(
-            world.water, world.cost, world.ports, posts, world.changing, world.horizon, world.geo
+            world.water,
+            world.cost,
+            world.port_points,
+            posts,
+            world.changing,
+            world.horizon,
+            world.geo,
         )
 
     @property

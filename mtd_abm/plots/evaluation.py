@@ -71,7 +71,7 @@ def _draw_escapes(axes: Axes, chart: Chart, result: Evaluation) -> list[Artist]:
         paths = [[(x, y) for _, x, y in plan.paths[name]] for plan in plans]
         label = f"{name}, while nothing is found" if paths else f"{name}'s start"
         if not paths and not jumps:
-            paths = [[start.cell] for start in role.starts]
+            paths = [[start.point] for start in role.starts]
         lines = [track(axes, path, colour, label, jumps) for path in paths]
         handles += lines[:1]
         if paths and len(set(paths[0])) == 1 and not chart.is_line:

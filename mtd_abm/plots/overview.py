@@ -9,13 +9,13 @@ from mtd_abm.behaviours import Pattern, Waypoints
 from mtd_abm.behaviours.conduct import rehearsed
 from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.patch import Patch
-from mtd_abm.motion import Chain
+from mtd_abm.motion import Dynamics, Ensemble
 from mtd_abm.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart, cloud, sensor_ring
 from mtd_abm.scenario import Scenario
 
 _MOST_WORK = 5e8
-"""States times ticks. A long walk on a large map is drawn from its first steps only."""
+"""States times steps. A long walk on a large map is drawn from its first steps only."""
 
 
 @styled()
@@ -32,17 +32,17 @@ def plot_scenario(scenario: Scenario) -> Picture:
     for number, (name, searcher) in enumerate(scenario.cast.searchers.items()):
         colour, policy = series_colour(number), searcher.settings.policy
         for start in searcher.starts if searcher.settings.start is not None else ():
-            axes.plot(*start.cell, "o", color=colour, mec="white", ms=8, zorder=6, clip_on=False)
+            axes.plot(*start.point, "o", color=colour, mec="white", ms=8, zorder=6, clip_on=False)
             if not chart.is_line:
-                sensor_ring(axes, start.cell, searcher.optics.half_range(), colour)
+                sensor_ring(axes, start.point, searcher.optics.half_range(), colour)
         if isinstance(policy, Pattern):
             looks = rehearsed(
-                searcher.first_view(name, searcher.starts[0].cell, scenario.settings.steps)
+                searcher.first_view(name, searcher.starts[0].point, scenario.settings.steps)
             )
             points = [point for look in looks for point in look.course.points]
             axes.plot(*np.transpose(points), ":", color=colour, lw=1.2, zorder=4)
         if isinstance(policy, Waypoints):
-            cells = [searcher.helm.world.locate(point) for point in policy.points]
+            cells = [searcher.helm.world.point_of(point) for point in policy.points]
             axes.plot(*np.transpose(cells + cells[: policy.loop]), ".:", color=colour, zorder=4)
         handles.append(
             Line2D([], [], marker="o", ls="", color=colour, label=f"{name} ({policy.name})")
@@ -51,13 +51,13 @@ def plot_scenario(scenario: Scenario) -> Picture:
     return figure
 
 
-def traffic(chain: Chain, steps: int) -> Floats:
-    time = Patch(0, 0, np.zeros(chain.world.size))
-    affordable = int(_MOST_WORK / len(chain) / chain.clock.ticks) + 1
-    for mass in chain.unobserved(chain.start(), 1, min(steps, affordable)):
-        chain.add_by_cell(mass, time)
-        if mass.present() < 1e-6:
-            break
+def traffic(dynamics: Dynamics, steps: int) -> Floats:
+    time = Patch(0, 0, np.zeros(dynamics.world.size))
+    if isinstance(dynamics, Ensemble):
+        dynamics = dynamics.unseen_by_anyone()
+    else:
+        steps = min(steps, int(_MOST_WORK / len(dynamics)) + 1)
+    dynamics.add_forecast(dynamics.start(), time, 1, steps)
     return np.minimum(time.values, typical_peak(time.values))
 
 

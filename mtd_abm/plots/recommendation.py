@@ -1,5 +1,6 @@
 """A recommended plan, the route that beats it, and the patrol that can't be learned."""
 
+import itertools
 import math
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch as Swatch
 
 from mtd_abm.environment.places import Point
+from mtd_abm.planning.adversary import Route
 from mtd_abm.planning.member import looks_along
 from mtd_abm.plots.canvas import HALO, PALETTE, Picture, series_colour, styled
 from mtd_abm.plots.chart import Chart, cloud, sensor_ring, track
@@ -36,7 +38,10 @@ def plot_recommendation(result: Recommendation) -> Picture:
     handles = _draw_plan(axes[0], chart, result)
     if result.patrol:
         axes[0].set_title("The fixed plan, and the safest route past it")
-        axes[1].set_title(f"The patrol: at least {result.patrol.guarantee:.1%} against any route")
+        axes[1].set_title(
+            f"The patrol: at least {result.patrol.guarantee:.1%} against any route"
+            + " found" * (not result.patrol.proved)
+        )
         _draw_patrol(axes[1], chart, result)
     figure.key(handles)
     return figure
@@ -61,11 +66,11 @@ def _draw_plan(axes: Axes, chart: Chart, result: Recommendation) -> list[Artist]
             _mark_times(axes, chart, points, colour, marked)
     for name, (chance, route, _) in result.worst_cases.items():
         label = f"{name}, knowing the plan: {chance:.1%}"
-        handles.append(track(axes, _shown(chart, list(route.track)), PALETTE["escape"], label))
+        handles.append(track(axes, _of_route(chart, route), PALETTE["escape"], label))
         handles[-1].set(linestyle="--")
     if not chart.is_line:
-        for chain in result.chains.values():
-            cloud(axes, traffic(chain, scenario.settings.steps), PALETTE["target"], opacity=0.3)
+        for dynamics in result.motions.values():
+            cloud(axes, traffic(dynamics, scenario.settings.steps), PALETTE["target"], opacity=0.3)
         handles.append(Swatch(color=PALETTE["target"], alpha=0.2, label="where the target may be"))
     return handles + _finish(axes, chart, last)
 
@@ -100,7 +105,8 @@ def _draw_patrol(axes: Axes, chart: Chart, result: Recommendation) -> None:
     for chance, plan in result.patrol.plans[:_MOST_DRAWN]:
         for member, goals in zip(result.members, plan, strict=True):
             looks = looks_along(member, member.start, goals, steps)
-            points = _shown(chart, [member.start, *(look.course.points[-1] for look in looks)])
+            turns = (look.course.points[-1 if chart.is_line else 0 :] for look in looks)
+            points = _shown(chart, [member.start, *itertools.chain(*turns)])
             colour = series_colour(names.index(member.name))
             jumps = result.scenario.settings.searchers[member.name].speed == "any"
             style = "o" if jumps else "-"
@@ -116,7 +122,7 @@ def _draw_patrol(axes: Axes, chart: Chart, result: Recommendation) -> None:
         if all(member.name != name for member in result.members):
             track(axes, _shown(chart, points), series_colour(number), name)
     for chance, route in result.patrol.routes[:_MOST_DRAWN]:
-        points = _shown(chart, list(route.track))
+        points = _of_route(chart, route)
         axes.plot(
             *np.transpose(points),
             color=PALETTE["escape"],
@@ -125,6 +131,10 @@ def _draw_patrol(axes: Axes, chart: Chart, result: Recommendation) -> None:
             zorder=3,
         )
     _finish(axes, chart, len(steps))
+
+
+def _of_route(chart: Chart, route: Route) -> list[Point]:
+    return _shown(chart, list(route.track)) if chart.is_line else [(x, y) for _, x, y in route.path]
 
 
 def _shown(chart: Chart, points: list[Point]) -> list[Point]:

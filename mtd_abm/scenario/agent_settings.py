@@ -15,6 +15,7 @@ from mtd_abm.core.settings import (
     Settings,
     Span,
     Steps,
+    by_default,
 )
 from mtd_abm.environment.grid import Moves
 from mtd_abm.environment.places import Place, Places
@@ -80,6 +81,8 @@ class SearcherSettings(Settings):
     """Whether it crosses land."""
     avoids: Listed[Hazard] = ()
     """Areas that this searcher alone treats as hazards: its own cost field."""
+    keeps_out: Listed[Shape] = ()
+    """Areas that it may not enter at all, such as territorial waters. It can see into them."""
     endurance: Span | None = None
     """The most steps that it can spend away from base. It turns back in time."""
     refuel: Steps = 0
@@ -117,8 +120,8 @@ class CommandSettings(Link):
     """Whether joint tasking uses each member's assumptions and biases, or the node's own."""
     sectors: Named[Shape] = Field(default_factory=dict)
     """For tasking by sector: each member's. With none, the node draws them from its picture."""
-    patience: Steps = 5
-    """For how many steps a member keeps to its last order, before it uses its own judgement."""
+    patience: Steps = by_default(5, "1 h")
+    """For how long a member keeps to its last order, before it uses its own judgement."""
     alert_at: Annotated[float, Field(gt=0, le=1), NUMERIC] | None = None
     """It raises an alert once one destination is this likely, or it believes a contact."""
     sensor: AnySensor | None = None

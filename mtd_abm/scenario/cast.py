@@ -1,4 +1,4 @@
-"""From valid keys to the things that episodes share: chains, helms, optics and networks.
+"""From valid keys to the things that episodes share: dynamics, helms, optics and networks.
 
 This is also where keys are checked against the map and against each other.
 """
@@ -11,14 +11,16 @@ from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
-from mtd_abm.core.units import HOUR, MILE
 from mtd_abm.core.validation import validating
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.places import cell_at
 from mtd_abm.estimation import Premise
-from mtd_abm.motion import Chain, Motion, Walk
+from mtd_abm.estimation.fallbacks import knowing_nothing
+from mtd_abm.motion import Dynamics, Motion
 from mtd_abm.planning.deadline import Responder
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
+from mtd_abm.scenario.flown import Flown
 from mtd_abm.scenario.premises import Premises
 from mtd_abm.scenario.questions import Question, question_of
 from mtd_abm.scenario.realism import check_agents
@@ -26,9 +28,6 @@ from mtd_abm.scenario.roles import CommandRole, SearcherRole, TargetRole
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.wiring import wire
 from mtd_abm.sensing import Disc, Optics, Sensor
-
-_USUAL_SPEED = 15 * MILE / HOUR
-"""With real units, what a target supposes of a searcher whose habits it doesn't know."""
 
 
 class Cast:
@@ -39,11 +38,24 @@ class Cast:
         if world.geo:
             check_agents(settings)
         self.network, self.targets_network, self.targets_side = wire(settings)
+        self.flown: Flown | None = None
+        if settings.flown:
+            patterns = []
+            for name, target in settings.targets.items():
+                with under("targets", name, "pattern"):
+                    patterns.append(Premises(world, folder).dynamics(target.pattern))
+            with under("flown"):
+                self.flown = self._premises.flown = Flown(settings.flown, tuple(patterns), world)
         for section in ("targets", "searchers"):
             for name, agent in getattr(settings, section).items():
                 with under(section, name, "pattern"):
                     if agent.pattern is not None:
-                        self._premises.chain(agent.pattern, flies=getattr(agent, "flies", False))
+                        self._premises.dynamics(
+                            agent.pattern,
+                            None,
+                            getattr(agent, "flies", False),
+                            section == "targets",
+                        )
 
         self.targets: dict[str, TargetRole] = {}
         for name, target in settings.targets.items():
@@ -69,7 +81,7 @@ class Cast:
     def parts(self) -> list[Part]:
         sections = self._settings.targets, self._settings.searchers, self._settings.commands
         return [
-            *(motion for motion, _ in self._premises.chains),
+            *(motion for motion, _ in self._premises.motions),
             *(agent.sensor for section in sections for agent in section.values() if agent.sensor),
             *(role.settings.policy for role in self.searchers.values()),
             *(bias for judgement in self._premises.judgements for bias in judgement.biases),
@@ -82,21 +94,21 @@ class Cast:
         return alerts or any(it.policy.reacts for it in self._settings.searchers.values())
 
     @property
-    def motions(self) -> list[tuple[Motion, Chain]]:
+    def motions(self) -> list[tuple[Motion, Dynamics]]:
         """Each distinct one, true or assumed."""
-        return self._premises.chains
+        return self._premises.motions
 
-    def motion_of(self, chain: Chain) -> Motion:
-        return next(motion for motion, built in self._premises.chains if built is chain)
+    def motion_of(self, dynamics: Dynamics) -> Motion:
+        return next(motion for motion, built in self._premises.motions if built is dynamics)
 
     def _target(self, name: str, target: TargetSettings) -> TargetRole:
-        settings, chain = self._settings, self._premises.chain
+        settings, built = self._settings, self._premises.dynamics
         with validating("actual"):
-            schedule = {1: chain(target.pattern, target.actual)}
+            schedule = {1: built(target.pattern, target.actual)}
         last = settings.campaign.encounters if settings.campaign else 1
         for number, change in enumerate(target.later):
             with validating("later", number, "actual"):
-                changed = chain(target.pattern, change.actual)
+                changed = built(target.pattern, change.actual)
             if any(change.encounter == it.encounter for it in target.later[:number]):
                 raise InputError("is listed twice", "later", number, "encounter")
             if change.encounter <= last:
@@ -106,7 +118,7 @@ class Cast:
         decoys = {}
         for decoy, overlay in target.decoys.items():
             with validating("decoys", decoy):
-                decoys[decoy] = chain(target.pattern, overlay)
+                decoys[decoy] = built(target.pattern, overlay)
         if decoys and settings.stop_on != "intercept":
             problem = f"with 'stop_on: {settings.stop_on}' no alarm is left to be inspected"
             raise InputError(f"{problem}; decoys need 'stop_on: intercept'", "decoys")
@@ -118,7 +130,7 @@ class Cast:
         if target.sensor:
             optics = self._optics(target.sensor, target.pattern.mean_speed(self._world))
         premises = self._about_searchers(target) if thinks else {}
-        return TargetRole(target, chain(target.pattern), schedule, decoys, optics, premises)
+        return TargetRole(target, built(target.pattern), schedule, decoys, optics, premises)
 
     def _searcher(self, name: str, searcher: SearcherSettings) -> SearcherRole:
         with under("avoids"):
@@ -132,6 +144,11 @@ class Cast:
             start = world.cell(int(self._world.water.argmax()))
         with under("start"):
             starts = world.options(start)
+        if searcher.keeps_out:
+            with under("keeps_out"):
+                world = world.keeping_out_of(
+                    searcher.keeps_out, [it.cell for it in starts], searcher.speed == "any"
+                )
         helm = Helm.make(world, searcher.speed, searcher.moves)
         with under("policy"):
             searcher.policy.check(name, helm, [option.cell for option in starts])
@@ -142,15 +159,15 @@ class Cast:
         optics = self._optics(searcher.sensor, None if searcher.speed == "any" else searcher.speed)
         premises = self._about_targets(searcher)
         assumed = tuple(premise.assumed for premise in premises.values())
-        craft = dataclasses.replace(self._craft(name, searcher), assumed=assumed)
+        craft = dataclasses.replace(self._craft(name, searcher, world), assumed=assumed)
         role = SearcherRole(searcher, helm, optics, starts, craft, premises)
         if searcher.endurance is not None and searcher.speed == "any":
             raise InputError("a searcher with 'speed: any' has no way home to measure", "endurance")
-        for place, cell, _ in starts:
+        for place, point, _ in starts:
             with under("base"):
-                if fuel := role.full_tank(cell):
-                    helm.check_route(cell, fuel.base)
-                    if not fuel.gets_home(cell, helm, fuel.left):
+                if fuel := role.full_tank(point):
+                    helm.check_route(cell_at(point), cell_at(fuel.base))
+                    if not fuel.gets_home(point, helm, fuel.left):
                         raise InputError(f"is further from {place} than its endurance allows")
         return role
 
@@ -158,7 +175,7 @@ class Cast:
         with under("sensor"):
             return Optics(sensor.carried_at(speed), self._world)
 
-    def _craft(self, name: str, searcher: SearcherSettings) -> Craft:
+    def _craft(self, name: str, searcher: SearcherSettings, world: World) -> Craft:
         nodes = self._settings.commands.items()
         if searcher.standby and not any(
             it.alert_at and self.network.reaches(node, name) for node, it in nodes
@@ -167,12 +184,11 @@ class Cast:
         if self._settings.stop_on != "intercept":
             return Craft(standby=searcher.standby)
         intercepts = not searcher.flies if searcher.intercepts is None else searcher.intercepts
-        reach = Disc.model_construct(
-            range=searcher.intercept_range, blocked_by_land=not searcher.flies
-        )
+        # Nothing is stopped across land, or across the border of an area that it keeps out of.
+        reach = Disc.model_construct(range=searcher.intercept_range, blocked_by_land=True)
         reacts = searcher.policy.reacts is not False or searcher.standby
         pursues = reacts if searcher.pursues is None else searcher.pursues
-        return Craft(Optics(reach, self._world) if intercepts else None, pursues, searcher.standby)
+        return Craft(Optics(reach, world) if intercepts else None, pursues, searcher.standby)
 
     def _with_responders(self, name: str) -> SearcherRole:
         """A spotter's deadline is known only if every boat that it can call waits in one place."""
@@ -196,7 +212,7 @@ class Cast:
 
     def _command(self, name: str, node: CommandSettings) -> CommandRole:
         with under("at"):
-            cell = None if node.at is None else self._world.aloft.locate(node.at)
+            cell = None if node.at is None else self._world.aloft.point_of(node.at)
         for member, sector in node.sectors.items():
             with under("sectors", member):
                 sector.covers(self._world.size)
@@ -204,8 +220,8 @@ class Cast:
         premises = self._about_searchers(node) if theirs else self._about_targets(node)
         if node.tasking == "destination":
             members = [self.targets[it].actual for it in node.members if it in self.targets]
-            for chains in [[it] for it in members] or [[it.assumed for it in premises.values()]]:
-                if not any(any(chain.destinations) for chain in chains):
+            for motions in [[it] for it in members] or [[it.assumed for it in premises.values()]]:
+                if not any(any(dynamics.destinations) for dynamics in motions):
                     raise InputError("needs targets that have destinations", "tasking")
         return CommandRole(
             node, cell, self._optics(node.sensor, None) if node.sensor else None, premises
@@ -216,8 +232,7 @@ class Cast:
         return self._premises.of(holder, patterns, "target")
 
     def _about_searchers(self, holder: TargetSettings | CommandSettings) -> dict[str, Premise]:
-        geo = self._world.geo
-        usual = Walk.model_construct(speed=_USUAL_SPEED / geo.unit("speed")) if geo else Walk()
+        usual = knowing_nothing(self._world, on_tracks=self._world.geo is not None)
         patterns = {name: it.pattern or usual for name, it in self._settings.searchers.items()}
         flying = [name for name, it in self._settings.searchers.items() if it.flies]
         return self._premises.of(holder, patterns, "searcher", flying)

@@ -1,4 +1,4 @@
-"""From motions to chains, and from what an agent assumes to the premises of its beliefs."""
+"""From motions to their dynamics, and from what an agent assumes to the premises of its beliefs."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -9,33 +9,47 @@ from mtd_abm.core.validation import validating
 from mtd_abm.environment.grid import World
 from mtd_abm.estimation import Bias, Judgement, Premise
 from mtd_abm.estimation.biases import Doubt
-from mtd_abm.motion import Chain, Motion
+from mtd_abm.estimation.fallbacks import Fallbacks
+from mtd_abm.motion import Dynamics, Ensemble, Motion
+from mtd_abm.motion.tracks.ensemble import Unfound
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
 from mtd_abm.scenario.kinds import laid_over
 from mtd_abm.scenario.realism import check_motion
 
 
 class Premises:
-    """Equal motions get one chain, and equal biases one judgement, so beliefs can be shared."""
+    """Equal motions get one dynamics, and equal biases one judgement, so beliefs can be shared."""
 
     def __init__(self, world: World, folder: Folder) -> None:
         self._world, self._folder = world, folder
-        self.chains: list[tuple[Motion, Chain]] = []
+        self.motions: list[tuple[Motion, Dynamics]] = []
         self.judgements: list[Judgement] = []
-        self._widened: dict[tuple[Doubt, Chain], Chain] = {}
+        self.flown: Unfound | None = None
+        """For targets: what searches before the start have left of them."""
+        self._widened: dict[tuple[Doubt, Dynamics], Dynamics] = {}
+        self._fallbacks: dict[Dynamics, Fallbacks] = {}
 
-    def chain(
-        self, pattern: Motion, overlay: Mapping[str, Any] | None = None, flies: bool = False
-    ) -> Chain:
-        world = self._world.aloft if flies else self._world
+    def dynamics(
+        self,
+        pattern: Motion,
+        overlay: Mapping[str, Any] | None = None,
+        flies: bool = False,
+        is_sought: bool = True,
+    ) -> Dynamics:
+        world, unfound = (
+            self._world.aloft if flies else self._world,
+            self.flown if is_sought else None,
+        )
         motion = laid_over(pattern, overlay or {}, self._folder)
-        for known, chain in self.chains:
-            if chain.world is world and _same(known, motion):
-                return chain
+        for known, dynamics in self.motions:
+            alike = not isinstance(dynamics, Ensemble) or dynamics.source.unfound is unfound
+            if dynamics.world is world and alike and _same(known, motion):
+                return dynamics
         if world.geo:
             check_motion(motion)
-        self.chains.append((motion, motion.chain(world)))
-        return self.chains[-1][1]
+        motion.check(dynamics := motion.dynamics(world, unfound=unfound))
+        self.motions.append((motion, dynamics))
+        return dynamics
 
     def of(
         self,
@@ -54,15 +68,21 @@ class Premises:
         for name, pattern in patterns.items():
             with validating("believes", name):
                 overlays = None, holder.believes.get(name)
-                usual, assumed = (self.chain(pattern, it, name in flying) for it in overlays)
+                usual, assumed = (
+                    self.dynamics(pattern, it, name in flying, about == "target") for it in overlays
+                )
             widened = None
             if doubt := judgement.doubt:
                 with under("biases", doubt.name):
                     if (doubt, usual) not in self._widened:
-                        self._widened[doubt, usual] = doubt.widened(pattern, self._world)
+                        self._widened[doubt, usual] = doubt.widened(
+                            pattern, self._world, self.flown
+                        )
                 widened = self._widened[doubt, usual]
+            unfound = self.flown if about == "target" else None
+            fallbacks = self._fallbacks.setdefault(usual, Fallbacks(pattern, usual.world, unfound))
             premises[name] = Premise(
-                name, assumed, usual, judgement, widened, decoys, 1 / len(patterns)
+                name, assumed, usual, judgement, fallbacks, widened, decoys, 1 / len(patterns)
             )
         return premises
 

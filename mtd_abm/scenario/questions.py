@@ -8,16 +8,22 @@ import numpy as np
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.environment.grid import World
+from mtd_abm.motion import Ensemble
 from mtd_abm.scenario.roles import TargetRole
 from mtd_abm.scenario.settings import ReportSettings, ScenarioSettings
+
+_USUAL_TOLERANCE = 1800
+"""In seconds."""
+_COUNTLESS = 10**9
 
 
 class Question(NamedTuple):
     settings: ReportSettings
-    among: tuple[str, ...] | tuple[int, ...]
-    """The ports, or steps of departure, that a wrong report picks from."""
+    among: tuple[str, ...] | tuple[float, ...]
+    """The ports or the steps of departure that a wrong report picks from; or the ends of its window."""
     answers: int
     """At most how many different things it can say."""
+    tolerance: float | None = None
 
 
 def question_of(
@@ -41,6 +47,10 @@ def question_of(
     for key in ("radius", "age"):
         if getattr(report, key) and report.says != "position":
             raise InputError("only a report that 'says: position' has one", key)
+    if report.tolerance and (report.says != "departure" or world.geo is None):
+        raise InputError(
+            "only a report that 'says: departure' has one, and only with real units", "tolerance"
+        )
     if report.age >= report.step:
         raise InputError(
             f"should be under its step, {report.step}, or it tells of before the start", "age"
@@ -50,7 +60,9 @@ def question_of(
         _check_claim(report, world.aloft if searcher and searcher.flies else world)
 
     if report.says == "position":
-        return Question(report, (), int(world.water.sum()) if report.claim is None else 1)
+        return Question(
+            report, (), 1 if report.claim is not None else _COUNTLESS if world.geo else world.area
+        )
     role = targets[report.about]
     if report.says == "destination":
         ports = tuple(sorted(filter(None, set(role.pattern.destinations))))
@@ -58,12 +70,31 @@ def question_of(
             raise InputError(f"the pattern of '{report.about}' has no destination", "about")
         answers = len({*ports, *filter(None, role.actual.destinations)})
         return Question(report, ports, answers if report.claim is None else 1)
-    steps = tuple(np.flatnonzero(role.pattern.departures()).tolist())
-    if len(steps) < 2:
-        problem = f"everyone expects '{report.about}' to depart at step {steps[0]}"
+    return _of_departure(report, role, world)
+
+
+def _of_departure(report: ReportSettings, role: TargetRole, world: World) -> Question:
+    if world.geo and isinstance(role.pattern, Ensemble) and isinstance(role.actual, Ensemble):
+        expected, true = (
+            np.round(it.tracks.departs.clip(0) + 1, 6) for it in (role.pattern, role.actual)
+        )
+    else:
+        expected, true = (np.flatnonzero(it.departures()) for it in (role.pattern, role.actual))
+    if not np.ptp([*expected, *true]) and report.claim is None:
+        when = (
+            f"after {world.geo.clock(expected[0] - 1)}" if world.geo else f"at step {expected[0]}"
+        )
+        problem = f"everyone expects '{report.about}' to depart {when}"
         raise InputError(f"{problem}; give its pattern 'depart: [earliest, latest]'", "about")
-    answers = len({*steps, *np.flatnonzero(role.actual.departures()).tolist()})
-    return Question(report, steps, answers if report.claim is None else 1)
+    if world.geo is None:
+        return Question(
+            report, tuple(expected.tolist()), len({*expected, *true}) if report.claim is None else 1
+        )
+    tolerance = report.tolerance or world.steps_in(_USUAL_TOLERANCE)
+    # A window has to have some length, for a wrong report to be drawn from.
+    margin = tolerance * (not np.ptp(expected))
+    window = float(expected.min() - margin), float(expected.max() + margin)
+    return Question(report, window, _COUNTLESS if report.claim is None else 1, tolerance)
 
 
 def _check_claim(report: ReportSettings, world: World) -> None:
@@ -71,7 +102,7 @@ def _check_claim(report: ReportSettings, world: World) -> None:
     if claim is None:
         return
     if report.says == "departure":
-        if not (isinstance(claim, str) and claim.isdecimal() and 1 <= int(claim) <= limits.STEPS):
+        if not (isinstance(claim, str) and 1 <= float(claim) <= limits.STEPS):
             raise InputError(f"should be the step that it names, not {claim!r}")
     elif report.says == "destination" and not isinstance(claim, str):
         raise InputError("should be a port; for a cell, set 'says: position'")

@@ -23,7 +23,7 @@ def check_motion(motion: Motion) -> None:
 
 
 def check_agents(settings: ScenarioSettings) -> None:
-    for section in ("targets", "searchers", "commands"):
+    for section in ("targets", "searchers", "commands", "flown"):
         for name, agent in getattr(settings, section).items():
             with under(section, name):
                 if agent.sensor is not None:
@@ -57,11 +57,18 @@ def moved_places(settings: ScenarioSettings, world: World) -> Iterator[str]:
     assert world.geo is not None
     aircraft = {f"searchers.{name}" for name, it in settings.searchers.items() if it.flies}
     for path, fix in _fixes(settings, ""):
-        on_water = not path.startswith(("commands.", *(f"{it}." for it in aircraft)))
+        on_water = ".keeps_out." not in path and not path.startswith(
+            ("commands.", "flown.", *(f"{it}." for it in aircraft))
+        )
         point = world.geo.point_of(fix)
         if on_water and np.abs(np.subtract(cell := world.nearest_sea(point), point)).max() > 0.5:
-            miles = float(np.hypot(*np.subtract(cell, point))) * world.geo.miles
-            there = world.geo.fix_of(cell)
+            place = (
+                world.point_of(fix)
+                if world.water[cell] and world.aloft.is_water(np.array(point))
+                else cell
+            )
+            miles = float(np.hypot(*np.subtract(place, point))) * world.geo.miles
+            there = world.geo.fix_of(place)
             yield f"{path} isn't on open water, and was moved {miles:.2g} nmi, to {there}"
 
 

@@ -19,6 +19,7 @@ from mtd_abm.core.units import reading_with
 from mtd_abm.environment.geo import Geo
 from mtd_abm.environment.grid import Frame, World
 from mtd_abm.environment.settings import WorldSettings
+from mtd_abm.motion import Ensemble
 from mtd_abm.scenario.cast import Cast
 from mtd_abm.scenario.cautions import cautions
 from mtd_abm.scenario.changes import with_change
@@ -61,7 +62,7 @@ class Draft:
 
 
 class Blueprint(NamedTuple):
-    """A checked scenario without its chains, which are large and quick to build again."""
+    """A checked scenario without its motions' dynamics, which are large and quick to build again."""
 
     draft: Draft
     settings: ScenarioSettings
@@ -112,15 +113,29 @@ class Scenario(Shared, Displayed):
         """Sentences about keys that are valid, but have no effect here or an unlikely one."""
         return list(cautions(self.settings, self.world, self.cast))
 
+    @functools.cached_property
+    def already_searched(self) -> dict[str, float]:
+        """For each target, the chance that the searches under `flown` had, by its pattern of life."""
+        patterns = (
+            {name: role.pattern for name, role in self.cast.targets.items()}
+            if self.cast.flown
+            else {}
+        )
+        return {
+            name: 1 - it.unseen_by_anyone().unfound
+            for name, it in patterns.items()
+            if isinstance(it, Ensemble)
+        }
+
     def replace(self, changes: Changes) -> "Scenario":
         """The same scenario with other values, such as `{"searchers.cutter.speed": 2}`."""
         return Scenario(self.draft.changed(changes))
 
     def refined(self, cells: int = 1, steps: int = 1) -> "Scenario":
-        """The same scenario on a real map, with its cells or its steps so many times smaller."""
-        if self.settings.world.region is None:
+        """The same scenario in real units, with its cells or its steps so many times smaller."""
+        if self.world.geo is None:
             raise InputError(
-                "only a real map can be refined; on a plain grid the cells are the model"
+                "only real units can be refined; on a plain grid the cells are the model"
             )
         return Scenario(dataclasses.replace(self.draft.changed(()), finer=(cells, steps)))
 

@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 from pydantic import Field, ValidationInfo, field_validator
 
 from mtd_abm.comms import Link
+from mtd_abm.core.errors import InputError
 from mtd_abm.core.settings import (
     NUMERIC,
     Distance,
+    Duration,
     Length,
     Moment,
     Name,
@@ -18,9 +20,10 @@ from mtd_abm.core.settings import (
     Step,
     Steps,
     Text,
+    by_default,
     known_version,
 )
-from mtd_abm.core.units import step_from
+from mtd_abm.core.units import has_unit, instant_from
 from mtd_abm.environment.places import Place
 from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.scenario.agent_settings import (
@@ -29,6 +32,7 @@ from mtd_abm.scenario.agent_settings import (
     SearcherSettings,
     TargetSettings,
 )
+from mtd_abm.scenario.flown import FlownSettings
 
 FORMAT_VERSION = 1
 
@@ -61,13 +65,24 @@ class ReportSettings(Settings):
     """For a position: a right one is anywhere within this many cells of the truth."""
     age: Steps = 0
     """For a position: how many steps old it is when it arrives."""
+    tolerance: Duration | None = None
+    """For a departure, with real units: a right one is within this of the truth. By default, 30 min."""
 
     @field_validator("claim")
     @classmethod
     def _as_a_step(cls, claim: Place | None, info: ValidationInfo) -> Place | None:
         if info.data.get("says") != "departure" or not isinstance(claim, str):
             return claim
-        return str(step_from(int(claim) if claim.isdecimal() else claim))
+        return str(instant_from(claim if has_unit(claim) else _as_number(claim))).removesuffix(".0")
+
+
+def _as_number(claim: str) -> float:
+    try:
+        return float(claim)
+    except ValueError:
+        raise InputError(
+            f"should be the step, or the time, that it names, not {claim!r:.60}"
+        ) from None
 
 
 class CampaignSettings(Settings):
@@ -81,8 +96,8 @@ class CampaignSettings(Settings):
     """How many encounters an agent's own assumptions count for. They never fade."""
     debrief: bool = False
     """Whether the searchers' side finds out afterwards where a target arrived."""
-    spread: Length = 2.0
-    """How far, in cells, a searcher is expected to stray from where it was once seen."""
+    spread: Length = by_default(2.0, "5 nmi", "length")
+    """How far a searcher is expected to stray from where it was once seen."""
 
 
 class ScenarioSettings(Settings):
@@ -114,5 +129,7 @@ class ScenarioSettings(Settings):
     """Evidence that arrives more than this many steps late is dropped. By default, none is."""
     reports: Named[ReportSettings] = Field(default_factory=dict)
     """Intelligence reports, by name."""
+    flown: Named[FlownSettings] = Field(default_factory=dict)
+    """Searches that were made before the start and found nothing, by name. Everyone knows of them."""
     campaign: CampaignSettings | None = None
     """Makes each episode the last of several encounters."""

@@ -1,15 +1,28 @@
 """One searcher's step of looking: the evidence that agents keep and pass on."""
 
+import math
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 
+from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.environment.course import Course
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.patch import Patch
-from mtd_abm.environment.places import Cell, cell_at
-from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.environment.places import Cell, Point, cell_at
+from mtd_abm.motion import Tracks
 from mtd_abm.sensing.optics import Optics
+
+
+class Measurement(NamedTuple):
+    """Where something seemed to be at one moment."""
+
+    time: float
+    x: float
+    y: float
+    error: float
+    """The standard deviation along each axis."""
 
 
 class Contact(NamedTuple):
@@ -19,7 +32,9 @@ class Contact(NamedTuple):
     track: int
     """The same for every contact with one vessel. It says nothing of which vessel that is."""
     cell: Cell
-    """Where it was as the step ended."""
+    """On a plain grid, where it was as the step ended. With real units, where it was last seen."""
+    measurements: tuple[Measurement, ...] = ()
+    """Of a vessel on a track: when it was first seen in this step and, if again, when last."""
 
 
 class Look(NamedTuple):
@@ -44,19 +59,43 @@ class Look(NamedTuple):
         """Where the searcher ended the step."""
         return cell_at(self.course.points[-1])
 
-    def misses(self, clock: Clock) -> tuple[Patch, ...]:
-        return self.optics.misses(self.course, clock)
+    @property
+    def fingerprint(self) -> Hashable | None:
+        return (self.step, self.course, self.optics) if self.optics.is_fixed else None
 
-    def cells_of(self, subject: str, track: int | None) -> list[Cell]:
-        return [it.cell for it in self.contacts or () if it[:2] == (subject, track)]
+    def misses(self) -> Patch:
+        return self.optics.misses(self.course)
+
+    def misses_along(self, tracks: Tracks) -> tuple[Ints, Floats]:
+        return self.optics.misses_along(self.course, self.step, tracks)
+
+    def position_at(self, time: float) -> Point:
+        times, xs, ys = zip(*self.course.timed(self.step), strict=True)
+        return float(np.interp(time, times, xs)), float(np.interp(time, times, ys))
+
+    def contacts_of(self, subject: str, track: int | None) -> list[Contact]:
+        return [contact for contact in self.contacts or () if contact[:2] == (subject, track)]
 
     def false_contacts(self) -> Patch:
-        """The chance of a false contact in each cell. It falls where a true one could."""
-        ((west, south, misses),) = self.misses(Clock())
+        """On a plain grid: the chance of a false contact in each cell. It falls where a true one could."""
+        west, south, misses = self.misses()
         frame = Patch(west, south, 1 - misses)
         frame.values[:] *= Patch(0, 0, self.optics.wet).cut_to(frame).values
         frame.values[:] *= self.optics.false_alarm_chance / (frame.values.sum() or 1)
         return frame
+
+    @property
+    def clutter_range(self) -> float:
+        """With real units, a false contact falls anywhere within this of the sensor."""
+        return min(2 * self.optics.half_range(), self.optics.reach or 0.5)
+
+    def false_density(self, contact: Contact) -> float:
+        """The chance of a false contact like this one, for each cell of area."""
+        if not self.optics.false_alarm_chance or len(contact.measurements) > 1:
+            return 0.0
+        if self.optics.world.geo is None:
+            return self.false_contacts().at(*contact.cell, outside=0.0)
+        return self.optics.false_alarm_chance / (math.pi * self.clutter_range**2)
 
     def alarm_odds(self) -> Patch:
         """How much likelier the false alarm, or its absence, is with a target in the cell."""

@@ -1,56 +1,89 @@
-"""A sensor on a map: the chance that it misses a target in each cell, as its carrier moves."""
+"""A sensor on a map: the chance that it misses a target, as its carrier moves."""
 
 import functools
+import itertools
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from mtd_abm.core.arrays import Floats, Shared, read_only
+from mtd_abm.core.arrays import Floats, Ints, Shared, read_only
 from mtd_abm.core.errors import PartError
-from mtd_abm.environment.course import Course, Stretch
+from mtd_abm.environment.course import Course, Timed
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Box, Patch
-from mtd_abm.environment.places import Point, cell_at
-from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.environment.places import cell_at
+from mtd_abm.motion import Tracks
 from mtd_abm.sensing.base import Sensor
+from mtd_abm.sensing.exposure import OWN_CELL, RateLaw, exposures, time_of_exposure
 from mtd_abm.sensing.standard import CellSensor
-from mtd_abm.sensing.sweep import Sweep
 
 _SLACK = 1e-9
-_NODES_A_REACH = 12
-"""Points of integration along a course, for each reach of its length."""
+_USUAL_ERROR = 0.02
+"""Of a contact's position, as a share of its distance."""
 
 
 class Optics(Shared):
     def __init__(self, sensor: Sensor, world: World) -> None:
         self.sensor = sensor
         self.world = world
-        self._reach = min(float(sensor.reach()), math.hypot(*world.size))
-        if not self._reach >= 0:
+        self.reach = min(float(sensor.reach_over(world.horizon)), math.hypot(*world.size))
+        if not self.reach >= 0:
             raise PartError(f"the reach of the sensor '{sensor.name}' should be 0 or more")
-        self.radius = math.ceil(self._reach)
+        self.radius = math.ceil(self.reach)
         """No cell further than this along either axis is ever seen."""
         # Just short of 1, so that silence always has some likelihood.
         self.false_alarm_chance: float = min(1 - (1 - sensor.pfa) ** (1 / sensor.per), 1 - 1e-15)
-        self.blocked = sensor.blocked_by_land and self._reach >= 1 and not world.water.all()
-        """Whether land can hide a cell that is within reach."""
+        self.blocked = sensor.blocked_by_land and self.reach > 0 and not world.water.all()
+        """Whether land can hide something that is within reach."""
+        self.is_fixed = sensor.fixed()
+
         # Truth and every belief ask about the same look. A sensor that may vary is asked afresh.
-        remember = functools.lru_cache(8 if sensor.fixed() else 0)
+        remember = functools.lru_cache(8 if self.is_fixed else 0)
         self._centred = remember(self._find_centred)
-        self._placed = functools.lru_cache(1024 if sensor.fixed() else 0)(self._find_placed)
+        self._placed = functools.lru_cache(1024 if self.is_fixed else 0)(self._find_placed)
         self._glimpse = remember(self._find_glimpse)
         self._swept = remember(self._find_swept)
+        self._stretches = remember(self._find_stretches)
+        self.law = remember(self._find_law)
+        self.half_range = remember(self._find_half_range)
 
-    def misses(self, course: Course, clock: Clock) -> tuple[Patch, ...]:
-        """For each tick of the clock, the chance of missing a target that stays in each cell."""
+    def misses(self, course: Course) -> Patch:
+        """The chance of missing a target that stays at the centre of each cell."""
         x, y = course.points[-1]
-        if x % 1 or y % 1 or (len(course.points) > 1 and (clock.continuous or course.speed)):
-            return self._swept(course, clock.ticks)
-        return self._placed(x, y, clock.ticks)
+        if x % 1 or y % 1 or (course.speed and len(course.points) > 1):
+            return self._swept(course)
+        return self._placed(x, y)
 
-    def glimpse(self) -> Patch:
-        """The chance of detection over a whole step spent at (0, 0), were there no land."""
-        return self._glimpse()
+    def misses_along(self, course: Course, step: int, tracks: Tracks) -> tuple[Ints, Floats]:
+        """The tracks that it could see in this step, and the chance that it misses each."""
+        return self._missed(self.law(), self._stretches(course, step), tracks)
+
+    def misses_from(self, path: Sequence[Timed], tracks: Tracks) -> Floats:
+        """The chance that it misses each track over the whole of a timed path."""
+        law, misses = self.law(), np.ones(tracks.number)
+        numbers, chances = self._missed(law, _as_stretches(path, law), tracks)
+        misses[numbers] = chances
+        return misses
+
+    def time_of(
+        self, exposure: float, course: Course, step: int, track: Tracks, start: float, limit: float
+    ) -> float | None:
+        """When one track has had this much exposure since `start`, if that is by the `limit`."""
+        land = self.world.terrain if self.blocked else None
+        stretches = self._stretches(course, step)
+        time = time_of_exposure(
+            self.law(), land, stretches, track, float(start), float(limit), exposure
+        )
+        return None if math.isnan(time) else time
+
+    def glimpse(self, duration: float = 1.0) -> Patch:
+        """The chance of detection over a time spent at (0, 0), were there no land."""
+        return self._glimpse(duration)
+
+    def position_error(self, distance: float) -> float:
+        error = self.sensor.position_error
+        return _USUAL_ERROR * distance if error is None else error
 
     @functools.cached_property
     def wet(self) -> Floats:
@@ -62,100 +95,72 @@ class Optics(Shared):
         """What its carrier sees with while the sensor is off."""
         return Optics(CellSensor(pd=0), self.world)
 
-    def half_range(self) -> float:
-        """How far it sees at least half as well as at best; or half its sweep width."""
-        if isinstance(self.sensor, Sweep):
-            return max(self.sensor.width / 2, 0.5)
-        distances = np.linspace(0, self._reach, 1001)
-        shares = self.sensor.falloff(distances)
-        return max(float(distances[shares >= shares.max() / 2].max()), 0.5)
+    def _find_half_range(self) -> float:
+        least = 0.5 if self.world.geo is None or not self.reach else 0.0
+        return max(self.sensor.half_range(self.reach), least, 1e-6)
 
-    def _find_placed(self, x: float, y: float, ticks: int) -> tuple[Patch, ...]:
-        west, south, values = self._centred(ticks)
+    def _find_law(self) -> RateLaw:
+        return self.sensor.rate_law(self.reach + 2 * _SLACK if self.reach else 0.0)
+
+    def _find_stretches(self, course: Course, step: int) -> Floats:
+        return _as_stretches(course.timed(step), self.law())
+
+    def _missed(self, law: RateLaw, stretches: Floats, tracks: Tracks) -> tuple[Ints, Floats]:
+        if not law.strength:
+            return np.zeros(0, np.int64), np.zeros(0)
+        land = self.world.terrain if self.blocked else None
+        numbers, totals = exposures(law, land, stretches, tracks, stretches[0, 0], stretches[-1, 3])
+        return numbers, np.exp(-totals)
+
+    def _find_placed(self, x: float, y: float) -> Patch:
+        west, south, values = self._centred(1.0)
         patch = Patch(west + int(x), south + int(y), values)
         if self.blocked:
             in_sight = self.world.in_sight((x, y), patch.box)
             patch = patch._replace(values=read_only(np.where(in_sight, values, 1.0)))
-        return (patch,) * ticks
+        return patch
 
-    def _find_glimpse(self) -> Patch:
-        west, south, misses = self._centred(1)
+    def _find_glimpse(self, duration: float) -> Patch:
+        west, south, misses = self._centred(duration)
         return Patch(west, south, read_only(1 - misses))
 
-    def _find_centred(self, ticks: int) -> Patch:
-        across, up = (min(int(self._reach + _SLACK), length - 1) for length in self.world.size)
-        box = Box(-across, -up, across + 1, up + 1)
-        misses = self._miss(np.hypot(*_offsets(box, (0, 0))), 1 / ticks)
-        return Patch(box.west, box.south, read_only(misses))
+    def _find_centred(self, duration: float) -> Patch:
+        across, up = (min(int(self.reach + _SLACK), length - 1) for length in self.world.size)
+        distance = np.hypot(*np.ogrid[-across : across + 1, -up : up + 1])
+        misses = self.sensor.miss(np.minimum(distance, self.reach), duration)
+        return Patch(
+            -across, -up, read_only(np.where(distance <= self.reach + 2 * _SLACK, misses, 1.0))
+        )
 
-    def _find_swept(self, course: Course, ticks: int) -> tuple[Patch, ...]:
-        return tuple(self._along(course.between(k / ticks, (k + 1) / ticks)) for k in range(ticks))
-
-    def _along(self, stretches: list[Stretch]) -> Patch:
-        cells = [cell_at(end) for stretch in stretches for end in stretch[:2]]
-        (west, east), (south, north) = ((min(axis), max(axis)) for axis in zip(*cells, strict=True))
-        box = Box(west, south, east + 1, north + 1).grown(self.radius, self.world.size)
-        # A sensor that reaches less than a cell could otherwise fall between cell centres.
-        sweep = self._sweep_own_cell if self._reach < 1 else self._sweep
-        if self.blocked and not self.world.water[box.west : box.east, box.south : box.north].all():
-            sweep = self._sweep_past_land
-        misses = math.prod((sweep(box, it) for it in stretches), start=np.ones(box.shape))
-        return Patch(box.west, box.south, read_only(misses))
-
-    def _sweep(self, box: Box, stretch: Stretch) -> Floats:
-        """Find the part of the stretch that is within reach of each cell, and integrate over it."""
-        (dx, dy), (start, end, duration) = _offsets(box, stretch.start), stretch
-        if (length := math.dist(start, end)) < _SLACK:
-            return self._miss(np.hypot(dx, dy), duration)
-        east, north = (end[0] - start[0]) / length, (end[1] - start[1]) / length
-        along, across = dx * east + dy * north, dx * north - dy * east
-        half_chord = np.sqrt(np.maximum((self._reach + _SLACK) ** 2 - across**2, 0))
-        enters, leaves = ((along + side).clip(0, length) for side in (-half_chord, half_chord))
-        exact = self.sensor.miss_along(across, enters - along, leaves - along, length / duration)
-        if exact is not None:
-            return exact
-        nodes = math.ceil(min(length / self._reach, 2) * _NODES_A_REACH)
-        middles = (np.arange(nodes) + 0.5)[:, None, None] / nodes
-        distances = np.hypot(enters + middles * (leaves - enters) - along, across)
-        misses = self._miss(distances, duration * (leaves - enters) / length / nodes)
-        return np.asarray(misses.prod(axis=0))
-
-    def _sweep_past_land(self, box: Box, stretch: Stretch) -> Floats:
-        """In pieces of up to a cell, each with the view from its middle."""
-        pieces = max(math.ceil(math.dist(stretch.start, stretch.end)), 1)
-        points = [
-            (x, y) for x, y in np.linspace(stretch.start, stretch.end, 2 * pieces + 1).tolist()
-        ]
+    def _find_swept(self, course: Course) -> Patch:
+        columns, rows = zip(*map(cell_at, course.points), strict=True)
+        box = Box(min(columns), min(rows), max(columns) + 1, max(rows) + 1)
+        box = box.grown(self.radius, self.world.size)
+        centres = np.mgrid[:1, box.west : box.east, box.south : box.north].reshape(3, -1, 1)
+        # A sensor that reaches less than a cell could otherwise fall between the centres.
+        law = self.law() if self.reach >= 1 else self.sensor.rate_law(0.0)
+        still = Tracks.through(centres.transpose(1, 2, 0))
+        numbers, chances = self._missed(law, _as_stretches(course.timed(1), law), still)
         misses = np.ones(box.shape)
-        for start, middle, end in zip(points[:-1:2], points[1::2], points[2::2], strict=True):
-            swept = self._sweep(box, Stretch(start, end, stretch.duration / pieces))
-            misses *= np.where(self.world.in_sight(middle, box), swept, 1.0)
-        return misses
-
-    def _sweep_own_cell(self, box: Box, stretch: Stretch) -> Floats:
-        """The time spent in each cell, from where the stretch crosses its four sides."""
-        enters, leaves = np.zeros(box.shape), np.ones(box.shape)
-        for axis, offset in enumerate(_offsets(box, stretch.start)):
-            if run := stretch.end[axis] - stretch.start[axis]:
-                sides = (offset - 0.5) / run, (offset + 0.5) / run
-                enters = np.maximum(enters, np.minimum(*sides))
-                leaves = np.minimum(leaves, np.maximum(*sides))
-            else:
-                leaves = leaves * ((offset > -0.5) & (offset <= 0.5))
-        share = np.where(leaves - enters > _SLACK, leaves - enters, 0)
-        # Both ends always count, so a target can't swap places with the searcher between ticks.
-        for x, y in map(cell_at, stretch[:2]):
-            share[x - box.west, y - box.south] += _SLACK
-        return self._miss(np.zeros(box.shape), stretch.duration * share)
-
-    def _miss(self, distance: Floats, duration: float | Floats) -> Floats:
-        misses = self.sensor.miss(np.minimum(distance, self._reach), duration)
-        return np.where(distance <= self._reach + 2 * _SLACK, misses, 1.0)
+        misses.flat[numbers] = chances
+        return Patch(box.west, box.south, read_only(misses))
 
 
-def _offsets(box: Box, point: Point) -> tuple[Floats, Floats]:
-    """From the point to the centre of each cell, as a column of x and a row of y."""
-    return (
-        np.arange(box.west, box.east, dtype=float)[:, None] - point[0],
-        np.arange(box.south, box.north, dtype=float)[None, :] - point[1],
-    )
+def _as_stretches(path: Sequence[Timed], law: RateLaw) -> Floats:
+    """A sensor that sees its own cell is at the centre of each cell for as long as it is in it."""
+    stretches = [(*one, *other) for one, other in itertools.pairwise(path) if other[0] > one[0]]
+    if law.shape != OWN_CELL:
+        return np.array(stretches, float)
+    rows = []
+    for begins, x0, y0, ends, x1, y1 in stretches:
+        crossings = {
+            (side + 0.5 - start) / (stop - start)
+            for start, stop in ((x0, x1), (y0, y1))
+            for side in range(int(min(start, stop) + 0.5), int(max(start, stop) + 0.5))
+        }
+        for first, last in itertools.pairwise(sorted({0.0, 1.0} | crossings)):
+            middle, takes = (first + last) / 2, ends - begins
+            cell = cell_at((x0 + middle * (x1 - x0), y0 + middle * (y1 - y0)))
+            if (last - first) * takes > _SLACK:
+                rows.append((begins + first * takes, *cell, begins + last * takes, *cell))
+    return np.array(rows, float)

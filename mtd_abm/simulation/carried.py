@@ -4,21 +4,23 @@ What each look would have found is taken out of the distribution and tallied, so
 for all the episodes in which the searchers would have done the same.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.streams import Streams
 from mtd_abm.environment.patch import Box, Patch
-from mtd_abm.motion import Chain, Mass
+from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Look
 from mtd_abm.simulation.credit import share_credit
 from mtd_abm.simulation.escapes import Trail
 from mtd_abm.simulation.luck import Branch, Luck
 from mtd_abm.simulation.tally import Fate
-from mtd_abm.simulation.truth import Truth
+from mtd_abm.simulation.truth import Reweighing, Truth
 
 SPENT = 1e-12
 """A pass ends once the chance that the episode is still going on is less than this."""
@@ -26,65 +28,89 @@ TAIL = 0.03
 """Below this, a conditional pass stops following every way the rest could end, and draws one."""
 
 
+_TRACKS_A_PASS = 512
+"""In a conditional pass, of which there are many."""
+
+
+def true_motions(scenario: Scenario, streams: Streams, count: int) -> dict[str, Dynamics]:
+    """What each target really does. On tracks, it is so many that no agent has seen."""
+    return {
+        name: role.actual.redrawn(count, streams[name, "tracks"])
+        if isinstance(role.actual, Ensemble)
+        else role.actual
+        for name, role in scenario.cast.targets.items()
+    }
+
+
 class _Cloud:
     """One target: the chance that it is in each state and hasn't been detected."""
 
-    def __init__(self, chain: Chain, fate: Fate, traced: bool) -> None:
-        self.chain, self.fate = chain, fate
-        self.mass = chain.start()
+    def __init__(self, dynamics: Dynamics, fate: Fate, traced: bool) -> None:
+        self.dynamics, self.fate = dynamics, fate
+        self.mass = dynamics.start()
         self.present = 1.0
-        self.trail = Trail(chain, kept=traced)
+        self.trail = Trail.of(dynamics) if traced else Trail()
 
     def expose(self, step: int, looks: list[Look], found_by: list[float]) -> float:
         """Move through the step under these looks, and return the chance of detection in it."""
-        chain, detected = self.chain, 0.0
-        misses = [look.misses(chain.clock) for look in looks]
-        for tick in range(chain.clock.ticks):
-            self.mass = chain.forward(self.mass, step, tick)
-            patches = [miss[tick] for miss in misses]
-            self.trail.add_tick(step, tick, patches)
-            if len(patches) > 1:
-                for number, credit in enumerate(share_credit(chain, self.mass, patches)):
-                    found_by[number] += credit
-            for patch in patches:
-                detected += chain.weigh(self.mass, patch, self.fate.detected)
+        dynamics, before = self.dynamics, self.mass
+        self.mass, detected = dynamics.advance(before, step, looks, self.fate.detected)
+        self.trail.begin_step(step)
+        self.trail.add(
+            lambda mass: [dynamics.expose(mass, look, mass.gone.copy()) for look in looks]
+        )
         if len(looks) == 1:
             found_by[0] += detected
+        elif detected:
+            for number, credit in enumerate(
+                share_credit(dynamics, dynamics.forward(before, step), looks).tolist()
+            ):
+                found_by[number] += credit
         self.fate.detection_steps += step * detected
         return detected
 
     def chance_in(self, look: Look, step: int | None = None) -> float:
         """The mass in the look's cell: as it is, or after the given step if nobody looked."""
-        (x, y), mass = look.cell, self.mass
-        box = Box(x, y, x + 1, y + 1)
-        if step is not None:
-            mass = self.chain.after_step(mass, step)
-        return self.chain.by_cell(mass, box).item()
+        (x, y), mass = (
+            look.cell,
+            self.mass if step is None else self.dynamics.forward(self.mass, step),
+        )
+        return self.dynamics.by_cell(mass, Box(x, y, x + 1, y + 1), in_port=False).item()
 
     def given_present(self) -> Mass:
         return self.mass * (1 / (self.present or 1))
 
-    def weigh(self, factors: Floats, patch: Patch | None = None) -> None:
-        """Multiply by a factor for each mode, and by a patch."""
-        self.chain.weigh_modes(self.mass, factors)
-        if patch:
-            self.chain.weigh(self.mass, patch, np.zeros_like(factors))
-        self.trail.add_factors(factors, patch)
+    def reweigh(self, reweighing: Reweighing) -> None:
+        self.trail.add(functools.partial(reweighing, self.dynamics))
+        self.dynamics = reweighing(self.dynamics, self.mass) or self.dynamics
+
+    def weigh(self, factor: float, patch: Patch | None = None) -> None:
+        def weighed(dynamics: Dynamics, mass: Mass) -> None:
+            mass.values *= factor
+            if patch:
+                dynamics.weigh_cells(mass, patch)
+
+        self.reweigh(weighed)
 
     def settle(self) -> None:
-        if len(self.chain.arrivals):
-            self.chain.take_arrivals(self.mass, self.fate.arrived)
+        self.trail.end_step(self.mass)
+        self.dynamics.take_arrivals(self.mass, self.fate.arrived)
         self.present = self.mass.present()
-        self.trail.end_step()
 
 
 class CarriedTruth(Truth):
-    def __init__(self, scenario: Scenario, luck: Luck, traced: bool = False) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        luck: Luck,
+        traced: bool = False,
+        motions: dict[str, Dynamics] | None = None,
+    ) -> None:
         """A `traced` pass keeps what it needs to map the escapes afterwards, and runs in full."""
-        chains = {name: role.actual for name, role in scenario.cast.targets.items()}
-        super().__init__(scenario, luck, chains)
+        motions = motions or true_motions(scenario, luck, _TRACKS_A_PASS)
+        super().__init__(scenario, luck, motions)
         self._clouds = {
-            name: _Cloud(it, self.tally.fates[name], traced) for name, it in chains.items()
+            name: _Cloud(it, self.tally.fates[name], traced) for name, it in motions.items()
         }
         searchers = scenario.settings.searchers.values()
         self._alarms_steer = scenario.cast.reacts
@@ -95,32 +121,38 @@ class CarriedTruth(Truth):
         self._noisy = any(searcher.sensor.pfa for searcher in searchers)
 
     def move(self, target: str, step: int) -> None:
-        """A distribution moves tick by tick with the looks, once those are known."""
+        """A distribution moves with the looks, once those are known."""
+
+    def present(self, target: str) -> float:
+        return self._clouds[target].present
 
     def modes(self, target: str) -> Floats:
         cloud = self._clouds[target]
-        return cloud.chain.by_mode(cloud.given_present())
+        return cloud.dynamics.by_mode(cloud.given_present())
 
-    def whereabouts(self, target: str) -> Floats:
+    def whereabouts(self, target: str) -> tuple[Floats, Floats]:
         cloud = self._clouds[target]
-        return cloud.chain.by_cell(cloud.given_present())
+        return cloud.dynamics.positions(cloud.mass), cloud.given_present().values
 
-    def departures(self, target: str) -> Floats:
-        cloud = self._clouds[target]
-        return cloud.chain.departures(cloud.mass)
+    def departures(self, target: str) -> tuple[Floats, Floats]:
+        dynamics, mass = self._clouds[target].dynamics, self._clouds[target].given_present()
+        if isinstance(dynamics, Ensemble):
+            return dynamics.tracks.departs[mass.states].clip(0), mass.values
+        chances = dynamics.departures(mass)[1:]
+        return np.arange(len(chances), dtype=float), chances
 
-    def weigh_modes(self, target: str, factors: Floats) -> None:
-        self._clouds[target].weigh(factors)
+    def condition(self, target: str, reweighing: Reweighing) -> None:
+        self.rescale(target, self.present(target) / (self.reweigh(target, reweighing) or 1))
 
-    def weigh_cells(self, target: str, factors: Floats) -> None:
-        cloud = self._clouds[target]
-        cloud.weigh(np.ones(len(cloud.mass.gone)), Patch(0, 0, factors))
+    def reweigh(self, target: str, reweighing: Reweighing) -> float:
+        """Returns what is left."""
+        self._clouds[target].reweigh(reweighing)
+        return self._clouds[target].mass.present()
 
-    def weigh_departures(self, target: str, factors: Floats) -> None:
-        cloud = self._clouds[target]
-        cloud.chain, by_mode = cloud.chain.given_departures(factors)
-        cloud.trail.chain = cloud.chain
-        cloud.weigh(by_mode / (by_mode @ self.modes(target)))
+    def rescale(self, target: str, factor: float) -> None:
+        (cloud := self._clouds[target]).weigh(factor)
+        cloud.present = cloud.mass.present()
+        self._count_unfinished()
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         if self.unfinished < TAIL and (self._in_tail or step <= self._tail_starts_by):
@@ -135,7 +167,11 @@ class CarriedTruth(Truth):
         (cloud,), tally, left = self._clouds.values(), self.tally, self.unfinished
         fate, found_by = cloud.fate, tally.found_by
         # Endings go to scratch tallies, which count only if the draw says so.
-        cloud.fate, tally.found_by, self._in_tail = Fate(cloud.chain), [0.0] * len(found_by), True
+        cloud.fate, tally.found_by, self._in_tail = (
+            Fate(cloud.dynamics),
+            [0.0] * len(found_by),
+            True,
+        )
         looks = list(self._resolve_all(step, looks))
         ending = 1 - self.unfinished / left
         if self.luck["model", "tail", ""].random() < ending:
@@ -161,12 +197,16 @@ class CarriedTruth(Truth):
         if self._noisy and (self.stops_on_alarm or self._alarms_steer):
             (cloud,) = clouds  # with more, alarms tie the targets together, and runs are sampled
             looks = [self._weigh_false_alarm(cloud, look) for look in looks]
-        unfinished = 0.0
         for cloud in clouds:
             cloud.settle()
+        self._count_unfinished()
+        return looks
+
+    def _count_unfinished(self) -> None:
+        unfinished = 0.0
+        for cloud in self._clouds.values():
             unfinished += (1 - unfinished) * cloud.present
         self.unfinished = unfinished if unfinished >= SPENT else 0.0
-        return looks
 
     def _count_false_alarms(self, step: int, looks: list[Look]) -> None:
         clouds = self._clouds.values()
@@ -180,23 +220,24 @@ class CarriedTruth(Truth):
         chance, present = look.optics.false_alarm_chance, cloud.mass.present()
         if not chance or not present:
             return look
-        everywhere = np.ones(len(cloud.mass.gone))
         if self.stops_on_alarm:
-            before = cloud.chain.by_mode(cloud.mass)
-            cloud.weigh(everywhere * (1 - chance), look.alarm_odds())
-            cloud.fate.unresolved += before - cloud.chain.by_mode(cloud.mass)
+            before = cloud.dynamics.by_mode(cloud.mass)
+            cloud.weigh((1 - chance), look.alarm_odds())
+            cloud.fate.unresolved += before - cloud.dynamics.by_mode(cloud.mass)
             return look
         drawn_chance = chance * max(1 - cloud.chance_in(look) / present, 0)
         if self.luck[look.source, "false alarm"].random() < drawn_chance:
             look = look._replace(false_alarm=True)
-            cloud.weigh(everywhere * chance / drawn_chance, look.alarm_odds())
+            cloud.weigh(chance / drawn_chance, look.alarm_odds())
         else:
-            cloud.weigh(everywhere * (1 - chance) / (1 - drawn_chance), look.alarm_odds())
+            cloud.weigh((1 - chance) / (1 - drawn_chance), look.alarm_odds())
         return look
 
     def close(self) -> None:
         for cloud in self._clouds.values():
-            cloud.fate.unresolved += cloud.chain.by_mode(cloud.mass)
+            cloud.fate.unresolved += cloud.dynamics.by_mode(cloud.mass)
 
     def escapes(self) -> Floats:
-        return np.asarray(sum(cloud.trail.escapes() for cloud in self._clouds.values()))
+        return np.asarray(
+            sum(cloud.trail.escapes(cloud.dynamics) for cloud in self._clouds.values())
+        )

@@ -5,49 +5,47 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.environment.places import Cell
-from mtd_abm.motion import Chain
+from mtd_abm.environment.places import Point, cell_at
+from mtd_abm.motion import Dynamics
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Look
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.runner import Runner
 from mtd_abm.simulation.sighting import first_seen
-from mtd_abm.simulation.truth import Event, Truth
+from mtd_abm.simulation.truth import Event, EventKind, Truth
 
 
 class DrawnTruth(Truth):
-    def __init__(self, scenario: Scenario, luck: Luck, chains: Mapping[str, Chain]) -> None:
-        """`chains` holds what each target really does in this encounter."""
-        super().__init__(scenario, luck, chains)
+    def __init__(self, scenario: Scenario, luck: Luck, motions: Mapping[str, Dynamics]) -> None:
+        """`motions` holds what each target really does in this encounter."""
+        super().__init__(scenario, luck, motions)
         self._size = scenario.world.size
-        self.runners = {name: Runner(name, chain, luck) for name, chain in chains.items()}
+        self.runners = {name: Runner.on(name, dynamics, luck) for name, dynamics in motions.items()}
 
-    def move(self, target: str, step: int) -> Cell:
+    def move(self, target: str, step: int) -> Point:
         runner = self.runners[target]
         if step:
             runner.sample(step)
-        return runner.cell
+        return runner.position
 
     def modes(self, target: str) -> Floats:
         runner = self.runners[target]
-        return np.eye(1, len(runner.chain.destinations), runner.mode).ravel()
+        return np.eye(1, len(runner.dynamics.destinations), runner.mode).ravel()
 
-    def whereabouts(self, target: str) -> Floats:
-        runner, raster = self.runners[target], np.zeros(self._size)
-        there_in_the_last_step = len(runner.wake) == len(self.tally.detections)
-        raster[runner.cell] = there_in_the_last_step
-        return raster
-
-    def departures(self, target: str) -> Floats:
+    def whereabouts(self, target: str) -> tuple[Floats, Floats]:
         runner = self.runners[target]
-        return np.eye(1, runner.chain.timetable.shape[1], runner.departure).ravel()
+        there_in_the_last_step = runner.step == len(self.tally.detections)
+        return np.array([runner.position], float), np.array([there_in_the_last_step], float)
+
+    def departures(self, target: str) -> tuple[Floats, Floats]:
+        return np.array([max(self.runners[target].departs, 0.0)]), np.ones(1)
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         present = [it for it in self.runners.values() if it.status == "at_large"]
         for runner in present:
             self._detect(step, runner, looks)
         detected = any(runner.status == "stopped" for runner in present)
-        alarmed = self._raise_false_alarms(step, looks, [it.cell for it in present])
+        alarmed = self._raise_false_alarms(step, looks, present)
         self.stopped_by_false_alarm = self.stops_on_alarm and alarmed and not detected
         if not self.stopped_by_false_alarm:
             self._take_arrivals(step, present)
@@ -56,44 +54,49 @@ class DrawnTruth(Truth):
         return looks
 
     def _detect(self, step: int, runner: Runner, looks: list[Look]) -> None:
-        ticks = {}
+        times = {}
         for number, look in enumerate(looks):
-            tick = first_seen(look, runner.name, runner.clock, runner.wake[-1], self.luck)
-            if tick is not None:
-                ticks[number] = tick
-        if ticks:
+            if (time := first_seen(look, runner.name, runner.wake, self.luck)) is not None:
+                times[number] = time
+        if times:
             runner.status = "stopped"
-            for number in self._note_detection(step, runner, ticks, looks):
+            self._note_detection(step, runner, times, looks)
+            for number in times:
                 looks[number] = looks[number]._replace(found=(*looks[number].found, runner.name))
 
     def _note_detection(
-        self, step: int, runner: Runner, ticks: Mapping[int, int], looks: list[Look]
-    ) -> list[int]:
-        """`ticks` holds when each look saw it. Returns the looks that were first."""
-        fate, first = self.tally.fates[runner.name], min(ticks.values())
-        finders = [number for number, tick in ticks.items() if tick == first]
+        self, step: int, runner: Runner, times: Mapping[int, float], looks: list[Look]
+    ) -> None:
+        """`times` holds when each look saw it. All that did in one step share the credit."""
+        fate = self.tally.fates[runner.name]
         fate.detected[runner.mode], fate.detection_steps = 1, step
         self.tally.detections[-1] += 1
-        for number in finders:
-            self.tally.found_by[number] += 1 / len(finders)
-        by = tuple(looks[number].source for number in finders)
-        self.events.append(Event(step, "detected", runner.wake[-1][first], runner.name, by))
-        return finders
+        for number in times:
+            self.tally.found_by[number] += 1 / len(times)
+        self._note("detected", runner, min(times.values()), [looks[number] for number in times])
+
+    def _note(
+        self, kind: EventKind, runner: Runner, time: float, looks: Sequence[Look] = ()
+    ) -> None:
+        point, by = runner.place_at(time), tuple(look.source for look in looks)
+        self.events.append(
+            Event(runner.step, kind, cell_at(point), runner.name, by, "", (time, *point))
+        )
 
     def _take_arrivals(self, step: int, runners: list[Runner]) -> None:
         for runner in runners:
-            if runner.status == "at_large" and runner.has_arrived():
+            if runner.status == "at_large" and (time := runner.arrival()) is not None:
                 runner.status = "arrived"
                 if fate := self.tally.fates.get(runner.name):
                     fate.arrived[runner.mode] = 1
-                self.events.append(Event(step, "arrived", runner.cell, runner.name))
+                self._note("arrived", runner, time)
 
-    def _raise_false_alarms(self, step: int, looks: list[Look], occupied: list[Cell]) -> bool:
+    def _raise_false_alarms(self, step: int, looks: list[Look], present: list[Runner]) -> bool:
         alarmed = False
         for number, look in enumerate(looks):
             chance = look.optics.false_alarm_chance
             fires = chance and self.luck[look.source, "false alarm"].random() < chance
-            if fires and look.cell not in occupied:
+            if fires and not any(it.cell == look.cell and not it.is_in_port for it in present):
                 looks[number], alarmed = look._replace(false_alarm=True), True
                 self.tally.false_alarms += 1
                 self.events.append(Event(step, "false_alarm", look.cell, None, (look.source,)))
@@ -108,7 +111,6 @@ class DrawnTruth(Truth):
         time = np.zeros(self._size)
         for runner in map(self.runners.__getitem__, self.tally.fates):
             cut_short = runner.status == "at_large" and self.unfinished == 0
-            for cells in runner.wake if runner.status != "stopped" and not cut_short else ():
-                for cell in cells:
-                    time[cell] += 1 / len(cells)
+            if runner.status != "stopped" and not cut_short:
+                runner.add_time(time)
         return time

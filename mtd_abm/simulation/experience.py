@@ -1,16 +1,21 @@
 """What each agent has learned in the earlier encounters of a campaign."""
 
 import dataclasses
+import functools
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.grid import Option
+from mtd_abm.environment.places import cell_at
 from mtd_abm.estimation import Belief, Premise
+from mtd_abm.estimation.fallbacks import knowing_nothing
 from mtd_abm.estimation.reports import PositionReport
+from mtd_abm.motion import Ensemble, Voyage
 from mtd_abm.motion.chains.assembly import assemble
-from mtd_abm.motion.station import haunting
+from mtd_abm.motion.station import haunting, keeping_near
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Look
 from mtd_abm.simulation.agent import Knowing
@@ -48,7 +53,7 @@ class Experience:
             key: it * (1 - self._campaign.forgetting) for key, it in self._lessons.items()
         }
         landings = {
-            name: target.runner.chain.destinations[target.runner.mode]
+            name: target.runner.dynamics.destinations[target.runner.mode]
             for name, target in model.targets.items()
             if target.status == "arrived" and self._campaign.debrief
         }
@@ -70,11 +75,30 @@ class Experience:
         lesson, campaign = self._lessons.get((holder, premise.subject)), self._campaign
         if lesson is None or campaign is None or not lesson.any():
             return premise
-        chain, world = premise.assumed, premise.assumed.world
+        assumed, world = premise.assumed, premise.assumed.world
         if premise.subject in self._case.cast.targets:
-            counts = campaign.prior_weight * chain.by_mode(chain.start()) + lesson
+            counts = campaign.prior_weight * assumed.by_mode(assumed.start()) + lesson
             return premise._replace(habits=tuple((counts / counts.sum()).round(15).tolist()))
-        motion = self._case.cast.motion_of(chain)
+        motion = self._case.cast.motion_of(assumed)
+        if isinstance(assumed, Ensemble):
+            source, seen = assumed.source, lesson * world.water
+            places = [Option("", (x, y), seen[x, y]) for x, y in np.argwhere(seen).tolist()]
+            draw = functools.partial(
+                keeping_near,
+                motion if motion.speed else knowing_nothing(world, True),
+                world,
+                places,
+                campaign.spread,
+            )
+            usual = (
+                it._replace(weight=odds * campaign.prior_weight)
+                for it, odds in zip(source.voyages, source.odds.tolist(), strict=True)
+            )
+            return premise._replace(
+                assumed=source._replace(
+                    voyages=[*usual, Voyage(draw, float(seen.sum()))]
+                ).believed()
+            )
         legs = list(motion.legs(world))
         scale = campaign.prior_weight / sum(leg.weight for leg in legs)
         haunts = haunting(world, gaussian_filter(lesson, campaign.spread, mode="constant"))
@@ -82,7 +106,7 @@ class Experience:
             *(dataclasses.replace(leg, weight=leg.weight * scale) for leg in legs),
             dataclasses.replace(haunts, weight=float(lesson.sum())),
         ]
-        taught = assemble(world, legs, motion.mean_speed(world), motion.departures())
+        taught = assemble(world, legs, motion.departures(), motion.is_in_port())
         return premise._replace(assumed=taught)
 
 
@@ -92,11 +116,11 @@ def _modes(belief: Belief, step: int, landing: str | None) -> Floats:
     prior, ports = assumed.by_mode(assumed.start()), np.array(assumed.destinations, object)
     odds = np.zeros(len(ports))
     for part in belief.at(step):
-        chances = part.chain.by_mode(part.mass)
+        chances = part.dynamics.by_mode(part.mass)
         if part.basis == "assumption":
             odds += chances
             continue
-        for port, chance in zip(part.chain.destinations, chances, strict=True):
+        for port, chance in zip(part.dynamics.destinations, chances, strict=True):
             if port and (alike := prior * (ports == port)).any():
                 odds += chance * alike / alike.sum()
     if landing is None:
@@ -112,7 +136,7 @@ def _haunts(model: "SearchModel", agent: Knowing, searcher: str) -> Floats:
             for contact in piece.contacts or ():
                 cells[contact.cell] += contact.subject == searcher
         elif isinstance(piece, PositionReport) and piece.subject == searcher:
-            cells[piece.claim] += piece.trust
+            cells[cell_at(piece.claim)] += piece.trust
     status = getattr(agent, "status", None)
     for event in model.events:
         if (event.target, event.kind) == (agent.name, status) and searcher in event.searchers:

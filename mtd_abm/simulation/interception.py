@@ -2,29 +2,35 @@
 
 from collections.abc import Mapping, Sequence
 
-from mtd_abm.motion import Chain
+from mtd_abm.core.units import PERIOD
+from mtd_abm.motion import Dynamics
 from mtd_abm.scenario import Scenario
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Contact, Look
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.runner import Runner
 from mtd_abm.simulation.sighting import Vessel, with_contacts
 from mtd_abm.simulation.truth import Event
 
+_NEXT_TO_NOTHING = 1e-9
+
 
 class InterceptTruth(DrawnTruth):
-    def __init__(self, scenario: Scenario, luck: Luck, chains: Mapping[str, Chain]) -> None:
-        super().__init__(scenario, luck, chains)
-        self._looks_like = {name: name for name in chains}
+    def __init__(self, scenario: Scenario, luck: Luck, motions: Mapping[str, Dynamics]) -> None:
+        super().__init__(scenario, luck, motions)
+        self._looks_like = {name: name for name in motions}
         for name, role in scenario.cast.targets.items():
-            self.runners |= {it: Runner(it, chain, luck) for it, chain in role.decoys.items()}
+            self.runners |= {it: Runner.on(it, own, luck) for it, own in role.decoys.items()}
             self._looks_like |= dict.fromkeys(role.decoys, name)
         self._grasps = [role.craft.grasp for role in scenario.cast.searchers.values()]
+        self._holds_for = scenario.world.steps_in(PERIOD) if scenario.world.geo else None
+        """With real units: for how long after it last saw a vessel a boat can still stop it."""
+        self._last_seen: dict[tuple[int, str], float] = {}
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         present = [it for it in self.runners.values() if it.status == "at_large"]
         vessels = [
-            Vessel(name, self._looks_like[name], it.clock, it.wake[-1] if it in present else ())
+            Vessel(name, self._looks_like[name], it.wake if it in present else None)
             for name, it in self.runners.items()
         ]
         sightings = []
@@ -34,42 +40,79 @@ class InterceptTruth(DrawnTruth):
             )
             looks[number] = look
             sightings.append(seen)
-            true = {(self.luck.track(name), self.runners[name].cell) for name in seen}
-            for contact in (it for it in look.contacts or () if it[1:] not in true):
-                self.tally.false_alarms += 1
-                self.events.append(Event(step, "false_alarm", contact.cell, None, (look.source,)))
+            if len(look.contacts or ()) > len(seen):
+                self._note_false_contact(look, seen)
         for runner in present:
-            ticks = {
+            times = {
                 k: seen[runner.name] for k, seen in enumerate(sightings) if runner.name in seen
             }
             fate = self.tally.fates.get(runner.name)
-            if ticks and fate and not fate.detected.any():
-                self._note_detection(step, runner, ticks, looks)
-            self._intercept(step, runner, ticks, looks)
+            if times and fate and not fate.detected.any():
+                self._note_detection(
+                    step, runner, {k: first for k, (first, _) in times.items()}, looks
+                )
+            self._intercept(step, runner, times, looks)
         self._take_arrivals(step, present)
         self.unfinished = float(
             any(self.runners[it].status == "at_large" for it in self.tally.fates)
         )
         return looks
 
+    def _note_false_contact(self, look: Look, seen: Mapping[str, tuple[float, float]]) -> None:
+        def is_true(contact: Contact) -> bool:
+            return any(
+                contact.track == self.luck.track(name)
+                and (
+                    contact.measurements[0].time == first
+                    if contact.measurements
+                    else contact.cell == self.runners[name].cell
+                )
+                for name, (first, _) in seen.items()
+            )
+
+        for contact in (it for it in look.contacts or () if not is_true(it)):
+            self.tally.false_alarms += 1
+            self.events.append(Event(look.step, "false_alarm", contact.cell, None, (look.source,)))
+
+    def _alongside(
+        self, number: int, look: Look, runner: Runner, seen: tuple[float, float] | None
+    ) -> float | None:
+        """When a boat first has a vessel within its range, while it holds it in sight."""
+        step, grasp, wake = look.step, look.grasp, runner.wake
+        if grasp is None:
+            return None
+        if wake.track is None:
+            return (
+                step
+                if seen and grasp.misses(look.course).at(*wake.cell, outside=1.0) == 0
+                else None
+            )
+        spans = [(seen[0], seen[1] + (self._holds_for or 1))] if seen else []
+        if self._holds_for and (earlier := self._last_seen.get((number, runner.name))) is not None:
+            spans.insert(0, (step - 1, earlier + self._holds_for))
+        if seen:
+            self._last_seen[number, runner.name] = seen[1]
+        times = (
+            grasp.time_of(
+                _NEXT_TO_NOTHING, look.course, step, wake.track, first - 1e-6, min(last, step)
+            )
+            for first, last in spans
+            if last > first
+        )
+        return next((time for time in times if time is not None), None)
+
     def _intercept(
-        self, step: int, runner: Runner, seen: Mapping[int, int], looks: list[Look]
+        self, step: int, runner: Runner, seen: Mapping[int, tuple[float, float]], looks: list[Look]
     ) -> None:
-        """A boat stops what it has seen in this step, once that is within its range."""
-        cells, alongside = runner.wake[-1], {}
-        for number, first in seen.items():
-            if grasp := looks[number].grasp:
-                out_of_range = grasp.misses(looks[number].course, runner.clock)
-                for tick in reversed(range(first, len(cells))):
-                    if out_of_range[tick].at(*cells[tick], outside=1.0) == 0:
-                        alongside[number] = tick
-        if not alongside:
+        times = (
+            self._alongside(number, look, runner, seen.get(number))
+            for number, look in enumerate(looks)
+        )
+        if not (
+            alongside := {number: time for number, time in enumerate(times) if time is not None}
+        ):
             return
         runner.status, name = "stopped", runner.name
-        cell, by = (
-            cells[min(alongside.values())],
-            tuple(looks[number].source for number in alongside),
-        )
         if fate := self.tally.fates.get(name):
             fate.intercepted[runner.mode], fate.interception_steps = 1, step
         else:
@@ -80,7 +123,8 @@ class InterceptTruth(DrawnTruth):
                 looks[number] = look._replace(found=(*look.found, name))
             else:
                 looks[number] = look._replace(decoys=(*look.decoys, self.luck.track(name)))
-        self.events.append(Event(step, "intercepted" if fate else "inspected", cell, name, by))
+        by = [looks[number] for number in alongside]
+        self._note("intercepted" if fate else "inspected", runner, min(alongside.values()), by)
 
     def close(self) -> None:
         super().close()

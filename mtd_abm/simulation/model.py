@@ -244,8 +244,8 @@ def _drawn_truth(scenario: Scenario, seed: int, run: int, experience: Experience
     # Luck is counted back from the last encounter, so campaigns of any length share theirs.
     left = experience.encounters_left
     luck = Luck(seed, run, *[f"{left} before the last"] * (left > 0))
-    chains = {
+    motions = {
         name: it.actual_in(experience.encounter) for name, it in scenario.cast.targets.items()
     }
     kind = InterceptTruth if scenario.settings.stop_on == "intercept" else DrawnTruth
-    return kind(scenario, luck, chains)
+    return kind(scenario, luck, motions)

@@ -54,7 +54,8 @@ class Sighting(NamedTuple):
     step: int
     by: str
     subject: str
-    cell: tuple[int, int]
+    cell: tuple[float, float]
+    """With real units, just where it was last seen."""
 
 
 class Choice(NamedTuple):
@@ -151,7 +152,14 @@ def sightings(model: "SearchModel") -> list[Sighting]:
         it for agent in model.holders for it in agent.log if it.source == agent.name
     )
     return sorted(
-        Sighting(look.step, look.source, contact.subject, contact.cell)
+        Sighting(
+            look.step,
+            look.source,
+            contact.subject,
+            contact.measurements[-1][1:3]
+            if contact.measurements and model.world.geo
+            else contact.cell,
+        )
         for look in own
         if isinstance(look, Look)
         for contact in look.contacts or ()

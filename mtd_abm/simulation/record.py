@@ -19,12 +19,12 @@ from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import read_bytes
 from mtd_abm.environment.course import Timed, with_turns
 from mtd_abm.environment.geo import Geo, name_of
-from mtd_abm.environment.places import Cell, cell_at
+from mtd_abm.environment.places import Cell, Point, cell_at
 from mtd_abm.simulation.notes import Choice, Influence, Passage, Sighting, Telling
 from mtd_abm.simulation.truth import Event
 
 FORMAT = "mtd_abm record"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _NOTES: dict[str, Any] = {
     "events": Event,
     "messages": Passage,
@@ -58,9 +58,9 @@ class Record(Displayed):
     positions: dict[str, list[tuple[float, float]]]
     """Where each agent was at steps 0, 1, ..."""
     turns: dict[str, list[Timed]]
-    """Where each searcher turned or stopped part-way through a step."""
-    ports: dict[str, Cell]
-    posts: dict[str, Cell]
+    """Where each agent turned or stopped part-way through a step."""
+    ports: dict[str, Point]
+    posts: dict[str, Point]
     """The command nodes that have a place."""
     geo: Geo | None
     """The real units and the projection, if there are any."""
@@ -105,7 +105,7 @@ class Record(Displayed):
             name: with_turns(it, self.turns.get(name, ())) for name, it in self.positions.items()
         }
 
-    def when(self, step: int) -> str:
+    def when(self, step: float) -> str:
         return f"after {self.geo.clock(step)}" if self.geo else f"at step {step}"
 
     def where(self, point: tuple[float, float]) -> str:
@@ -118,7 +118,8 @@ class Record(Displayed):
         clauses = {name: f"{name} was still at large" for name in self.scenario["targets"]}
         intercepts = self.scenario["stop_on"] == "intercept"
         ending, seen = "intercepted" if intercepts else "detected", set()
-        for step, kind, cell, target, searchers, _ in self.events:
+        for whole_step, kind, cell, target, searchers, _, exactly in self.events:
+            step = exactly[0] if exactly and self.geo else whole_step
             if target not in clauses:
                 continue
             if kind == ending:
@@ -127,7 +128,7 @@ class Record(Displayed):
                 seen.add(target)
                 clauses[target] = f"{target} was seen, but was still at large"
             elif kind == "arrived":
-                place = self.where(cell)
+                place = self.where(exactly[1:] if exactly else cell)
                 clauses[target] = (
                     f"{target} was seen, but reached {place} {self.when(step)}"
                     if target in seen

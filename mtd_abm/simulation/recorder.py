@@ -7,13 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mtd_abm.core.progress import Progress, unwatched
-from mtd_abm.environment.places import Cell
+from mtd_abm.core.streams import Streams
+from mtd_abm.environment.places import Point
 from mtd_abm.estimation import Estimate
 from mtd_abm.estimation.estimate import odds_on_destinations
 from mtd_abm.estimation.influence import effect_of
-from mtd_abm.motion import Chain, Mass
+from mtd_abm.motion import Dynamics, Mass
+from mtd_abm.motion.tracks.ensemble import BELIEVED_TRACKS
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.simulation import notes
+from mtd_abm.simulation.carried import true_motions
+from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.model import SearchModel
 from mtd_abm.simulation.record import BeliefHistory, Record
 from mtd_abm.simulation.searcher import Searcher
@@ -51,15 +55,20 @@ class Recorder:
         self._deciders: list[Searcher | Target] = [*model.searchers.values(), *evaders]
         self._choices_every = math.ceil(model.last_step * len(self._deciders) / _MOST_CHOICES) or 1
         self._choices: list[notes.Choice] = []
-        self._plans: dict[str, tuple[Cell, ...]] = {}
+        self._plans: dict[str, tuple[Point, ...]] = {}
         self._influences: list[notes.Influence] = []
         self._held: dict[str, set[tuple[int, str]]] = {it.name: set() for it in model.holders}
         self._revisions = dict.fromkeys(self._held, 0)
-        self._unseen: list[tuple[Chain, Mass]] = []
-        for name, role in model.case.cast.targets.items() if model.now == 0 else ():
-            role.actual.weigh_modes(mass := role.actual.start(), np.sign(model.truth.modes(name)))
+        self._unseen: list[tuple[Dynamics, Mass]] = []
+        motions = (
+            true_motions(model.case, Streams(0, 0, "record"), BELIEVED_TRACKS)
+            if model.now == 0
+            else {}
+        )
+        for name, actual in motions.items():
+            actual.weigh_modes(mass := actual.start(), np.sign(model.truth.modes(name)))
             mass.normalise()
-            self._unseen.append((role.actual, mass))
+            self._unseen.append((actual, mass))
         self._chances = [0.0] if self._unseen else []
 
     def watch(self) -> None:
@@ -96,6 +105,7 @@ class Recorder:
             for number, (holder, belief) in enumerate(self._beliefs)
         ]
         agents = [*model.targets.values(), *model.decoys.values(), *model.searchers.values()]
+        runners = model.truth.runners if isinstance(model.truth, DrawnTruth) else {}
         watchers = [(it.name, it.role.optics) for it in (*model.searchers.values(), *model.holders)]
         return Record(
             name=model.case.name,
@@ -106,8 +116,10 @@ class Recorder:
             scenario=model.case.to_dict(),
             events=list(model.events),
             positions={agent.name: list(agent.positions) for agent in agents if agent.positions},
-            turns={name: list(it.turns) for name, it in model.searchers.items()},
-            ports=dict(model.world.ports),
+            turns={
+                name: list(it.turns) for name, it in (*runners.items(), *model.searchers.items())
+            },
+            ports=dict(model.world.port_points),
             posts={name: it.role.cell for name, it in model.commands.items() if it.role.cell},
             geo=model.world.geo,
             ranges={name: optics.half_range() for name, optics in watchers if optics},
@@ -138,7 +150,7 @@ class Recorder:
             }
 
     def _grid(self, parts: list[Estimate]) -> NDArray[np.float32]:
-        grid = np.asarray(sum(it.chain.by_cell(it.mass) for it in parts))
+        grid = np.asarray(sum(it.dynamics.picture(it.mass) for it in parts))
         if self._block > 1:
             for axis in (0, 1):
                 grid = np.add.reduceat(grid, np.arange(0, grid.shape[axis], self._block), axis)
@@ -148,13 +160,10 @@ class Recorder:
     def _note_chance(self) -> None:
         """Take what this step's looks would find out of the targets' true distributions."""
         model, found = self._model, 0.0
-        for number, (chain, mass) in enumerate(self._unseen):
-            for tick in range(chain.clock.ticks):
-                mass = chain.forward(mass, model.now, tick)
-                for searcher in model.searchers.values():
-                    miss = searcher.look.misses(chain.clock)[tick]
-                    found += chain.weigh(mass, miss, np.zeros(len(mass.gone)))
-            self._unseen[number] = chain, mass
+        looks = [searcher.look for searcher in model.searchers.values()]
+        for number, (dynamics, mass) in enumerate(self._unseen):
+            mass, detected = dynamics.advance(mass, model.now, looks)
+            self._unseen[number], found = (dynamics, mass), found + detected
         self._chances.append(min(self._chances[-1] + found / len(self._unseen), 1.0))
 
     def _note_choices(self) -> None:

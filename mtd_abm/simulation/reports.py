@@ -5,6 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mtd_abm.core.arrays import Floats
+from mtd_abm.core.streams import pick
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.places import Point
 from mtd_abm.estimation import Report
 from mtd_abm.estimation.reports import (
     DepartureReport,
@@ -12,7 +16,9 @@ from mtd_abm.estimation.reports import (
     PositionReport,
     claimed_positions,
 )
+from mtd_abm.motion.tracks.wandering import anywhere
 from mtd_abm.scenario.questions import Question
+from mtd_abm.simulation.luck import Luck
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel
@@ -51,52 +57,106 @@ def _destination(model: "SearchModel", name: str, question: Question) -> Report:
             for it in reports
         ]
     )
-    chances = likelihoods @ odds
-    answer = truth.luck.choose(chances, name, "answer")
-    truth.weigh_modes(about, likelihoods[answer] / chances[answer])
+    answer = truth.luck.choose(likelihoods @ odds, name, "answer")
+    truth.condition(about, lambda dynamics, mass: dynamics.weigh_modes(mass, likelihoods[answer]))
     return reports[answer]
 
 
 def _position(model: "SearchModel", name: str, question: Question) -> Report:
-    settings, truth, searcher = (
-        question.settings,
-        model.truth,
-        model.searchers.get(question.settings.about),
-    )
+    settings, truth = question.settings, model.truth
+    searcher = model.searchers.get(about := settings.about)
     world = model.world.aloft if searcher and searcher.role.settings.flies else model.world
-    step, about, accuracy = settings.step - 1 - settings.age, settings.about, settings.accuracy
+
+    def naming(claim: Point) -> PositionReport:
+        step, issued = settings.step - 1 - settings.age, settings.step - 1
+        return PositionReport(step, name, about, issued, settings.accuracy, claim, settings.radius)
+
     if settings.claim is not None:
-        cell = world.locate(settings.claim)
-        return PositionReport(step, name, about, settings.step - 1, accuracy, cell, settings.radius)
-    if searcher:
-        odds = np.zeros(world.size)
-        odds[searcher.cell] = 1
-    else:
-        odds = truth.whereabouts(about)
+        return naming(world.point_of(settings.claim))
+    places, odds = (
+        (np.array(searcher.positions[-1:], float), np.ones(1))
+        if searcher
+        else truth.whereabouts(about)
+    )
     # Of something that has gone, a report can only be wrong.
-    chances = claimed_positions(world, odds, accuracy * odds.any(), settings.radius)
-    cell = world.cell(truth.luck.choose(chances.ravel(), name, "answer"))
-    report = PositionReport(step, name, about, settings.step - 1, accuracy, cell, settings.radius)
+    draw = _claimed_point if world.geo else _claimed_cell
+    report = naming(
+        draw(world, places, odds, settings.accuracy * odds.any(), settings.radius, truth.luck, name)
+    )
     if not searcher:
-        truth.weigh_cells(about, report.likelihood(world)[0] / chances[cell])
+        likelihood = report.likelihood(world)[0]
+        truth.condition(about, lambda dynamics, mass: dynamics.weigh_places(mass, likelihood, 1.0))
     return report
 
 
-def _departure(model: "SearchModel", name: str, question: Question) -> Report:
-    settings, among, truth = question.settings, tuple(map(int, question.among)), model.truth
-    about, accuracy = settings.about, settings.accuracy
-    if settings.claim is not None:
-        return DepartureReport(
-            0, name, about, settings.step - 1, accuracy, int(str(settings.claim)), among
-        )
-    actual = truth.departures(about)
-    odds = np.pad(actual, (0, max(among[-1] + 1 - len(actual), 0)))
-    expected = np.isin(np.arange(len(odds)), among)
-    astray = odds * (1 - accuracy) / (len(among) - expected)
-    claim = truth.luck.choose(
-        accuracy * odds + expected * (astray.sum() - astray).clip(0), name, "answer"
+def _claimed_cell(
+    world: World,
+    places: Floats,
+    odds: Floats,
+    accuracy: float,
+    radius: float,
+    luck: Luck,
+    name: str,
+) -> Point:
+    raster = np.zeros(world.size)
+    np.add.at(raster, tuple((places + 0.5).astype(int).T), odds)
+    return world.cell(
+        luck.choose(claimed_positions(world, raster, accuracy, radius).ravel(), name, "answer")
     )
-    report = DepartureReport(0, name, about, settings.step - 1, accuracy, claim, among)
-    possible = expected[claim] | (np.arange(len(actual)) == claim)
-    truth.weigh_departures(about, report.likelihood(len(actual)) * possible)
+
+
+def _claimed_point(
+    world: World,
+    places: Floats,
+    odds: Floats,
+    accuracy: float,
+    radius: float,
+    luck: Luck,
+    name: str,
+) -> Point:
+    rng = luck[name, "answer"]
+    is_right, place = rng.random() < accuracy, rng.random()
+    claims = anywhere(world, rng.random((1, 2)))
+    if is_right:
+        offsets = radius * np.sqrt(rng.random(100)) * np.exp(2j * np.pi * rng.random(100))
+        claims = places[pick(odds, place)] + np.append(offsets, 0).view(float).reshape(-1, 2)
+    x, y = claims[world.is_water(claims).argmax()].tolist()
+    return x, y
+
+
+def _departure(model: "SearchModel", name: str, question: Question) -> Report:
+    settings, among, truth = question.settings, tuple(map(float, question.among)), model.truth
+    about, accuracy, tolerance = settings.about, settings.accuracy, question.tolerance
+
+    def naming(claim: float) -> DepartureReport:
+        return DepartureReport(0, name, about, settings.step - 1, accuracy, claim, among, tolerance)
+
+    if settings.claim is not None:
+        planted = float(str(settings.claim))
+        return naming(planted if tolerance else int(planted))
+    times, odds = truth.departures(about)
+    if tolerance:
+        is_right, which, where = truth.luck[name, "answer"].random(3).tolist()
+        claim = among[0] + where * (among[1] - among[0])
+        if is_right < accuracy:
+            claim = times.item(pick(odds, which)) + 1 + (2 * where - 1) * tolerance
+    else:
+        by_step = np.bincount(times.astype(int) + 1, odds, int(among[-1]) + 1)
+        expected = np.isin(np.arange(len(by_step)), among)
+        others = len(among) - expected
+        astray = by_step * (1 - accuracy) / others.clip(1) * (others > 0)
+        right = by_step * np.where(others > 0, accuracy, 1)
+        claim = truth.luck.choose(
+            right + expected * (astray.sum() - astray).clip(0), name, "answer"
+        )
+    report = naming(claim)
+
+    def likelihood(times: Floats) -> Floats:
+        # A time outside the pattern is named only when it is the truth.
+        is_expected = among[0] <= claim <= among[-1] if tolerance else claim in among
+        return report.likelihood(times) * (
+            is_expected | (np.abs(times + 1 - claim) <= (tolerance or 0))
+        )
+
+    truth.condition(about, lambda dynamics, mass: dynamics.weigh_departures(mass, likelihood))
     return report

@@ -31,9 +31,13 @@ class Searcher(Placed, Knowing):
         self.turns: list[Timed] = []
         """The time, x and y of each turn or stop that came part-way through a step."""
         chances = np.array([option.chance for option in role.starts])
-        self._go_to(role.exactly(role.starts[model.luck.choose(chances, name, "start")].cell))
+        self._go_to(role.starts[model.luck.choose(chances, name, "start")].point)
         self.look = Look(
-            0, name, Course((self.positions[0],)), role.optics, fuel=role.full_tank(self.cell)
+            0,
+            name,
+            Course((self.positions[0],)),
+            role.optics,
+            fuel=role.full_tank(self.positions[0]),
         )
         """The latest, without what it saw."""
         self.memory: dict[str, Any] = {}
@@ -58,6 +62,7 @@ class Searcher(Placed, Knowing):
             role.helm.at(step),
             role.optics,
             self._draw,
+            self.positions[0],
             last.course.passed,
             memory,
             knowledge,
@@ -98,5 +103,9 @@ class Searcher(Placed, Knowing):
                 else None
             )
         return Decision(
-            order.path, f"ordered by {order.source}", direct=order.direct, loiters=order.loiters
+            order.path,
+            f"ordered by {order.source}",
+            direct=order.direct,
+            loiters=order.loiters,
+            due=order.due,
         )

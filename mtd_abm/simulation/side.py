@@ -31,7 +31,9 @@ class Side:
         self._ordering = [it.name for it in self.nodes if it.sends_orders]
         self._speaking = [it for it in self.nodes if it.sends_orders or it.role.settings.alert_at]
         simple = network.reliable and not (watched or self._ordering or self.loses_members)
-        self.mail = Mail(network) if simple else Radio(network, model.luck, watched)
+        self.mail = (
+            Mail(network) if simple else Radio(network, model.luck, watched, model.world.geo)
+        )
         self._to_draw: defaultdict[int, list[tuple[str, Question]]] = defaultdict(list)
         self._due: defaultdict[int, list[tuple[str, Report]]] = defaultdict(list)
         self.told: list[tuple[int, str, Report]] = []

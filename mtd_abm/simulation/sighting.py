@@ -1,13 +1,19 @@
 """Drawing what one look sees. Each look takes one draw a step for each vessel."""
 
+import cmath
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from mtd_abm.core.streams import pick
-from mtd_abm.environment.places import Cell
-from mtd_abm.motion.chains.chain import Clock
+from mtd_abm.environment.places import Point, cell_at
 from mtd_abm.sensing import Contact, Look
+from mtd_abm.sensing.look import Measurement
 from mtd_abm.simulation.luck import Luck
+from mtd_abm.simulation.runner import Wake
+
+_ONE_GLIMPSE = 1e-4
+"""Sightings that are fewer steps apart than this are one."""
 
 
 class Vessel(NamedTuple):
@@ -16,45 +22,78 @@ class Vessel(NamedTuple):
     name: str
     subject: str
     """Whom it looks like."""
-    clock: Clock
-    cells: Sequence[Cell]
-    """In each tick. None are left once it has gone."""
+    wake: Wake | None
+    """None once it has gone."""
 
 
-def first_seen(
-    look: Look, name: str, clock: Clock, cells: Sequence[Cell], luck: Luck
-) -> int | None:
-    """The tick in which the look first sees a vessel."""
-    draw, missed = luck[look.source, "look", name].random(), 1.0
-    for tick, (miss, (x, y)) in enumerate(zip(look.misses(clock), cells, strict=True)):
-        missed *= miss.at(x, y, outside=1.0)
-        if draw >= missed:
-            return tick
-    return None
+def first_seen(look: Look, name: str, wake: Wake, luck: Luck) -> float | None:
+    """The time at which the look first sees a vessel."""
+    draw, step = luck[look.source, "look", name].random(), look.step
+    if wake.track is None:
+        return (
+            step if not wake.hidden and draw >= look.misses().at(*wake.cell, outside=1.0) else None
+        )
+    return look.optics.time_of(
+        -math.log(draw or 1e-300), look.course, step, wake.track, step - 1, step
+    )
 
 
-def with_contacts(look: Look, vessels: Sequence[Vessel], luck: Luck) -> tuple[Look, dict[str, int]]:
-    """The look with its unverified contacts, and the tick in which it truly saw each vessel."""
+def with_contacts(
+    look: Look, vessels: Sequence[Vessel], luck: Luck
+) -> tuple[Look, dict[str, tuple[float, float]]]:
+    """The look with its unverified contacts, and when it first and last truly saw each vessel."""
     seen, contacts = {}, []
-    for name, subject, clock, cells in vessels:
-        if cells and (tick := first_seen(look, name, clock, cells, luck)) is not None:
-            seen[name] = tick
-            contacts.append(Contact(subject, luck.track(name), cells[-1]))
+    for name, subject, wake in vessels:
+        if wake and (first := first_seen(look, name, wake, luck)) is not None:
+            measured = _measurements(look, name, wake, first, luck)
+            seen[name], cell = (first, measured[-1].time if measured else first), wake.cell
+            if (world := look.optics.world).geo and measured:
+                cell = cell_at(world.aloft.nearest_afloat(measured[-1][1:3]))
+            contacts.append(Contact(subject, luck.track(name), cell, measured))
     if vessels and look.optics.false_alarm_chance:
         contacts += _false_contact(look, vessels, luck)
     return look._replace(contacts=tuple(sorted(contacts))), seen
 
 
+def _measurements(
+    look: Look, name: str, wake: Wake, first: float, luck: Luck
+) -> tuple[Measurement, ...]:
+    """Sightings come at the sensor's rate. Of those in a step, the first and the last are kept."""
+    if wake.track is None:
+        return ()
+    rng, step = luck[look.source, "position", name], look.step
+    last = look.optics.time_of(
+        rng.standard_exponential(), look.course, step, wake.track, step, first
+    )
+    times = [first] if last is None or last < first + _ONE_GLIMPSE else [first, last]
+    measured = []
+    for time, (x, y) in zip(times, wake.track.at(times)[:, 0].tolist(), strict=True):
+        error = look.optics.position_error(math.dist((x, y), look.position_at(time)))
+        east, north = (error * rng.standard_normal(2) * look.optics.world.axes).tolist()
+        measured.append(Measurement(time, x + east, y + north, error))
+    return tuple(measured)
+
+
 def _false_contact(look: Look, vessels: Sequence[Vessel], luck: Luck) -> list[Contact]:
     """It passes for one of the vessels, so that its track doesn't give it away."""
     fires, where, whom, which = luck[look.source, "false alarm"].random(4)
+    subjects = list(dict.fromkeys(it.subject for it in vessels))
+    alike = [it for it in vessels if it.subject == subjects[int(whom * len(subjects))]]
+    vessel, world = alike[int(which * len(alike))], look.optics.world
+    if world.geo:
+        when, bearing = luck[look.source, "clutter"].random(2).tolist()
+        time, away = look.step - when, look.clutter_range * math.sqrt(where)
+        place = complex(*look.position_at(time)) + cmath.rect(away, 2 * math.pi * bearing)
+        point: Point = place.real, place.imag
+        if fires >= look.optics.false_alarm_chance or world.nearest_afloat(point) != point:
+            return []
+        measured = Measurement(time, *point, look.optics.position_error(away))
+        return [Contact(vessel.subject, luck.track(vessel.name), cell_at(point), (measured,))]
     west, south, chances = look.false_contacts()
     if fires >= chances.sum():
         return []
     column, row = divmod(pick(chances.ravel(), where), chances.shape[1])
-    subjects = list(dict.fromkeys(it.subject for it in vessels))
-    alike = [it for it in vessels if it.subject == subjects[int(whom * len(subjects))]]
-    vessel, cell = alike[int(which * len(alike))], (west + column, south + row)
-    if vessel.cells and vessel.cells[-1] == cell:
+    cell = west + column, south + row
+    if vessel.wake and vessel.wake.cell == cell and not vessel.wake.hidden:
         return []
     return [Contact(vessel.subject, luck.track(vessel.name), cell)]

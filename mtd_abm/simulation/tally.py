@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mtd_abm.motion import Chain
+from mtd_abm.motion import Dynamics
 
 
 class Fate:
     """How one target's run ended, for each mode of its true motion."""
 
-    def __init__(self, chain: Chain) -> None:
-        self.destinations = chain.destinations
-        modes = len(chain.destinations)
+    def __init__(self, dynamics: Dynamics) -> None:
+        self.destinations = dynamics.destinations
+        modes = len(dynamics.destinations)
         self.detected, self.arrived = np.zeros(modes), np.zeros(modes)
         self.unresolved = np.zeros(modes)
         """Still at large when the steps ran out, or when a false alarm ended the search."""

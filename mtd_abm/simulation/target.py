@@ -1,9 +1,10 @@
 """Targets and their decoys, as Mesa agents."""
 
+import math
 from typing import TYPE_CHECKING
 
 from mtd_abm.behaviours.evasion import Evasion, Way
-from mtd_abm.environment.course import Course
+from mtd_abm.core.units import PERIOD
 from mtd_abm.environment.helm import Helm
 from mtd_abm.scenario.roles import TargetRole
 from mtd_abm.simulation.agent import Knowing, Placed
@@ -14,7 +15,7 @@ from mtd_abm.simulation.truth import Event
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel
 
-_RETHINK_STEPS, _RETHINK_SHIFT = 4, 0.1
+_RETHINK_TIME, _RETHINK_SHIFT = 4 * PERIOD, 0.1
 """An evader thinks again after this long, or once evidence has moved this much probability."""
 
 
@@ -28,14 +29,23 @@ class Decoy(Placed):
         Decoy.move(self)
 
     def move(self) -> None:
-        if cell := self.model.truth.move(self.name, self.model.now):
-            self._go_to(cell)
+        if point := self.model.truth.move(self.name, self.model.now):
+            self._go_to(point)
+
+    @property
+    def runner(self) -> Runner:
+        assert isinstance(self.model.truth, DrawnTruth), "only a target that is drawn has one"
+        return self.model.truth.runners[self.name]
 
     def finish(self, event: Event) -> None:
         """Stop where it happened, which for a fast vessel may be part-way through the step."""
         self.status = event.kind
+        time, x, y = event.exactly or (event.step, *event.cell)
         self.positions.pop()
-        self._go_to(event.cell)
+        self._go_to((x, y))
+        self.runner.turns = [turn for turn in self.runner.turns if turn[0] < time]
+        if event.step - 1 < time < event.step - 1e-6:
+            self.runner.turns.append((time, x, y))
 
 
 class Target(Decoy, Knowing):
@@ -47,33 +57,29 @@ class Target(Decoy, Knowing):
         self.role = role
         self.reason = "keeping to its habit"
         self._way: Way | None = None
-        self._waited = 0
-        self._thought = -_RETHINK_STEPS, 0.0
+        self._waited = 0.0
+        self._thought = -math.inf, 0.0
         """The step of its latest thought, and its beliefs' shift then."""
 
-    @property
-    def runner(self) -> Runner:
-        assert isinstance(self.model.truth, DrawnTruth), "a target that reacts is always drawn"
-        return self.model.truth.runners[self.name]
-
     def helm(self) -> Helm:
-        chain = self.runner.chain
-        motion = self.model.case.cast.motion_of(chain)
-        world = motion.own_world(self.model.world).at(self.model.now)
-        return Helm.make(world, chain.speed_of(self.runner.state), getattr(motion, "moves", 8))
+        motion, world = self.model.case.cast.motion_of(self.runner.dynamics), self.model.world
+        speed = self.runner.speed or motion.mean_speed(world)
+        return Helm.make(
+            motion.own_world(world).at(self.model.now), speed, getattr(motion, "moves", 8)
+        )
 
     def move(self) -> None:
         evasion = self.role.settings.evades
-        if evasion and self.beliefs and self.model.now >= self.runner.departure:
+        if evasion and self.beliefs and self.model.now - 1 >= self.runner.departs:
             self._think(evasion)
         if (way := self._way) is None:
             super().move()
             return
-        waits = self.model.now < self._thought[0] + way.wait
+        waits = min(max(self._thought[0] + way.wait - self.model.now, 0), 1)
         self.reason = "waiting for the danger to pass" if waits else "steering round the danger"
         here, self._waited = self.positions[-1], self._waited + waits
-        course = Course((here,)) if waits else way.helm.sail(here, [way.goal])
-        self.runner.steer(course)
+        course = way.helm.sail(here, [here] if waits == 1 else [here, way.goal], due=[waits])
+        self.runner.steer(course, self.model.now)
         self._go_to(course.points[-1])
 
     def _think(self, evasion: Evasion) -> None:
@@ -83,7 +89,7 @@ class Target(Decoy, Knowing):
         then, shift_then = self._thought
         if (
             not diverted
-            and now - then < _RETHINK_STEPS
+            and now - then < self.model.world.steps_in(_RETHINK_TIME) - 1e-9
             and abs(shift - shift_then) < _RETHINK_SHIFT
         ):
             return

@@ -3,14 +3,11 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from mtd_abm.behaviours import Decision, duties
 from mtd_abm.behaviours.base import NO_CHANCE
 from mtd_abm.behaviours.conduct import joint_moves, next_move
-from mtd_abm.behaviours.view import valued
+from mtd_abm.behaviours.view import Unassigned, valued
 from mtd_abm.comms import Duty, Order
-from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Point
 from mtd_abm.estimation import Belief, Evidence, EvidenceLog, Premise
 from mtd_abm.sensing import Look
@@ -32,10 +29,6 @@ def _picture(node: "CommandNode", member: Searcher) -> dict[str, Premise]:
     return node.premises if node.role.settings.picture == "own" else member.premises
 
 
-def _all_unassigned(node: "CommandNode", members: int) -> Patch:
-    return Patch(0, 0, np.ones(node.model.world.size if members > 1 else (0, 0)))
-
-
 class Steering:
     """Joint tasking over perfect links: the node sets each member's course itself."""
 
@@ -45,7 +38,7 @@ class Steering:
             (node.beliefs_from(_picture(node, it)), node.log) for it in self._members
         ]
         self._chances = [member.chance for member in self._members]
-        self._unassigned = _all_unassigned(node, len(self._members))
+        self._unassigned = Unassigned(node.model.world.size)
 
     def steer(self) -> None:
         views = [
@@ -106,7 +99,7 @@ class DeadReckoning(Tasking):
         self._presumed = [[member.look] for member in self._members]
         """For each member, its look in each step from 0."""
         self._decisions = [[Decision()] for _ in self._members]
-        self._unassigned = _all_unassigned(node, len(self._members))
+        self._unassigned = Unassigned(node.model.world.size)
 
     def hear(self, pieces: list[Evidence]) -> None:
         super().hear(pieces)
@@ -130,6 +123,7 @@ class DeadReckoning(Tasking):
                 it.direct,
                 it.then[:patience],
                 it.is_for_a_look,
+                tuple(it.due),
             )
             for member, it in zip(
                 self._members, (its[step] for its in self._decisions), strict=True
@@ -220,9 +214,11 @@ class Diverting(Sharing):
         node, model, shares = self._node, self._node.model, {}
         for target in map(model.targets.get, node.role.settings.members):
             if target and node.beliefs and (evasion := target.role.settings.evades):
-                chain = target.runner.chain
+                dynamics = target.runner.dynamics
                 ports = {
-                    chain.goal_of(mode): it for mode, it in enumerate(chain.destinations) if it
+                    dynamics.goal_of(mode): it
+                    for mode, it in enumerate(dynamics.destinations)
+                    if it
                 }
                 danger = evasion.danger(node.beliefs, model.searchers_optics, model.now)
                 position = self._position(target.name, target.positions[0])

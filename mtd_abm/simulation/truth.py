@@ -1,37 +1,44 @@
 """Where the targets really are. Only the model holds this, and only looks and reports reveal it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.environment.places import Cell
-from mtd_abm.motion import Chain
+from mtd_abm.environment.course import Timed
+from mtd_abm.environment.places import Cell, Point
+from mtd_abm.motion import Dynamics, Mass
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Look
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.tally import Fate, Tally
 
+EventKind = Literal["detected", "intercepted", "inspected", "arrived", "false_alarm", "alert"]
+Reweighing = Callable[[Dynamics, Mass], Dynamics | None]
+"""Multiplies a distribution in place. It returns any other dynamics that hold from then on."""
+
 
 class Event(NamedTuple):
     step: int
-    kind: Literal["detected", "intercepted", "inspected", "arrived", "false_alarm", "alert"]
+    kind: EventKind
     cell: Cell
     target: str | None = None
     searchers: tuple[str, ...] = ()
     """Those who did it; for an alert, the node."""
     note: str = ""
+    exactly: Timed | None = None
+    """For what befell a vessel: the time within the step, x and y."""
 
 
 class Truth(ABC):
-    def __init__(self, scenario: Scenario, luck: Luck, chains: Mapping[str, Chain]) -> None:
+    def __init__(self, scenario: Scenario, luck: Luck, motions: Mapping[str, Dynamics]) -> None:
         self.luck = luck
         self.stops_on_alarm = scenario.settings.stop_on == "alarm"
         self.endings = {"arrived", "intercepted", "inspected"}
         """The events after which a vessel has gone."""
         if scenario.settings.stop_on != "intercept":
             self.endings.add("detected")
-        fates = {name: Fate(chain) for name, chain in chains.items()}
+        fates = {name: Fate(dynamics) for name, dynamics in motions.items()}
         searchers = len(scenario.cast.searchers)
         self.tally = Tally(fates, found_by=[0.0] * searchers, distance=[0.0] * searchers)
         self.unfinished = 1.0
@@ -62,29 +69,23 @@ class Truth(ABC):
         return self._resolve(step, looks)
 
     @abstractmethod
-    def move(self, target: str, step: int) -> Cell | None:
-        """Move a target, and return its cell if it has just one. Step 0 gives the start."""
+    def move(self, target: str, step: int) -> Point | None:
+        """Move a target, and return its place if it has just one. Step 0 gives the start."""
 
     @abstractmethod
     def modes(self, target: str) -> Floats:
         """For drawing a report: the chance of each mode, given that the episode is going on."""
 
     @abstractmethod
-    def whereabouts(self, target: str) -> Floats:
-        """The same for each cell [x, y]. All zero if it has gone."""
+    def whereabouts(self, target: str) -> tuple[Floats, Floats]:
+        """The same for its position: some points, and their chances. All zero if it has gone."""
 
     @abstractmethod
-    def departures(self, target: str) -> Floats:
-        """The same for each step of departure, from 0. It is asked before anything has moved."""
+    def departures(self, target: str) -> tuple[Floats, Floats]:
+        """The same for its time of departure. It is asked before anything has moved."""
 
-    def weigh_modes(self, target: str, factors: Floats) -> None:  # noqa: B027
+    def condition(self, target: str, reweighing: Reweighing) -> None:  # noqa: B027
         """A distribution has to follow what a report was drawn to say. One target needn't."""
-
-    def weigh_cells(self, target: str, factors: Floats) -> None:  # noqa: B027
-        """The same, for a report of its position."""
-
-    def weigh_departures(self, target: str, factors: Floats) -> None:  # noqa: B027
-        """The same, for a report of its departure."""
 
     @abstractmethod
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]: ...

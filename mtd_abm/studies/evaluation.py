@@ -10,12 +10,14 @@ from scipy.sparse import coo_array
 from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.environment.course import with_turns
 from mtd_abm.scenario.scenario import Scenario, loaded
+from mtd_abm.simulation import SearchModel
+from mtd_abm.simulation.luck import Branch
 from mtd_abm.studies.effort import Effort
 from mtd_abm.studies.measures import measures_of
 from mtd_abm.studies.method import Method, Request, choose_method
 from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
-from mtd_abm.studies.runs import Run, branches, numbered
+from mtd_abm.studies.runs import Run, branches, ensemble_pass, numbered
 from mtd_abm.studies.workers import Local, count_workers
 
 _TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
@@ -40,21 +42,34 @@ def evaluate(
     local = Local(count_workers(workers), ordered=True)
     choice = choose_method(scenario, effort.method)
     pool = Pool(measures_of(scenario), choice.method)
-    escapes, plans = _Mean(scenario.world.size), []
+    escapes, plans = _Mean(scenario.world.size), list[Plan]()
 
-    if choice.method == "exact":
-        for model in branches(scenario, map_escapes):
-            while model.running:
-                model.step()
-                progress(model.now, model.last_step)
-            run = Run.of(model, pool.runs)
-            pool.add(run)
+    def play(model: SearchModel) -> None:
+        while model.running:
+            model.step()
+            progress(model.now, model.last_step)
+        if pool.runs == 0 or choice.method == "exact":
+            assert isinstance(model.luck, Branch)
             paths = {
                 name: with_turns(it.positions, it.turns) for name, it in model.searchers.items()
             }
-            plans.append(Plan(run.weight, model.tracks, paths))
+            plans.append(Plan(model.luck.chance, model.tracks, paths))
             if map_escapes:
-                escapes.add(coo_array(model.truth.escapes()), run.weight)
+                escapes.add(coo_array(model.truth.escapes()), model.luck.chance)
+
+    if choice.method == "exact":
+        for model in branches(scenario, map_escapes):
+            play(model)
+            pool.add(Run.of(model, pool.runs))
+    elif choice.method == "ensemble":
+        goal = effort.first_goal(choice.method)
+        while pool.runs < goal:
+            for run in ensemble_pass(
+                scenario, effort.seed, pool.runs, play, map_escapes and not pool.runs
+            ):
+                pool.add(run)
+            if pool.runs == goal:
+                goal = effort.next_goal(choice.method, goal, pool.figures())
     else:
         settings = choice.method, effort.seed, _TRACED_RUNS[choice.method] * map_escapes
         goal = effort.first_goal(choice.method)
@@ -64,7 +79,7 @@ def evaluate(
                 progress(pool.runs, goal)
                 if escaped is not None:
                     escapes.add(escaped, 1)
-            goal = effort.next_goal(goal, pool.figures())
+            goal = effort.next_goal(choice.method, goal, pool.figures())
 
     figures = pool.figures()
     return Evaluation(

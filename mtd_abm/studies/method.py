@@ -4,9 +4,10 @@ import math
 from typing import Literal, NamedTuple
 
 from mtd_abm.core.parts import Part
+from mtd_abm.motion import Ensemble
 from mtd_abm.scenario import Scenario
 
-Method = Literal["exact", "conditional", "sampled"]
+Method = Literal["exact", "ensemble", "conditional", "sampled"]
 Request = Literal["auto", "sample"]
 
 _MOST_BRANCHES = 256
@@ -54,9 +55,11 @@ def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
     branches *= math.prod({repr(policy): policy.branches() for policy in policies}.values())
     if branches > _MOST_BRANCHES:
         return Choice("conditional", "starts, reports and plans can fall in too many ways to list")
+    on_tracks = any(isinstance(role.actual, Ensemble) for role in cast.targets.values())
+    method: Method = "ensemble" if on_tracks else "exact"
     if branches > 1:
-        return Choice("exact", "every way that the starts, reports and plans can fall was followed")
-    return Choice("exact", "nothing random steers the searchers")
+        return Choice(method, "every way that the starts, reports and plans can fall was followed")
+    return Choice(method, "nothing random steers the searchers")
 
 
 def _the(part: Part) -> str:

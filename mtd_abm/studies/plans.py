@@ -16,19 +16,24 @@ from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.core.settings import Settings
+from mtd_abm.core.units import PERIOD
 from mtd_abm.core.validation import validating
 from mtd_abm.environment.course import Timed, with_turns
-from mtd_abm.environment.places import Cell, Point
+from mtd_abm.environment.grid import Option
+from mtd_abm.environment.places import Point
 from mtd_abm.estimation import Judgement, Premise
-from mtd_abm.motion import Chain, Mass
+from mtd_abm.estimation.fallbacks import Fallbacks
+from mtd_abm.motion import Chain, Dynamics, Ensemble, Mass
 from mtd_abm.planning.adversary import Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
-from mtd_abm.planning.game import Game, Patrol, Plan
-from mtd_abm.planning.member import Member, looks_along
+from mtd_abm.planning.game import Game, Patrol
+from mtd_abm.planning.member import Member, Plan, looks_of
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.orders import Orders, WeightedPlan
-from mtd_abm.planning.team import detections, find_goals
+from mtd_abm.planning.solving import Problem, detections, solve
 from mtd_abm.planning.timeline import Objective, Timeline, unrolled
+from mtd_abm.planning.tracks.game import SeaGame, reachable_share
+from mtd_abm.planning.tracks.particles import Weighted
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.sensing import Look
 from mtd_abm.studies.evaluation import evaluate
@@ -56,7 +61,7 @@ class Recommendation(Displayed):
     scenario: Scenario
     belief: str | None
     """The agent whose assumptions it rests on; None for the targets' patterns of life."""
-    chains: dict[str, Chain]
+    motions: dict[str, Dynamics]
     members: list[Member]
     """The searchers that were planned. The others keep to their fixed policies."""
     plan: Plan
@@ -101,7 +106,7 @@ class Recommendation(Displayed):
         return Orders(
             starts={member.name: member.start for member in self.members},
             plans=tuple(
-                WeightedPlan(chance=it, goals=dict(zip(names, plan, strict=True)))
+                WeightedPlan.from_plan(it, dict(zip(names, plan, strict=True)))
                 for it, plan in plans
             ),
         )
@@ -124,13 +129,18 @@ class Recommendation(Displayed):
         result = {"scenario": self.scenario.name, **{key: getattr(self, key) for key in plain}}
         result["rbe"] = self.rbe and self.rbe._asdict()
         result["tracks"] = self.positions
+        if searched := self.scenario.already_searched:
+            result["already_searched"] = searched
         result["worst_case"] = {
             target: {"p_detect": chance, "departure": route.departure, "track": route.track}
             for target, (chance, route, _) in self.worst_cases.items()
         }
         if patrol := self.patrol:
             result["patrol"] = {
-                **{key: getattr(patrol, key) for key in ("guarantee", "ceiling", "gap", "rounds")},
+                **{
+                    key: getattr(patrol, key)
+                    for key in ("guarantee", "ceiling", "gap", "rounds", "proved")
+                },
                 "plans": self.orders(patrol=True).model_dump()["plans"],
                 "routes": [{"chance": it, "track": route.track} for it, route in patrol.routes],
             }
@@ -156,56 +166,40 @@ def plan(
         _Request(objective=objective, effort=effort, rounds=rounds)
     cast, steps = scenario.cast, range(1, scenario.settings.steps + 1)
     premises = _believed(scenario, belief)
-    chains = {name: premise.assumed for name, premise in premises.items()}
+    motions = {name: premise.assumed for name, premise in premises.items()}
     starts = {
-        name: max(role.starts, key=lambda it: it.chance).cell
-        for name, role in cast.searchers.items()
+        name: max(role.starts, key=lambda it: it.chance) for name, role in cast.searchers.items()
     }
-    members, background = _team(scenario, starts)
-    steered = {name: chain for name, chain in chains.items() if cast.motion_of(chain).steers}
-    if patrol and not (len(chains) == len(steered) == 1 and members):
+    members, background = _team(scenario, {name: start.point for name, start in starts.items()})
+    steered = {name: it for name, it in motions.items() if cast.motion_of(it).steers}
+    if patrol and not (len(motions) == len(steered) == 1 and members):
         raise InputError(
             "a patrol needs one target, which steers, and a searcher whose policy is not fixed"
         )
 
-    goals: Plan = ()
-    if members:
-        futures = [unrolled(chain, chain.start(), 1, len(steps)) for chain in chains.values()]
-        line = Timeline(futures, scenario.world, objective, len(steps))
-        valued = line
-        if any(it.judgement.values for it in premises.values()):
-            futures = [
-                unrolled(it.assumed, _by_worth(it), 1, len(steps)) for it in premises.values()
-            ]
-            valued = Timeline(futures, scenario.world, objective, len(steps))
-        goals = tuple(
-            find_goals(valued, members, valued.misses(background, 1), effort, hasty=effort == 0)
-        )
-    looks = list(background)
-    for member, its_goals in zip(members, goals, strict=True):
-        looks += looks_along(member, member.start, its_goals, steps)
-    chances, bound = detections(chains.values(), looks, steps), None
-    if members:
-        movers = [Mover(line, member) for member in members]
-        bound = upper_bound(line, movers, line.misses(background, 1), float(chances.sum()))
-
+    beliefs = [(it.assumed, _by_worth(it)) for it in premises.values()]
+    goals = solve(Problem.of(beliefs, members, background, steps, objective, effort))
+    looks = [*background, *looks_of(members, goals, steps)]
+    chances = detections(motions.values(), looks, steps)
+    actual = [role.actual for role in cast.targets.values()]
+    in_truth = chances if actual == list(motions.values()) else detections(actual, looks, steps)
+    bound = (
+        _bound(list(motions.values()), members, background, steps, float(chances.sum()))
+        if members
+        else None
+    )
     games = {
-        name: Game(Adversary(cast.motion_of(chain), chain, len(steps)), members, background, steps)
-        for name, chain in steered.items()
+        name: _game(scenario, dynamics, members, background, steps)
+        for name, dynamics in steered.items()
     }
     return Recommendation(
         scenario,
         belief,
-        chains,
+        motions,
         members,
         goals,
         {
-            name: [
-                cast.searchers[name].exactly(start)
-                if all(it.name != name for it in members)
-                else start,
-                *(it.course.points[-1] for it in looks if it.source == name),
-            ]
+            name: [start.point, *(it.course.points[-1] for it in looks if it.source == name)]
             for name, start in starts.items()
         },
         {
@@ -213,11 +207,11 @@ def plan(
             for name in starts
         },
         chances,
-        float(detections((role.actual for role in cast.targets.values()), looks, steps).sum()),
+        float(in_truth.sum()),
         bound,
-        _what_rbe_gets(scenario, chains, starts, members) if members else None,
+        _what_rbe_gets(scenario, motions, starts, members) if members else None,
         {
-            name: WorstCase(*game.worst_case(goals), game.adversary.may_outlast)
+            name: WorstCase(*game.worst_case(goals), game.may_outlast)
             for name, game in games.items()
         },
         next(iter(games.values())).patrol(goals, bound or 0.0, rounds, progress)
@@ -226,11 +220,58 @@ def plan(
     )
 
 
+def _bound(
+    motions: list[Dynamics],
+    members: list[Member],
+    background: list[Look],
+    steps: range,
+    achieved: float,
+) -> float:
+    """For tracks, it is only the share that the searchers can get near at all."""
+    if not (chains := [it for it in motions if isinstance(it, Chain)]) or len(chains) < len(
+        motions
+    ):
+        fresh = [it.unseen_by_anyone() for it in motions if isinstance(it, Ensemble)]
+        shares = (
+            reachable_share(Weighted.of(it, it.start()), members, background, steps) for it in fresh
+        )
+        return max((sum(shares) + len(chains)) / len(motions), achieved)
+    futures = [unrolled(chain, chain.start(), 1, len(steps)) for chain in chains]
+    line = Timeline(futures, chains[0].world, "detection", len(steps))
+    return upper_bound(
+        line, [Mover(line, member) for member in members], line.misses(background, 1), achieved
+    )
+
+
+def _game(
+    scenario: Scenario,
+    dynamics: Dynamics,
+    members: list[Member],
+    background: list[Look],
+    steps: range,
+) -> Game | SeaGame:
+    if isinstance(dynamics, Ensemble):
+        return SeaGame(dynamics, members, background, steps)
+    assert isinstance(dynamics, Chain)
+    return Game(
+        Adversary(scenario.cast.motion_of(dynamics), dynamics, len(steps)),
+        members,
+        background,
+        steps,
+    )
+
+
 def _believed(scenario: Scenario, agent: str | None) -> dict[str, Premise]:
     cast = scenario.cast
     if agent is None:
         return {
-            name: Premise(name, it.pattern, it.pattern, Judgement())
+            name: Premise(
+                name,
+                it.pattern,
+                it.pattern,
+                Judgement(),
+                Fallbacks(it.settings.pattern, scenario.world),
+            )
             for name, it in cast.targets.items()
         }
     ours = [name for name in (*cast.searchers, *cast.commands) if name not in cast.targets_side]
@@ -240,11 +281,13 @@ def _believed(scenario: Scenario, agent: str | None) -> dict[str, Premise]:
 
 
 def _by_worth(premise: Premise) -> Mass:
+    if not premise.judgement.values:
+        return premise.prior().mass
     worth = premise.judgement.worth(premise.subject, premise.assumed.destinations)
     return premise.prior().by_worth(worth).mass
 
 
-def _team(scenario: Scenario, starts: dict[str, Cell]) -> tuple[list[Member], list[Look]]:
+def _team(scenario: Scenario, starts: dict[str, Point]) -> tuple[list[Member], list[Look]]:
     """The searchers to plan for, and the looks of those whose policies are fixed."""
     members, background = [], list[Look]()
     for name, role in scenario.cast.searchers.items():
@@ -252,19 +295,22 @@ def _team(scenario: Scenario, starts: dict[str, Cell]) -> tuple[list[Member], li
         if policy.fixed() and policy.branches() == 1:
             background += rehearsed(role.first_view(name, starts[name], scenario.settings.steps))
         else:
-            caution = getattr(policy, "caution", DEFAULT_CAUTION)
+            caution = getattr(policy, "caution", DEFAULT_CAUTION) / scenario.world.steps_in(PERIOD)
             members.append(Member(name, role.helm, role.optics, starts[name], 0, fuel, caution))
     return members, background
 
 
 def _what_rbe_gets(
-    scenario: Scenario, chains: dict[str, Chain], starts: dict[str, Cell], members: list[Member]
+    scenario: Scenario,
+    motions: dict[str, Dynamics],
+    starts: dict[str, Option],
+    members: list[Member],
 ) -> Figure:
-    targets = {name: {"pattern": scenario.cast.motion_of(chain)} for name, chain in chains.items()}
+    targets = {name: {"pattern": scenario.cast.motion_of(it)} for name, it in motions.items()}
     searchers = {}
     for name, settings in scenario.settings.searchers.items():
         searchers[name] = settings.given() | {
-            "start": starts[name],
+            "start": starts[name].name if isinstance(settings.start, dict) else settings.start,
             "believes": {},
             "biases": {},
             "standby": False,

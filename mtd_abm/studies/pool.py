@@ -7,6 +7,7 @@ import numpy as np
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.simulation.carried import TAIL
+from mtd_abm.simulation.scrambles import TRACKS_A_SCRAMBLE
 from mtd_abm.studies.intervals import Figure, skewed_mean, unvarying, wilson
 from mtd_abm.studies.measures import ONE, Measure
 from mtd_abm.studies.method import Method
@@ -98,12 +99,16 @@ class Pool:
         skew = float(np.einsum("ijk,i,j,k", powers, pull, pull, pull)) / runs**3 / variance**1.5
         error = math.sqrt(variance * support / (support - 1))
         figure = skewed_mean(value, error, skew, support)
-        if measure.kind == "chance":
+        if measure.kind == "chance" and self.method == "ensemble":
+            # Where all but a few tracks agree, the spread of the runs says too little.
+            figure = figure.widened(1 / (TRACKS_A_SCRAMBLE * float(self._totals[number, 0])))
+        elif measure.kind == "chance":
             # A pass's drawn tail may end in a way so rare that none of these passes showed it.
             figure = figure.widened(TAIL * 3 / float(self._totals[number, 0]))
         return figure.within(measure.bounds)
 
     def _unvarying(self, value: float, runs: float, bounds: tuple[float, float]) -> Figure:
+        runs *= TRACKS_A_SCRAMBLE if self.method == "ensemble" and runs > 1 else 1
         # Episodes use Wilson's limit, to join up with the interval after one event. Passes that
         # all agree have no such neighbour, and use the exact one-sided limit.
         unseen = wilson(0, runs).high if self.method == "sampled" else 1 - 0.05 ** (1 / runs)

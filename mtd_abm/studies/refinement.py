@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.environment.course import Course
-from mtd_abm.planning.team import detections
+from mtd_abm.planning.solving import detections
 from mtd_abm.scenario.scenario import Scenario, loaded
 from mtd_abm.sensing import Look
 from mtd_abm.simulation import SearchModel
@@ -22,7 +24,7 @@ class Refinement(NamedTuple):
     grid: str
     same_tracks: float
     """The chance of detection along the tracks that the searchers take, as it is, while they find
-    nothing. It is exact, so all that moves it is the grid."""
+    nothing. Only the grid, and a sampling error of about 0.005, can move it."""
     evaluation: Evaluation
     """With the searchers deciding afresh on this grid."""
 
@@ -38,9 +40,9 @@ def refine(
     looks, rows = _looks_while_nothing_is_found(scenario), []
     for name, fine in grids.items():
         finer = [it for look in looks for it in _on_a_finer_grid(look, fine)]
-        chains = [role.actual for role in fine.cast.targets.values()]
+        motions = [role.actual for role in fine.cast.targets.values()]
         chance = (
-            float(detections(chains, finer, range(1, finer[-1].step + 1)).sum()) if finer else 0.0
+            float(detections(motions, finer, range(1, finer[-1].step + 1)).sum()) if finer else 0.0
         )
         rows.append(
             Refinement(
@@ -67,11 +69,15 @@ def _on_a_finer_grid(look: Look, fine: Scenario) -> Iterator[Look]:
         look.course,
         fine.cast.searchers[look.source].optics,
     )
+    times, xs, ys = np.transpose(course.timed(1))
     for part in range(steps):
-        stretches = course.between(part / steps, (part + 1) / steps)
-        points = [stretches[0].start, *(it.end for it in stretches if it.end != it.start)]
-        moved = tuple(((x + 0.5) * cells - 0.5, (y + 0.5) * cells - 0.5) for x, y in points)
-        finer = Course(moved, course.speed and course.speed * cells / steps)
+        first, last = part / steps, (part + 1) / steps
+        turns = np.union1d(times[(times > first) & (times < last)], [first, last])
+        points = ((np.interp(turns, times, axis) + 0.5) * cells - 0.5 for axis in (xs, ys))
+        moved = tuple(zip(*(axis.tolist() for axis in points), strict=True))
+        finer = Course(
+            moved, (course.speed or 1) * cells / steps, 0, tuple(((turns - first) * steps).tolist())
+        )
         yield Look(
             (look.step - 1) * steps + part + 1,
             look.source,

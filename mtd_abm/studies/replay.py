@@ -10,7 +10,7 @@ from mtd_abm.scenario.scenario import Draft
 from mtd_abm.scenario.source import Source
 from mtd_abm.simulation import Record
 from mtd_abm.simulation.recorder import is_explained, record_to_end
-from mtd_abm.studies.runs import Run, numbered
+from mtd_abm.studies.runs import Run, ensemble_pass, numbered
 from mtd_abm.studies.store import Store
 
 
@@ -36,7 +36,12 @@ def replay(folder: str | Path, case: str | int, run: int) -> Record:
         scenario, described["method"], store.manifest["seed"], run, watched=is_explained(scenario)
     )
     record = record_to_end(model)
-    columns = Run.of(model, run).columns
+    is_ensemble = described["method"] == "ensemble"
+    columns = (
+        ensemble_pass(scenario, store.manifest["seed"], run)[0]
+        if is_ensemble
+        else Run.of(model, run)
+    ).columns
     if stored.error or not all(
         math.isclose(columns[name], value, rel_tol=1e-6, abs_tol=1e-9)
         for name, value in stored.columns.items()

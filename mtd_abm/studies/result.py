@@ -17,7 +17,7 @@ Tracks = dict[str, list[Cell]]
 
 
 class Plan(NamedTuple):
-    """The searchers' tracks while nothing is found, in one branch of an exact evaluation."""
+    """The searchers' tracks while nothing is found, in one branch of an exact or ensemble evaluation."""
 
     chance: float
     tracks: Tracks
@@ -84,6 +84,8 @@ class Evaluation(Displayed):
             for key in measure.path[:-1]:
                 section = section.setdefault(key, {})
             section[measure.path[-1]] = figure and figure._asdict()
+        if searched := self.scenario.already_searched:
+            result["already_searched"] = searched
         if self.tracks is not None:
             result["tracks"] = self.tracks
         return result

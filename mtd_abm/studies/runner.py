@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from mtd_abm.core.progress import Progress
 from mtd_abm.scenario import Scenario
+from mtd_abm.simulation.scrambles import SCRAMBLES
 from mtd_abm.studies.effort import Effort
 from mtd_abm.studies.method import Method
 from mtd_abm.studies.pool import Pool
-from mtd_abm.studies.runs import Run, branches, numbered
+from mtd_abm.studies.runs import Run, branches, ensemble_pass, numbered
 from mtd_abm.studies.store import WritableStore
 from mtd_abm.studies.study import Case, Study
 from mtd_abm.studies.workers import Job, Workers, pack
@@ -44,7 +45,7 @@ class Standing:
                 self._add(run)
             self.read = self.goal
             if self.case.method != "exact" and self.pool.runs > self.failed:
-                self.goal = effort.next_goal(self.goal, self.pool.figures())
+                self.goal = effort.next_goal(self.case.method, self.goal, self.pool.figures())
         return []
 
     def _add(self, run: Run) -> None:
@@ -55,6 +56,11 @@ class Standing:
         self.first_failures = [*self.first_failures, run][:_FAILURES_KEPT]
 
     def batches(self, missing: list[range]) -> Iterator[range]:
+        if self.case.method == "ensemble":  # a pass at a time
+            yield from (
+                gap[k : k + SCRAMBLES] for gap in missing for k in range(0, len(gap), SCRAMBLES)
+            )
+            return
         if self.seconds_a_run is None:  # the first batch stops on time, and shows the pace
             yield missing[0][:_MOST_IN_BATCH]
             return
@@ -97,6 +103,14 @@ def _make_batch(
 ) -> tuple[int, list[Run], float]:
     """Runs from the start of `numbers` until time is up, or all the branches of an exact case."""
     started, runs = time.perf_counter(), list[Run]()
+    if method == "ensemble":
+        try:
+            runs = ensemble_pass(scenario, seed, numbers.start)
+        except MemoryError:
+            raise
+        except (Exception, SystemExit) as error:
+            runs = [Run.failed(number, error) for number in numbers]
+        return case, runs, time.perf_counter() - started
     if method == "exact":
         models = branches(scenario)
     else:

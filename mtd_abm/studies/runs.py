@@ -1,18 +1,25 @@
-"""Making runs: an episode, a conditional pass, or every branch of an exact evaluation."""
+"""Making runs: an episode, a conditional pass, or every branch of an exact or ensemble one."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.streams import Streams
+from mtd_abm.motion import Dynamics
 from mtd_abm.scenario import Scenario
 from mtd_abm.simulation import SearchModel
-from mtd_abm.simulation.carried import CarriedTruth
+from mtd_abm.simulation.carried import CarriedTruth, true_motions
 from mtd_abm.simulation.luck import Branch, Luck
+from mtd_abm.simulation.scrambles import SCRAMBLES, TRACKS_A_SCRAMBLE, ScrambledTruth
+from mtd_abm.simulation.tally import Tally
 from mtd_abm.studies.measures import columns_of
 from mtd_abm.studies.method import Method
+
+Scrambles = Sequence[dict[str, Dynamics]]
+"""The true tracks of each run of one ensemble pass."""
 
 
 class Run(NamedTuple):
@@ -27,8 +34,8 @@ class Run(NamedTuple):
     error: str | None = None
 
     @classmethod
-    def of(cls, model: SearchModel, number: int) -> "Run":
-        tally = model.truth.tally
+    def of(cls, model: SearchModel, number: int, tally: Tally | None = None) -> "Run":
+        tally = tally or model.truth.tally
         weight = model.luck.chance if isinstance(model.luck, Branch) else 1.0
         detections = np.array(tally.detections) / len(tally.fates)
         return cls(
@@ -38,6 +45,18 @@ class Run(NamedTuple):
             detections,
             model.outcome,
         )
+
+    @classmethod
+    def summed(cls, branches: Sequence["Run"]) -> "Run":
+        """One run that stands for all the ways that its draws can fall."""
+        detections = np.zeros(max(len(branch.detections) for branch in branches))
+        for branch in branches:
+            detections[: len(branch.detections)] += branch.weight * branch.detections
+        columns = {
+            name: sum(it.weight * it.columns[name] for it in branches)
+            for name in branches[0].columns
+        }
+        return branches[0]._replace(weight=1.0, columns=columns, detections=detections)
 
     @classmethod
     def failed(cls, number: int, error: BaseException) -> "Run":
@@ -61,16 +80,49 @@ def numbered(
         for _ in range(run):
             next(models).run_model()
         return next(models)
+    if method == "ensemble":  # the first way that its draws can fall
+        return next(branches(scenario, traced, watched, scrambles_of(scenario, seed, run)))
     truth = CarriedTruth(scenario, Luck(seed, run), traced) if method == "conditional" else None
     return SearchModel(scenario, seed, run, watched=watched, truth=truth)
 
 
 def branches(
-    scenario: Scenario, traced: bool = False, watched: bool = False
+    scenario: Scenario, traced: bool = False, watched: bool = False, scrambles: Scrambles = ()
 ) -> Iterator[SearchModel]:
     """A model for each way that the discrete draws can fall. Run each before taking the next."""
     scripts: list[tuple[int, ...]] = [()]
     for number, script in enumerate(scripts):
         branch = Branch(script, number)
-        yield SearchModel(scenario, watched=watched, truth=CarriedTruth(scenario, branch, traced))
+        truth = (
+            ScrambledTruth(scenario, branch, scrambles, traced)
+            if scrambles
+            else CarriedTruth(scenario, branch, traced)
+        )
+        yield SearchModel(scenario, watched=watched, truth=truth)
         scripts += branch.alternatives
+
+
+def scrambles_of(scenario: Scenario, seed: int, run: int) -> Scrambles:
+    """For the pass that this run is in. Passes are fixed, so batches change no result."""
+    first = run - run % SCRAMBLES
+    numbers = range(first, first + SCRAMBLES)
+    return [true_motions(scenario, Streams(seed, number), TRACKS_A_SCRAMBLE) for number in numbers]
+
+
+def ensemble_pass(
+    scenario: Scenario,
+    seed: int,
+    run: int,
+    play: Callable[[SearchModel], object] = SearchModel.run_model,
+    traced: bool = False,
+) -> list[Run]:
+    """From this run to the last of its pass. `play` takes each branch's model to its end."""
+    first, by_branch = run - run % SCRAMBLES, []
+    for model in branches(scenario, traced, scrambles=scrambles_of(scenario, seed, run)):
+        play(model)
+        assert isinstance(model.truth, ScrambledTruth)
+        tallies = (scramble.tally for scramble in model.truth.scrambles)
+        by_branch.append(
+            [Run.of(model, number, tally) for number, tally in enumerate(tallies, first)]
+        )
+    return [Run.summed(own) for own in zip(*by_branch, strict=True)][run - first :]

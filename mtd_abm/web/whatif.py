@@ -85,7 +85,7 @@ def _work_out(scenario: Scenario, effort: Effort, job: Job) -> None:
             | {"rough": rough}
         )
 
-    if (method := choose_method(scenario).method) == "exact":
+    if (method := choose_method(scenario).method) in ("exact", "ensemble"):
         figures(None)
         _replay(scenario, effort, job)
         return

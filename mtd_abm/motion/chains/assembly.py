@@ -1,6 +1,5 @@
-"""Joining a motion's legs into one chain, with its speed and its time of departure."""
+"""Joining a motion's legs into one chain, with its time of departure."""
 
-import math
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple
 
@@ -11,13 +10,10 @@ from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.environment.grid import World
-from mtd_abm.motion.chains.chain import Chain, Clock, States
+from mtd_abm.motion.chains.chain import Chain, States
 from mtd_abm.motion.chains.kernels import ARRIVED, UNDER_WAY, WAITING
 from mtd_abm.motion.chains.legs import Leg
 from mtd_abm.motion.chains.varying import VaryingChain
-
-_TOLERATED_DELAY = 1.005
-"""A few rare states make little progress a move. They may lag this much, overall, to save ticks."""
 
 
 class _Block(NamedTuple):
@@ -27,50 +23,45 @@ class _Block(NamedTuple):
     phases: Ints
     start: Floats
     moves: sparse.csr_array
-    progress: Floats
-    """For each cell, the mean distance that a move from it makes good."""
-    visits: Floats
     destination: str | None
-    pace: float
     departures: Floats | None
 
 
-def assemble(world: World, legs: Iterable[Leg], speed: float | None, departures: Floats) -> Chain:
+def assemble(world: World, legs: Iterable[Leg], departures: Floats, in_port: bool = False) -> Chain:
     """`departures` holds the relative chance of departing in each step, from 0."""
-    blocks = _blocks(world, legs, speed)
-    clock, timetable = _clock(blocks, speed), _timetable(blocks, departures)
-    states, moves = _join(blocks, speed, clock, timetable)
-    destinations = [it.destination for it in blocks]
-    return Chain(world, states, moves, destinations, clock, timetable, _speeds(blocks, speed))
+    blocks = _blocks(world, legs)
+    timetable = _timetable(blocks, departures)
+    destinations = [block.destination for block in blocks]
+    return Chain(world, *_join(blocks, timetable), destinations, timetable, in_port)
 
 
 def assemble_varying(
     world: World,
     legs_in: Callable[[int], Iterable[Leg]],
     period_of: Callable[[int], Hashable],
-    speed: float | None,
     departures: Floats,
+    in_port: bool = False,
 ) -> Chain:
     """For legs whose chances depend on the step. Steps of one period have the same."""
-    blocks = _blocks(world, legs_in(1), speed)
-    clock, timetable = _clock(blocks, speed), _timetable(blocks, departures)
-    states, moves = _join(blocks, speed, clock, timetable)
+    blocks = _blocks(world, legs_in(1))
+    timetable = _timetable(blocks, departures)
+    states, moves = _join(blocks, timetable)
 
-    def moves_in(step: int, tick: int) -> sparse.csr_array:
-        later, moves = _join(_blocks(world, legs_in(step), speed), speed, clock, timetable)
+    def moves_in(step: int) -> sparse.csr_array:
+        later, moves = _join(_blocks(world, legs_in(step)), timetable)
         if not np.array_equal(later.cells, states.cells):
             raise PartError("a motion's legs should cover the same cells in every step")
         return moves
 
-    destinations, speeds = [it.destination for it in blocks], _speeds(blocks, speed)
-    chain = VaryingChain(world, states, moves, destinations, clock, timetable, speeds)
-    return chain.following(moves_in, lambda step, tick: period_of(step))
+    destinations = [block.destination for block in blocks]
+    chain = VaryingChain(world, states, moves, destinations, timetable, in_port)
+    return chain.following(moves_in, period_of)
 
 
-def _blocks(world: World, legs: Iterable[Leg], speed: float | None) -> list[_Block]:
+def _blocks(world: World, legs: Iterable[Leg]) -> list[_Block]:
     blocks, states = [], 0
     for leg in legs:
-        blocks.append(_block(world, leg, has_speed=speed is not None))
+        blocks.append(_block(world, leg))
         states += len(blocks[-1].cells)
         if states > limits.CHAIN_STATES:
             raise InputError(
@@ -82,12 +73,10 @@ def _blocks(world: World, legs: Iterable[Leg], speed: float | None) -> list[_Blo
     return blocks
 
 
-def _block(world: World, leg: Leg, has_speed: bool) -> _Block:
+def _block(world: World, leg: Leg) -> _Block:
     leg.check(world)
-    if has_speed and leg.lengths(world).max(initial=0) > 1.5:
-        raise InputError("with a speed, every move has to go to a neighbour", "speed")
     block = _cut_down(world, leg)
-    return _continued(block, _block(world, leg.then, has_speed)) if leg.then else block
+    return _continued(block, _block(world, leg.then)) if leg.then else block
 
 
 def _continued(first: _Block, rest: _Block) -> _Block:
@@ -105,19 +94,7 @@ def _continued(first: _Block, rest: _Block) -> _Block:
         phases=np.concatenate([np.full(len(first.cells), UNDER_WAY), rest.phases]),
         start=np.concatenate([first.start, np.zeros(len(rest.cells))]) @ handover,
         moves=sparse.block_diag([first.moves, rest.moves], format="csr") @ handover,
-        progress=np.concatenate([first.progress, rest.progress]),
-        visits=np.concatenate([first.visits, rest.visits]),
     )
-
-
-def _clock(blocks: list[_Block], speed: float | None) -> Clock:
-    if speed is None:
-        return Clock()
-    return Clock(max(_ticks_needed(it, speed * it.pace) for it in blocks), continuous=True)
-
-
-def _speeds(blocks: list[_Block], speed: float | None) -> list[float]:
-    return [] if speed is None else [speed * it.pace for it in blocks]
 
 
 def _timetable(blocks: list[_Block], departures: Floats) -> Floats:
@@ -142,36 +119,12 @@ def _cut_down(world: World, leg: Leg) -> _Block:
     moves = sparse.csr_array((chances, (sources, targets)), (size, size))
     moves += sparse.diags_array(at_rest.astype(float))
 
-    leaving = chances * (sources != targets)
-    made_good = leg.lengths(world) if leg.progress is None else leg.progress
-    ever_leaves = _total(sources, leaving, size)
-    progress = _total(sources, leaving * made_good, size) / np.maximum(ever_leaves, 1e-300)
-    visits = ever_leaves if leg.traffic is None else _total(sources, leg.traffic, size)
     start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
-    progress = np.maximum(progress, leg.least_progress)
-    return _Block(
-        cells, phases, start, moves, progress, visits, leg.destination, leg.pace, leg.departures
-    )
+    return _Block(cells, phases, start, moves, leg.destination, leg.departures)
 
 
 def _total(groups: Ints, values: Floats, size: int) -> Floats:
     return np.bincount(groups, values, size).astype(float, copy=False)
-
-
-def _ticks_needed(block: _Block, speed: float) -> int:
-    """The fewest ticks in a step that let a target keep up this speed at one move a tick."""
-    ticks, distance = math.ceil(speed / math.sqrt(2)), block.visits @ block.progress
-    while block.visits @ np.maximum(block.progress, speed / ticks) > _TOLERATED_DELAY * distance:
-        ticks += 1
-    return ticks
-
-
-def _paced(block: _Block, distance_a_tick: float) -> _Block:
-    """The same routes on another clock: move just often enough, and otherwise stay."""
-    moving = distance_a_tick / block.progress
-    moving[moving > 1 - 1e-9] = 1
-    moves = sparse.diags_array(moving) @ block.moves + sparse.diags_array(1 - moving)
-    return block._replace(moves=moves)
 
 
 def _with_waiting(block: _Block, departs_late: bool) -> _Block:
@@ -192,11 +145,7 @@ def _with_waiting(block: _Block, departs_late: bool) -> _Block:
     )
 
 
-def _join(
-    blocks: list[_Block], speed: float | None, clock: Clock, timetable: Floats
-) -> tuple[States, sparse.csr_array]:
-    if speed is not None:
-        blocks = [_paced(block, speed * block.pace / clock.ticks) for block in blocks]
+def _join(blocks: list[_Block], timetable: Floats) -> tuple[States, sparse.csr_array]:
     blocks = [_with_waiting(block, departs_late=timetable.shape[1] > 2) for block in blocks]
     cells = np.concatenate([block.cells for block in blocks])
     order = np.argsort(cells, kind="stable")

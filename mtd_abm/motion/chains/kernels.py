@@ -7,16 +7,17 @@ its `first` state that has mass to its last, and nothing outside that range is t
 import numpy as np
 from numpy.typing import NDArray
 
-from mtd_abm.core.arrays import Floats, Ints, compiled
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
 
 Indices = NDArray[np.int32]
 Rows = tuple[Indices, Indices, Floats]
 """A matrix of transitions as compressed rows: offsets, sorted next states, and their chances."""
-Dynamics = tuple[Indices, Indices, Floats, NDArray[np.int8], Indices, Indices]
+Stepping = tuple[Indices, Indices, Floats, NDArray[np.int8], Indices, Indices]
 """The rows; each state's phase and mode; the lowest state that it or a later one leads to, and the
 highest that it or an earlier one does."""
-Layout = tuple[Indices, Indices, Indices, int]
-"""The first state of each cell, the cell and the mode of each state, and the map's height."""
+Layout = tuple[Indices, Indices, Indices, int, Bools]
+"""The first state of each cell, the cell and the mode of each state, the map's height, and
+whether each state is hidden in port."""
 
 UNDER_WAY, WAITING, ARRIVED = 0, 1, 2
 
@@ -25,24 +26,23 @@ _NEGLIGIBLE = 1e-20
 
 
 @compiled
-def chance_of_leaving(leaving: Floats, mode: int, step: int, tick: int) -> float:
+def chance_of_leaving(leaving: Floats, mode: int, step: int) -> float:
     """For a target that is still waiting. The last row and column serve for all later ones."""
     modes, steps = leaving.shape
-    return 0.0 if tick else float(leaving[min(mode, modes - 1), min(step, steps - 1)])
+    return float(leaving[min(mode, modes - 1), min(step, steps - 1)])
 
 
 @compiled
 def forward(
-    dynamics: Dynamics,
+    stepping: Stepping,
     first: int,
     values: Floats,
     gone: Floats,
     leaving: Floats,
     step: int,
-    tick: int,
 ) -> tuple[int, Floats]:
-    """The distribution a tick later. What leaves the world is added to `gone`, in place."""
-    offsets, successors, chances, phases, modes, spans = dynamics
+    """The distribution a step later. What leaves the world is added to `gone`, in place."""
+    offsets, successors, chances, phases, modes, spans = stepping
     begin, end = 0, len(values)
     while begin < end and values[begin] <= _NEGLIGIBLE:
         begin += 1
@@ -58,10 +58,10 @@ def forward(
         if mass <= _NEGLIGIBLE:
             continue
         if phases[state] == WAITING:
-            departing = chance_of_leaving(leaving, modes[state], step, tick)
+            departing = chance_of_leaving(leaving, modes[state], step)
             moved[first + k - low] += mass * (1 - departing)
             mass *= departing
-        elif phases[state] == ARRIVED and tick == 0:
+        elif phases[state] == ARRIVED:
             gone[modes[state]] += mass
             continue
         for entry in range(np.uint64(offsets[state]), np.uint64(offsets[np.uint64(first + k + 1)])):
@@ -82,7 +82,7 @@ def draw_successor(rows: Rows, state: int, uniform: float) -> int:
 @compiled
 def _column(layout: Layout, first: int, count: int, x: int, south: int, north: int) -> range:
     """The stored states whose cells are (x, south) up to, but without, (x, north)."""
-    first_states, _, _, height = layout
+    first_states, _, _, height, _ = layout
     south, north = max(south, 0), min(north, height)
     if x < 0 or (x + 1) * height >= len(first_states) or south >= north:
         return range(0, 0)
@@ -95,10 +95,12 @@ def weigh(
     layout: Layout, first: int, values: Floats, west: int, south: int, factors: Floats, lost: Floats
 ) -> float:
     """Multiply by a patch in place. Adds each mode's loss to `lost`; returns the total change."""
-    _, cells, modes, height = layout
+    _, cells, modes, height, hidden = layout
     changed = 0.0
     for x in range(west, west + factors.shape[0]):
         for state in _column(layout, first, len(values), x, south, south + factors.shape[1]):
+            if hidden[state]:
+                continue
             before = values[state - first]
             after = before * factors[x - west, cells[state] - x * height - south]
             values[state - first] = after
@@ -109,19 +111,20 @@ def weigh(
 
 @compiled
 def add_by_cell(
-    layout: Layout, first: int, values: Floats, west: int, south: int, total: Floats, share: float
+    layout: Layout, first: int, values: Floats, west: int, south: int, total: Floats, in_port: bool
 ) -> None:
-    _, cells, _, height = layout
+    _, cells, _, height, hidden = layout
     for x in range(west, west + total.shape[0]):
         for state in _column(layout, first, len(values), x, south, south + total.shape[1]):
-            total[x - west, cells[state] - x * height - south] += share * values[state - first]
+            if in_port or not hidden[state]:
+                total[x - west, cells[state] - x * height - south] += values[state - first]
 
 
 @compiled
 def crop(
     layout: Layout, first: int, values: Floats, west: int, south: int, east: int, north: int
 ) -> tuple[int, Floats]:
-    first_states, _, _, height = layout
+    first_states, _, _, height, _ = layout
     low = max(first, first_states[west * height])
     high = min(first + len(values), first_states[east * height])
     kept = np.zeros(max(high - low, 0))
@@ -133,7 +136,7 @@ def crop(
 
 @compiled
 def add_forecast(
-    dynamics: Dynamics,
+    stepping: Stepping,
     layout: Layout,
     first: int,
     values: Floats,
@@ -141,7 +144,6 @@ def add_forecast(
     leaving: Floats,
     first_step: int,
     steps: int,
-    ticks: int,
     longest_move: int,
     west: int,
     south: int,
@@ -149,30 +151,26 @@ def add_forecast(
 ) -> None:
     """Add the time spent in each cell of a patch, following only the mass that can get there."""
     width = (len(layout[0]) - 1) // layout[3]
-    for number in range(steps * ticks):
+    for number in range(steps):
         if number % 3 == 0:
-            far = (steps * ticks - number) * longest_move
+            far = (steps - number) * longest_move
             east, north = min(west + total.shape[0] + far, width), south + total.shape[1] + far
             first, values = crop(
                 layout, first, values, max(west - far, 0), south - far, east, north
             )
         if len(values) == 0:
             return
-        step, tick = first_step + number // ticks, number % ticks
-        first, values = forward(dynamics, first, values, gone, leaving, step, tick)
-        add_by_cell(layout, first, values, west, south, total, 1 / ticks)
+        first, values = forward(stepping, first, values, gone, leaving, first_step + number)
+        add_by_cell(layout, first, values, west, south, total, False)
 
 
 @compiled
-def take(states: Ints, modes: Indices, first: int, values: Floats, taken: Floats) -> float:
-    """Empty these states in place. Adds their mass to `taken`, by mode, and returns it."""
-    total = 0.0
+def take(states: Ints, modes: Indices, first: int, values: Floats, taken: Floats) -> None:
+    """Empty these states in place. Adds their mass to `taken`, by mode."""
     for state in states:
         if first <= state < first + len(values):
             taken[modes[state]] += values[state - first]
-            total += values[state - first]
             values[state - first] = 0
-    return total
 
 
 @compiled

@@ -47,16 +47,12 @@ class Leg:
     ends: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """Cells where the target arrives, and is then gone."""
     destination: str | None = None
-    progress: Floats | None = None
-    """The distance that each move makes good, if that is less than its length."""
     traffic: Floats | None = None
     """The share of targets that make each move, if it is known."""
     then: "Leg | None" = None
     """Where the target goes on from `ends`, in place of arriving. It has to start in them all."""
-    least_progress: float = 0.3
-    """A move that makes less good counts as this much, so that no route needs hundreds of ticks."""
     pace: float = 1.0
-    """Its speed, as a multiple of the motion's."""
+    """Its speed, as a multiple of the motion's, if that has one."""
     departures: Floats | None = None
     """The relative chance of leaving in each step from 0, if not the motion's `depart`."""
     cells: Ints | None = None
@@ -91,12 +87,6 @@ class Leg:
 
     def cells_of(self, states: Ints) -> Ints:
         return states if self.cells is None else self.cells[states]
-
-    def lengths(self, world: World) -> Floats:
-        (x0, y0), (x1, y1) = (
-            np.divmod(self.cells_of(end), world.height) for end in (self.sources, self.targets)
-        )
-        return np.asarray(np.hypot(x1 - x0, y1 - y0))
 
     def check(self, world: World) -> None:
         """Refuse chances that aren't chances, and moves onto or over land."""

@@ -33,7 +33,6 @@ def passage(world: World, origin: Cell, destination: Cell, moves: Moves) -> Leg:
         chances=traffic / visits[sources],
         start=Start.at(world, origin),
         ends=np.array([world.index(destination)]),
-        progress=_progress(world.travel_cost(origin), sources, targets),
         traffic=traffic,
     )
 
@@ -47,7 +46,6 @@ def homing(world: World, start: Start, goal: Cell, moves: Moves) -> Leg:
         chances=traffic / np.bincount(sources, traffic)[sources],
         start=start,
         ends=np.array([world.index(goal)]),
-        progress=-_progress(world.travel_cost(goal), sources, targets),
         traffic=traffic,
     )
 
@@ -79,7 +77,7 @@ def _moves_of(parts: list[tuple[Leg, Bools]]) -> Leg:
     legs = [(dataclasses.replace(leg, traffic=_traffic(leg)), kept) for leg, kept in parts]
     fields: dict[str, Any] = {
         name: np.concatenate([getattr(leg, name)[kept] for leg, kept in legs])
-        for name in ("sources", "targets", "chances", "progress", "traffic")
+        for name in ("sources", "targets", "chances", "traffic")
     }
     return dataclasses.replace(parts[0][0], **fields)
 
@@ -133,23 +131,3 @@ def _walk_back(
                 traffic.append(visits[cell] * drops[k] / drops.sum())
                 visits[neighbour] += traffic[-1]
     return visits, np.array(sources), np.array(targets), np.array(traffic)
-
-
-def _progress(cost: Floats, sources: Ints, targets: Ints) -> Floats:
-    """Each move's length along the cheapest route through it, which leaves out the zigzag."""
-    rise = np.stack([upwind_slope(cost), upwind_slope(cost.T).T]).reshape(2, -1)
-    heading = _unit(_unit(rise[:, sources]) + _unit(rise[:, targets]))
-    move = np.subtract(np.divmod(targets, cost.shape[1]), np.divmod(sources, cost.shape[1]))
-    return np.asarray((move * heading).sum(axis=0))
-
-
-def upwind_slope(cost: Floats) -> Floats:
-    """The slope along the first axis, taken on the side that the front came from."""
-    padded = np.pad(cost, ((1, 1), (0, 0)), constant_values=np.inf)
-    here = np.where(np.isfinite(cost), cost, 0)
-    from_below, from_above = (np.maximum(here - side, 0) for side in (padded[:-2], padded[2:]))
-    return np.where(from_below >= from_above, from_below, -from_above)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(np.hypot(*vectors), 1e-300))

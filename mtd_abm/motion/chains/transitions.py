@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from mtd_abm.motion.chains.kernels import Dynamics, Indices, Rows
+from mtd_abm.motion.chains.kernels import Indices, Rows, Stepping
 
 
 class Transitions(NamedTuple):
     matrix: csr_array
     rows: Rows
-    dynamics: Dynamics
+    stepping: Stepping
 
     @classmethod
     def of(cls, matrix: csr_array, phases: NDArray[np.int8], modes: Indices) -> "Transitions":

@@ -16,21 +16,21 @@ _KEPT_MOVES = 30_000_000
 
 class VaryingChain(Chain):
     def following(
-        self, moves_in: Callable[[int, int], csr_array], period_of: Callable[[int, int], Hashable]
+        self, moves_in: Callable[[int], csr_array], period_of: Callable[[int], Hashable]
     ) -> Self:
-        """It was built with the moves of its first tick. These give those of any step and tick."""
+        """It was built with the moves of its first step. These give those of any step."""
         self._build, self._period_of = moves_in, period_of
-        self._periods = {period_of(1, 0): self._moves}
+        self._periods = {period_of(1): self._moves}
         return self
 
-    def add_forecast(self, mass: Mass, total: Patch, first_step: int, steps: int) -> None:
-        for later in self.unobserved(mass, first_step, steps):
-            self.add_by_cell(later, total, 1 / self.clock.ticks)
+    def add_forecast(self, mass: Mass, total: Patch, first_step: float, steps: float) -> None:
+        for later in self.unobserved(mass, round(first_step), round(steps)):
+            self.add_by_cell(later, total, in_port=False)
 
-    def _moves_in(self, step: int, tick: int) -> Transitions:
-        periods, period = self._periods, self._period_of(step, tick)
+    def moves_in(self, step: int) -> Transitions:
+        periods, period = self._periods, self._period_of(step)
         moves = periods.pop(period, None) or Transitions.of(
-            self._build(step, tick), self._phases, self.modes
+            self._build(step), self.phases, self.modes
         )
         if len(periods) > max(_KEPT_MOVES // moves.matrix.nnz, 8):
             del periods[next(iter(periods))]

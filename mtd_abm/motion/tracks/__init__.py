@@ -1,0 +1,1 @@
+"""Motion at sea: continuous tracks, and weighted sets of them."""

@@ -1,0 +1,146 @@
+"""Carrying drifters through a current and a wind."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.environment.flows import Velocities, VelocityField
+from mtd_abm.environment.grid import World
+from mtd_abm.environment.travel import landfall
+from mtd_abm.motion.tracks.tracks import Tracks
+
+_SHORTEST, _LONGEST, _USUAL_COUNT = 600, 1800, 100
+"""A drift is integrated in about this many intervals, of between so many seconds."""
+
+
+class Windage(NamedTuple):
+    """Leeway in the wind's own frame: the real axis is downwind, and the imaginary to its left."""
+
+    slopes: Velocities
+    """[drifter, side]: as a share of the wind's speed. It starts on its first side."""
+    offsets: Velocities
+    jibes: float = 0.0
+    """The rate, for each step, at which it changes sides."""
+
+
+class Sea(NamedTuple):
+    current: VelocityField
+    wind: VelocityField
+    eddies: float
+    """The variance that they add along each axis in a step."""
+    strands: bool
+    pace: float
+    """A factor in every velocity."""
+
+
+def drifted(
+    world: World,
+    sea: Sea,
+    windage: Windage,
+    starts: Floats,
+    released: Floats,
+    span: float,
+    rng: Generator,
+) -> Tracks:
+    """A drifter ends where it leaves the map or the data. `span` is the longest drift, in steps."""
+    interval = min(max(span / _USUAL_COUNT, world.steps_in(_SHORTEST)), world.steps_in(_LONGEST))
+    on_the_map = starts.clip(-0.4999, np.subtract(world.size, 0.5001))
+    outside = (on_the_map != starts).any(axis=1)
+    offsets, points, ends = _drifted(
+        world.water,
+        sea,
+        windage,
+        on_the_map,
+        released,
+        outside,
+        interval,
+        float(world.horizon),
+        rng,
+    )
+    tracks = Tracks.of(offsets, points, ends)
+    return tracks._replace(appears=np.where(ends <= 0, np.inf, -np.inf))
+
+
+@compiled
+def _flow(times: Floats, frames: Velocities, time: float, x: float, y: float) -> complex:
+    """Linear in time, and between the cells' centres. Cells with no data are left out."""
+    _, width, height = frames.shape
+    if frames.size == 1:
+        return complex(frames[0, 0, 0])
+    frame = min(max(np.searchsorted(times, time) - 1, 0), max(len(times) - 2, 0))
+    later = 0.0
+    if len(times) > 1:
+        later = min(max((time - times[frame]) / (times[frame + 1] - times[frame]), 0.0), 1.0)
+    x, y = min(max(x, 0.0), width - 1.0), min(max(y, 0.0), height - 1.0)
+    total, weights = 0j, 0.0
+    for column in range(int(x), min(int(x) + 2, width)):
+        for row in range(int(y), min(int(y) + 2, height)):
+            value = frames[frame, column, row]
+            if later:
+                value += later * (frames[frame + 1, column, row] - value)
+            if not math.isnan(value.real):
+                weight = (1 - abs(x - column)) * (1 - abs(y - row))
+                total, weights = total + weight * value, weights + weight
+    return total * (1 / weights) if weights > 0.01 else complex(np.nan, np.nan)
+
+
+@compiled
+def _drifted(
+    water: Bools,
+    sea: Sea,
+    windage: Windage,
+    starts: Floats,
+    released: Floats,
+    outside: Bools,
+    interval: float,
+    horizon: float,
+    rng: Generator,
+) -> tuple[Ints, Floats, Floats]:
+    """By the midpoint rule, with the eddies as a random walk."""
+    (current_times, currents), (wind_times, winds) = sea.current, sea.wind
+    (width, height), count = water.shape, 0
+    points = np.empty((int(((horizon - released) / interval + 3).sum()), 3))
+    offsets, ends = np.zeros(len(starts) + 1, np.int64), np.full(len(starts), np.inf)
+    for track in range(len(starts)):
+        time, x, y, side = released[track], starts[track, 0], starts[track, 1], 0
+        jibe = time + rng.standard_exponential() / windage.jibes if windage.jibes else np.inf
+        if outside[track]:
+            ends[track] = time
+        afloat = not outside[track]
+        while True:
+            points[count, 0], points[count, 1], points[count, 2] = time, x, y
+            count += 1
+            if not afloat or time >= horizon - 1e-9:
+                break
+            takes, velocity = min(interval, horizon - time), 0j
+            if jibe < time + takes / 2:
+                side, jibe = 1 - side, jibe + rng.standard_exponential() / windage.jibes
+            for half in (0.0, takes / 2):
+                at_x, at_y = x + half * velocity.real, y + half * velocity.imag
+                wind = _flow(wind_times, winds, time + half, at_x, at_y)
+                velocity = _flow(current_times, currents, time + half, at_x, at_y)
+                velocity += windage.slopes[track, side] * wind
+                force = math.sqrt(wind.real**2 + wind.imag**2)
+                if force > 0:
+                    velocity += windage.offsets[track, side] * wind * (1 / force)
+                velocity *= sea.pace
+                if math.isnan(velocity.real):
+                    break
+            if math.isnan(velocity.real):
+                ends[track] = time
+                break
+            scatter = math.sqrt(sea.eddies * takes)
+            east = (takes * velocity.real + scatter * rng.standard_normal()) * (width > 1)
+            north = (takes * velocity.imag + scatter * rng.standard_normal()) * (height > 1)
+            share, dx, dy = landfall(water, x, y, x + east, y + north)
+            x, y = x + share * east, y + share * north
+            leaves = not (0 <= int(x + 0.5) + dx < width and 0 <= int(y + 0.5) + dy < height)
+            afloat = share == 1 or not (leaves or sea.strands)
+            time += takes if afloat else max(share * takes, 1e-9)
+            if leaves:
+                ends[track] = time
+        offsets[track + 1] = count
+    return offsets, points[:count], ends

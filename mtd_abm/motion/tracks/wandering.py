@@ -1,0 +1,162 @@
+"""Tracks with no destination: a walk of random headings, and keeping near a place."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import ndtri
+
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.environment.grid import Option, World
+from mtd_abm.environment.travel import furthest_afloat, landfall
+from mtd_abm.motion.tracks.tracks import Tracks
+
+_UNDER_WAY = math.sqrt(0.75)
+"""The spread of a vessel between normal waypoints, as a share of the waypoints' own."""
+_TRIES = 30
+
+
+def anywhere(world: World, uniforms: Floats) -> Floats:
+    """Points spread evenly over the water, by two columns of numbers between 0 and 1."""
+    in_column = world.water.sum(axis=1)
+    before = in_column.cumsum() - in_column
+    wanted = uniforms[:, 0] * world.area
+    column = np.searchsorted(before, wanted, "right") - 1
+    up = uniforms[:, 1] * in_column[column]
+    row = np.flatnonzero(world.water)[before[column] + up.astype(int)] % world.height
+    within = np.column_stack([(wanted - before[column]) / in_column[column], up % 1]) - 0.5
+    return np.asarray(np.column_stack([column, row]) + 0.9999 * within * world.axes)
+
+
+def drawn_from(places: Sequence[Option], uniforms: Floats) -> Floats:
+    """The point of one of the places, for each number between 0 and 1."""
+    chances = np.cumsum([place.chance for place in places])
+    return np.array([place.point for place in places], float)[
+        np.searchsorted(chances, uniforms * chances[-1])
+    ]
+
+
+def scattered(
+    world: World, centres: Floats, spread: float, uniforms: Floats, rng: Generator
+) -> Floats:
+    """A normal point round each centre. One on land is drawn again; it may be off the map."""
+    points = centres + spread * ndtri(uniforms[:, :2]) * world.axes
+    for last_try in [False] * _TRIES + [True]:
+        cells = np.floor(points + 0.5).astype(np.int64)
+        ashore = ((cells >= 0) & (cells < world.size)).all(axis=1)
+        ashore[ashore] = ~world.water[tuple(cells[ashore].T)]
+        if not ashore.any():
+            break
+        offsets = spread * rng.standard_normal((ashore.sum(), 2)) * world.axes
+        points[ashore] = centres[ashore] + offsets * (not last_try)
+    return np.asarray(points)
+
+
+def walks(
+    world: World,
+    starts: Floats,
+    departs: Floats,
+    speeds: Floats,
+    headings: Floats,
+    spell: float,
+    stay: float,
+    on_axes: bool,
+    rng: Generator,
+) -> Tracks:
+    """Each holds a heading for a `spell`, or rests. `headings` are the first, as shares of a turn."""
+    if stay == 1 or not world.axes.any():
+        return Tracks.through(np.column_stack([departs, starts])[:, None])
+    turns = rng.random((len(starts), max(math.ceil(world.horizon / spell), 1)))
+    turns[:, 0] = headings
+    if not world.axes.all():
+        turns = np.floor(2 * turns) / 2 + (world.width == 1) / 4
+    elif on_axes:
+        turns = np.floor(4 * turns) / 4
+    moving = speeds[:, None] * (rng.random(turns.shape) >= stay)
+    velocities = moving[..., None] * np.stack(
+        [np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)], -1
+    )
+    velocities = velocities * world.axes
+    return Tracks.of(
+        *_walked(world.water, starts, departs, velocities, spell, float(world.horizon))
+    )
+
+
+def rounds(
+    world: World,
+    centres: Floats,
+    spread: float,
+    departs: Floats,
+    speeds: Floats,
+    uniforms: Floats,
+    rng: Generator,
+) -> Tracks:
+    """Each sails from one random point near its centre to the next."""
+    starts = scattered(world, centres, spread, uniforms, rng)
+    off_the_map = ((starts <= -0.5) | (starts >= np.subtract(world.size, 0.5))).any(axis=1)
+    inward = furthest_afloat(world.water, centres, starts)
+    starts[off_the_map] = (centres + rng.random((len(starts), 1)) * (inward - centres))[off_the_map]
+    widths = spread / _UNDER_WAY * world.axes
+    return Tracks.of(
+        *_rounds(world.water, centres, starts, departs, speeds, widths, float(world.horizon), rng)
+    )
+
+
+@compiled
+def _walked(
+    water: Bools, starts: Floats, departs: Floats, velocities: Floats, spell: float, horizon: float
+) -> tuple[Ints, Floats]:
+    """It turns away from a shore as light does from a mirror, which keeps an even spread even."""
+    offsets, points = np.zeros(len(starts) + 1, np.int64), [(0.0, 0.0, 0.0)][:0]
+    for track in range(len(starts)):
+        time, x, y = departs[track], starts[track, 0], starts[track, 1]
+        points.append((time, x, y))
+        for number in range(velocities.shape[1]):
+            east, north, left = velocities[track, number, 0], velocities[track, number, 1], spell
+            while left > 1e-9 and time < horizon:
+                share, dx, dy = landfall(water, x, y, x + east * left, y + north * left)
+                if share > 0:
+                    time, x, y = (
+                        time + share * left,
+                        x + share * left * east,
+                        y + share * left * north,
+                    )
+                    points.append((time, x, y))
+                elif left < 1e-6 or (dx and dy):
+                    time, share = time + min(left, 1e-3), min(left, 1e-3) / left
+                    points.append((time, x, y))
+                left *= 1 - share
+                east, north = -east if dx else east, -north if dy else north
+        offsets[track + 1] = len(points)
+    return offsets, np.array(points)
+
+
+@compiled
+def _rounds(
+    water: Bools,
+    centres: Floats,
+    starts: Floats,
+    departs: Floats,
+    speeds: Floats,
+    widths: Floats,
+    horizon: float,
+    rng: Generator,
+) -> tuple[Ints, Floats]:
+    offsets, points = np.zeros(len(starts) + 1, np.int64), [(0.0, 0.0, 0.0)][:0]
+    for track in range(len(starts)):
+        time, x, y = departs[track], starts[track, 0], starts[track, 1]
+        points.append((time, x, y))
+        while time < horizon and widths.any():
+            share = 0.0
+            for _ in range(_TRIES):
+                east = centres[track, 0] + widths[0] * rng.standard_normal() - x
+                north = centres[track, 1] + widths[1] * rng.standard_normal() - y
+                share = landfall(water, x, y, x + east, y + north)[0]
+                if share == 1:
+                    break
+            x, y = x + share * east, y + share * north
+            time += max(share * math.hypot(east, north), 1e-3 * widths.max()) / speeds[track]
+            points.append((time, x, y))
+        offsets[track + 1] = len(points)
+    return offsets, np.array(points)

@@ -1,0 +1,1 @@
+"""Planning against targets on continuous tracks."""

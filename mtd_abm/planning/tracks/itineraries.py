@@ -1,0 +1,198 @@
+"""Plans for searchers with a speed: each in turn, sortie by sortie, on what the others leave."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.environment.course import Timed
+from mtd_abm.environment.places import cell_at
+from mtd_abm.estimation.redrawing import evenly_by_weight
+from mtd_abm.motion import Tracks
+from mtd_abm.planning.deadline import Responder, steps_needed
+from mtd_abm.planning.member import Itinerary, Member, looks_along
+from mtd_abm.planning.timeline import Objective
+from mtd_abm.planning.tracks.particles import Weighted
+from mtd_abm.planning.tracks.sortie import Sortie
+from mtd_abm.sensing import Look
+
+_MOST_TRACKS = 8192
+_ROUNDS, _HASTY_ROUNDS = 60, 15
+"""How often the gradient is worked out, in improving one guess."""
+_LAUNCHES = 6
+_TIE_BREAK = 0.01
+"""How much time still counts when the objective is detection."""
+
+
+def find_itineraries(
+    beliefs: Sequence[Weighted],
+    members: Sequence[Member],
+    background: Iterable[Look],
+    steps: range,
+    objective: Objective,
+    effort: int,
+    responders: Sequence[Responder] = (),
+) -> list[Itinerary]:
+    tracks, weights = _joined(beliefs)
+    weights = weights * misses_of(background, tracks)
+    if responders:
+        tracks = _in_time_for(responders, tracks, steps)
+    haste = (1 if objective == "time" else _TIE_BREAK) / len(steps)
+    plans, misses = [Itinerary(())] * len(members), np.ones((len(members), len(weights)))
+    for number in [*range(len(members))] * (1 + (len(members) > 1 and effort > 0)):
+        member, left = members[number], weights * np.delete(misses, number, axis=0).prod(axis=0)
+        own = _in_sector(member, tracks, steps)
+        options = [plans[number], _sorties(own, left, member, steps, haste, effort)]
+        plans[number] = min(options, key=lambda plan: _loss(plan, own, left, member, steps, haste))
+        misses[number] = misses_of(looks_along(member, member.start, plans[number], steps), own)
+    return plans
+
+
+def misses_of(looks: Iterable[Look], tracks: Tracks) -> Floats:
+    """The chance that all of these looks miss each track."""
+    misses = np.ones(tracks.number)
+    for look in looks:
+        numbers, chances = look.misses_along(tracks)
+        misses[numbers] *= chances
+    return misses
+
+
+def _sorties(
+    tracks: Tracks, weights: Floats, member: Member, steps: range, haste: float, effort: int
+) -> Itinerary:
+    """Each is as long as its fuel allows, and is launched when it finds most."""
+    clock, fuel, points = float(steps.start - 1), member.fuel, list[Timed]()
+    last = min(float(steps[-1]), float(tracks.ends[weights > 0].max(initial=0)))
+    while clock < last - 1e-6:
+        belief, flier = Weighted(tracks, np.arange(len(weights)), weights), member
+        spans = [(clock, last)]
+        if fuel and (points or member.start == fuel.base):
+            rest = (
+                fuel.refuel - fuel.rested * (not points)
+                if points or fuel.left < fuel.endurance
+                else 0
+            )
+            soonest, flier = math.ceil(clock + rest - 1e-9), member._replace(start=fuel.base)
+            latest = min(soonest + fuel.endurance + fuel.refuel, last - 1)
+            launches = np.unique(
+                np.linspace(soonest, max(latest, soonest), _LAUNCHES + 1)[:-1].astype(int)
+            )
+            spans = [
+                (float(launch), float(launch + fuel.endurance))
+                for launch in launches
+                if launch < last
+            ]
+        elif fuel:
+            spans = [(clock, clock + max(fuel.left, 1))]
+        if not spans:
+            break
+        options = []
+        for begins, ends in spans:
+            home = fuel.base if fuel and (ends < steps[-1] or fuel.left < len(steps)) else None
+            sortie = Sortie(belief, flier, begins, ends if home else min(ends, last), home, haste)
+            stays = (
+                sortie.loss(np.tile(np.array(flier.start, float), (len(sortie.times), 1)))
+                if len(spans) > 1
+                else 0
+            )
+            guesses = sortie.guesses(1 if len(spans) > 1 or not effort else 2 + effort)
+            options += [(sortie.loss(guess) - stays, sortie, guess) for guess in guesses]
+        options.sort(key=lambda option: option[0])
+        flown = [(sortie, guess) for _, sortie, guess in options[: max(effort, 1) + 2]]
+        flown += [
+            (sortie, sortie.improved(guess, _ROUNDS if effort else _HASTY_ROUNDS))
+            for sortie, guess in flown[: max(effort, 1)]
+        ]
+        plans = [
+            Itinerary((*points, *_timed(flier, sortie.times, places))) for sortie, places in flown
+        ]
+        best = min(
+            plans, key=lambda plan: _loss(plan, tracks, weights, member, steps, haste, after=clock)
+        )
+        looks = [
+            look
+            for look in looks_along(member, member.start, best, steps)
+            if clock < look.step <= math.ceil(best.points[-1][0])
+        ]
+        points, weights, clock = (
+            list(best.points),
+            weights * misses_of(looks, tracks),
+            best.points[-1][0],
+        )
+    return Itinerary(tuple(points))
+
+
+def _timed(member: Member, times: Floats, places: Floats) -> list[Timed]:
+    afloat = member.helm.world.afloat(places, cell_at(member.start)).tolist()
+    afloat[0] = list(member.start)
+    if member.fuel and math.dist(afloat[-1], member.fuel.base) < member.helm.cells_a_step * (
+        times[1] - times[0]
+    ):
+        afloat[-1] = list(member.fuel.base)
+    return [(time, x, y) for time, (x, y) in zip(times.tolist(), afloat, strict=True)]
+
+
+def _loss(
+    plan: Itinerary,
+    tracks: Tracks,
+    weights: Floats,
+    member: Member,
+    steps: range,
+    haste: float,
+    after: float = 0,
+) -> float:
+    """As it would really be flown and seen, counting the steps `after` a time."""
+    unseen, loss, world = weights.copy(), 0.0, member.helm.world
+    last = tracks.ends.max()
+    for look in looks_along(member, member.start, plan, steps):
+        if after < look.step < last + 1:
+            numbers, chances = look.misses_along(tracks)
+            unseen[numbers] *= chances
+            now = world.at(look.step)
+            for start, end, lasts in (
+                look.course.stretches() if member.caution and world.calm is not world else ()
+            ):
+                length = math.dist(start, end)
+                cost = now.line_cost(start, end) / length if length else now.cost[cell_at(start)]
+                loss += member.caution * max(cost - 1, 0) * lasts
+        loss += haste * unseen.sum()
+    return loss + max(1 - haste * len(steps), 0) * float(unseen.sum())
+
+
+def _joined(beliefs: Sequence[Weighted]) -> tuple[Tracks, Floats]:
+    tracks = Tracks.joined([belief.tracks.take(belief.numbers) for belief in beliefs])
+    weights = np.concatenate([belief.weights for belief in beliefs]) / len(beliefs)
+    if len(weights) <= _MOST_TRACKS:
+        return tracks, weights
+    chosen, counts = np.unique(evenly_by_weight(weights, _MOST_TRACKS), return_counts=True)
+    return tracks.take(chosen), counts * weights.sum() / _MOST_TRACKS
+
+
+def _cells_over(tracks: Tracks, steps: range) -> tuple[Floats, tuple[np.ndarray, np.ndarray]]:
+    """Some times, and the column and row of each track at each."""
+    times = np.linspace(steps.start - 1, min(steps[-1], tracks.ends.max()), 100)
+    cells = (tracks.at(times) + 0.5).astype(int)
+    return times[:, None], (cells[..., 0], cells[..., 1])
+
+
+def _in_sector(member: Member, tracks: Tracks, steps: range) -> Tracks:
+    """A track counts only from when it enters the member's sector until it last leaves it."""
+    if member.sector is None:
+        return tracks
+    times, cells = _cells_over(tracks, steps)
+    inside = member.sector.covers(member.helm.world.size)[cells]
+    enters, leaves = (
+        np.where(inside, times, np.inf).min(axis=0),
+        np.where(inside, times, 0).max(axis=0),
+    )
+    return tracks._replace(
+        appears=np.maximum(tracks.appears, enters), ends=np.minimum(tracks.ends, leaves)
+    )
+
+
+def _in_time_for(responders: Sequence[Responder], tracks: Tracks, steps: range) -> Tracks:
+    """A track has escaped once no boat could be called to meet it."""
+    times, cells = _cells_over(tracks, steps)
+    calls = np.minimum(times, tracks.ends) - steps_needed(responders)[cells]
+    return tracks._replace(ends=np.minimum(tracks.ends, calls.max(axis=0).clip(0)))
