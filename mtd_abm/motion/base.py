@@ -14,7 +14,6 @@ from mtd_abm.core.errors import InputError
 from mtd_abm.core.parts import Part
 from mtd_abm.core.settings import Instant, Speed, in_order
 from mtd_abm.environment.grid import World
-from mtd_abm.environment.routing import Terrain
 from mtd_abm.motion.chains.assembly import assemble, assemble_varying
 from mtd_abm.motion.chains.chain import Chain
 from mtd_abm.motion.chains.legs import Leg
@@ -74,7 +73,34 @@ class Motion(Part):
 
     def voyages(self, world: World) -> Iterable[Voyage]:
         """The ways that it may go on tracks. By default, it sails the routes of its legs."""
-        return self._along_legs(world, None)
+        legs, at_once = list(self.legs_in(world, 1)), np.array([0.0, 1.0])
+
+        def legs_in(step: int) -> list[Leg]:
+            return [
+                dataclasses.replace(leg, departures=None)
+                for leg in (legs if step == 1 else self.legs_in(world, step))
+            ]
+
+        if self.period(world, 1) is None:
+            chain = assemble(world, legs_in(1), at_once)
+        else:
+            chain = assemble_varying(world, legs_in, functools.partial(self.period, world), at_once)
+
+        def draw(mode: int, uniforms: Floats, rng: Generator) -> Tracks:
+            leg = legs[mode]
+            departs = self.departure_times(world, uniforms[:, 1])
+            if leg.departures is not None:
+                chances = leg.departures.cumsum()
+                departs = (np.searchsorted(chances, uniforms[:, 1] * chances[-1]) - 1.0).clip(0)
+            speeds = leg.pace * self.speeds(uniforms[:, 2])
+            return along_chain(chain, mode, departs, speeds, uniforms[:, 0], rng)
+
+        return [
+            Voyage(
+                functools.partial(draw, mode), weight, chain.destinations[mode], chain.goal_of(mode)
+            )
+            for mode, weight in enumerate(chain.by_mode(chain.start()).tolist())
+        ]
 
     def dynamics(
         self, world: World, paces: Sequence[float] = (1.0,), unfound: Unfound | None = None
@@ -99,7 +125,8 @@ class Motion(Part):
         """At one move a step, whatever its speed."""
         if self.period(world, 1) is None:
             return assemble(world, self.legs_in(world, 1), self.departures(), self.is_in_port())
-        legs_in, period_of = (functools.partial(it, world) for it in (self.legs_in, self.period))
+        legs_in = functools.partial(self.legs_in, world)
+        period_of = functools.partial(self.period, world)
         return assemble_varying(world, legs_in, period_of, self.departures(), self.is_in_port())
 
     def choices(self, world: World) -> Chain:
@@ -172,36 +199,6 @@ class Motion(Part):
         """In cells a step, for numbers between 0 and 1."""
         slowest, fastest = self.speed if isinstance(self.speed, tuple) else [self.speed or 1.0] * 2
         return np.asarray(slowest + uniforms * (fastest - slowest))
-
-    def _along_legs(self, world: World, straighten_on: Terrain | None) -> Iterable[Voyage]:
-        legs, at_once = list(self.legs_in(world, 1)), np.array([0.0, 1.0])
-
-        def legs_in(step: int) -> list[Leg]:
-            return [
-                dataclasses.replace(leg, departures=None)
-                for leg in (legs if step == 1 else self.legs_in(world, step))
-            ]
-
-        if self.period(world, 1) is None:
-            chain = assemble(world, legs_in(1), at_once)
-        else:
-            chain = assemble_varying(world, legs_in, functools.partial(self.period, world), at_once)
-
-        def draw(mode: int, uniforms: Floats, rng: Generator) -> Tracks:
-            leg = legs[mode]
-            departs = self.departure_times(world, uniforms[:, 1])
-            if leg.departures is not None:
-                chances = leg.departures.cumsum()
-                departs = (np.searchsorted(chances, uniforms[:, 1] * chances[-1]) - 1.0).clip(0)
-            speeds = leg.pace * self.speeds(uniforms[:, 2])
-            return along_chain(chain, mode, departs, speeds, uniforms[:, 0], rng, straighten_on)
-
-        return [
-            Voyage(
-                functools.partial(draw, mode), weight, chain.destinations[mode], chain.goal_of(mode)
-            )
-            for mode, weight in enumerate(chain.by_mode(chain.start()).tolist())
-        ]
 
 
 class FromPort(Motion):

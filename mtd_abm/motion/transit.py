@@ -23,6 +23,7 @@ from mtd_abm.motion.chains.assembly import assemble
 from mtd_abm.motion.chains.chain import Chain
 from mtd_abm.motion.chains.legs import Leg, Start
 from mtd_abm.motion.tracks.ensemble import Voyage
+from mtd_abm.motion.tracks.paper_routes import PaperPassage
 from mtd_abm.motion.tracks.passages import Passage
 from mtd_abm.motion.tracks.tracks import Tracks
 from mtd_abm.motion.tracks.ways import cut_at
@@ -70,8 +71,6 @@ class Transit(FromPort, name="transit", reacts=False, random=False):
 
     def voyages(self, world: World) -> Iterable[Voyage]:
         own = self.own_world(world)
-        if self.spread is None and (world.geo is None or self.moves == 4):
-            return self._along_legs(world, own.terrain)
         return [
             Voyage(
                 self._sailing(own, origin, to.point), origin.chance * to.chance, to.name, to.point
@@ -136,7 +135,13 @@ class Transit(FromPort, name="transit", reacts=False, random=False):
     ) -> Callable[[Floats, Generator], Tracks]:
         goals, lure = self._goals(world, origin, end)
         stops = [(origin.point, lure or goals[0]), *itertools.pairwise(goals)]
-        passages = [Passage(world, *ends, self.spread) for ends in stops]
+        as_in_the_paper = self.spread is None and (world.geo is None or self.moves == 4)
+        passages = [
+            PaperPassage(world, *ends, self.moves)
+            if as_in_the_paper
+            else Passage(world, *ends, self.spread)
+            for ends in stops
+        ]
         for passage in passages:
             if passage.spread > _WIDEST_SPREAD * passage.length > 0:
                 raise InputError(

@@ -1,6 +1,5 @@
 """The targets' side, which watches for the searchers."""
 
-
 from mtd_abm.comms import Radio
 from mtd_abm.environment.course import Course
 from mtd_abm.sensing import Look

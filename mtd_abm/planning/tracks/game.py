@@ -114,7 +114,7 @@ class SeaGame:
         return solve(problem)
 
     def _as_route(self, route: Tracks) -> Route:
-        last = min(int(np.ceil(route.ends[0] - 1e-9)), self._steps[-1])
+        last = max(int(min(np.ceil(route.ends[0] - 1e-9), self._steps[-1])), 1)
         track = [cell_at((x, y)) for x, y in route.at(np.arange(last + 1))[:, 0].tolist()]
         path = [(time, x, y) for time, x, y in route.points.tolist() if time < last]
         if route.ends[0] <= last or len(path) < len(route.points):
