@@ -7,6 +7,7 @@ from scipy.ndimage import label
 
 import mtd_abm as mtd
 from mtd_abm.environment.grid import World
+from mtd_abm.motion import Ensemble
 
 seeds = st.integers(0, 2**32 - 1)
 MIDDLE = {"lat": 30, "lon": -40}
@@ -50,21 +51,33 @@ def miles_between(one, other):
     return GLOBE.inv(one["lon"], one["lat"], other["lon"], other["lat"])[2] / 1852
 
 
+def truth(case):
+    """The boat's true motion: its chain, or many tracks that no belief holds."""
+    dynamics = case.cast.targets["boat"].actual
+    return dynamics.unseen_by_anyone() if isinstance(dynamics, Ensemble) else dynamics
+
+
+def carried(dynamics, steps):
+    """The distribution after so many steps, if nobody looks."""
+    mass = dynamics.start()
+    for step in range(1, steps + 1):
+        mass = dynamics.forward(mass, step)
+    return mass
+
+
 def unobserved(case, steps):
     """The chance of each cell after so many steps of the boat's true motion."""
-    chain = case.cast.targets["boat"].actual
-    mass = chain.start()
-    for step in range(1, steps + 1):
-        mass = chain.after_step(mass, step)
-    return chain.by_cell(mass)
+    dynamics = truth(case)
+    return dynamics.by_cell(carried(dynamics, steps))
 
 
 def cloud(case, steps):
     """Its centre as {lat, lon}, and its covariance in square miles."""
-    grid, geo = unobserved(case, steps), case.world.geo
-    points = np.indices(grid.shape).reshape(2, -1)
-    centre = geo.fix_of(np.average(points, axis=1, weights=grid.ravel()))
-    return dict(centre), np.cov(points * geo.miles, aweights=grid.ravel(), bias=True)
+    dynamics, geo = truth(case), case.world.geo
+    mass = carried(dynamics, steps)
+    points = dynamics.positions(mass).T
+    centre = geo.fix_of(np.average(points, axis=1, weights=mass.values))
+    return dict(centre), np.cov(points * geo.miles, aweights=mass.values, bias=True)
 
 
 def transit(origin, destination, **keys):
