@@ -17,7 +17,16 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 def compiled(function: _Function) -> _Function:
     """Compile on first use and keep the result on disk. The function's type stays visible."""
-    return cast(_Function, numba.njit(cache=True)(function))
+    return cast(_Function, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """The same, for a small function in the innermost loop of another. It can't make arrays.
+
+    Counting references to the arrays that it is given would take most of its time.
+    """
+    options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+    return cast(_Function, numba.njit(cache=True, **options)(function))
 
 
 def read_only(array: _Array) -> _Array:

@@ -24,6 +24,8 @@ class VelocityField(NamedTuple):
     """In steps since the start, rising. With just one, it never changes."""
     frames: Velocities
     """[time, x, y], or a single value for all. Not a number where there are no data."""
+    is_steady: bool = False
+    """Whether it has one speed and one true direction, everywhere and always."""
 
 
 class Flow(Settings):
@@ -67,7 +69,7 @@ class Flow(Settings):
             north = geo.north(*np.indices(world.size)) if geo and turns else np.zeros((1, 1))
             bearing = np.radians((self.origin or 0) + 180 if self.towards is None else self.towards)
             return VelocityField(
-                np.zeros(1), (1j * (self.speed or 0) * np.exp(-1j * (bearing + north)))[None]
+                np.zeros(1), (1j * (self.speed or 0) * np.exp(-1j * (bearing + north)))[None], True
             )
         with under("file"):
             if geo is None or geo.centre is None or geo.begins is None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled, inlined
 from mtd_abm.environment.places import Point
 from mtd_abm.environment.travel import line_cost
 
@@ -106,7 +106,7 @@ def _corners(terrain: Terrain) -> Floats:
     return np.asarray(corners.reshape(2, -1).T)
 
 
-@compiled
+@inlined
 def cost_between(terrain: Terrain, x0: float, y0: float, x1: float, y1: float) -> float:
     return line_cost(terrain.water, terrain.cost, x0, y0, x1, y1, terrain.room)
 

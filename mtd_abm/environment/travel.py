@@ -6,7 +6,7 @@ import numpy as np
 import skfmm
 from numpy.typing import NDArray
 
-from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled, inlined
 from mtd_abm.environment.places import Cell
 
 
@@ -19,7 +19,7 @@ def least_cost(water: Bools, cost: Floats, origin: Cell, order: int = 1) -> Floa
     return np.asarray(np.ma.filled(solution, np.inf), dtype=np.float64)
 
 
-@compiled
+@inlined
 def can_move(water: Bools, x: int, y: int, dx: int, dy: int) -> bool:
     """Whether the move to a neighbour stays on the map, off land and clear of corners."""
     if not (0 <= x + dx < water.shape[0] and 0 <= y + dy < water.shape[1]):
@@ -58,7 +58,7 @@ def downhill(water: Bools, directions: Ints, field: Floats, x: int, y: int) -> C
     return lowest
 
 
-@compiled
+@inlined
 def line_cost(
     water: Bools,
     cost: Floats,
@@ -97,7 +97,7 @@ def line_cost(
         x, y = x + across_x, y + across_y
 
 
-@compiled
+@inlined
 def landfall(water: Bools, x0: float, y0: float, x1: float, y1: float) -> tuple[float, int, int]:
     """The share of a line that can be sailed, and the move (dx, dy) that land or the edge bars.
 

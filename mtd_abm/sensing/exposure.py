@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtd_abm.core.arrays import Floats, Ints, compiled
+from mtd_abm.core.arrays import Floats, Ints, compiled, inlined
 from mtd_abm.environment.routing import Terrain, cost_between
 from mtd_abm.motion.tracks.tracks import Tracks, next_turn, point_before, position
 
@@ -38,7 +38,7 @@ class RateLaw(NamedTuple):
     table: Floats = np.zeros(0)
 
 
-@compiled
+@inlined
 def leg_exposure(
     law: RateLaw, x0: float, y0: float, x1: float, y1: float, duration: float
 ) -> float:

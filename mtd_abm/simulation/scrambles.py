@@ -16,7 +16,7 @@ from mtd_abm.simulation.carried import CarriedTruth
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.truth import Event, Reweighing, Truth
 
-SCRAMBLES, TRACKS_A_SCRAMBLE = 16, 2048
+SCRAMBLES, TRACKS_A_SCRAMBLE = 16, 1024
 """In one pass."""
 _TRACED = 4
 

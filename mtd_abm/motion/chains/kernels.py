@@ -7,7 +7,7 @@ its `first` state that has mass to its last, and nothing outside that range is t
 import numpy as np
 from numpy.typing import NDArray
 
-from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled, inlined
 
 Indices = NDArray[np.int32]
 Rows = tuple[Indices, Indices, Floats]
@@ -69,7 +69,7 @@ def forward(
     return low, moved
 
 
-@compiled
+@inlined
 def draw_successor(rows: Rows, state: int, uniform: float) -> int:
     offsets, successors, chances = rows
     for entry in range(offsets[state], offsets[state + 1] - 1):

@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled, inlined
 from mtd_abm.environment.flows import Velocities, VelocityField
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.travel import landfall
 from mtd_abm.motion.tracks.tracks import Tracks
 
-_SHORTEST, _LONGEST, _USUAL_COUNT = 600, 1800, 100
-"""A drift is integrated in about this many intervals, of between so many seconds."""
+_SHORTEST, _LONGEST = 600, 1800
+"""A drift is integrated in intervals of between so many seconds."""
+_IN_A_STEADY_FLOW, _IN_A_VARIED_FLOW = 15, 100
+"""Within those limits, it has about so many."""
 
 
 class Windage(NamedTuple):
@@ -46,7 +48,9 @@ def drifted(
     rng: Generator,
 ) -> Tracks:
     """A drifter ends where it leaves the map or the data. `span` is the longest drift, in steps."""
-    interval = min(max(span / _USUAL_COUNT, world.steps_in(_SHORTEST)), world.steps_in(_LONGEST))
+    is_varied = not (sea.current.is_steady and sea.wind.is_steady)
+    count = _IN_A_VARIED_FLOW if is_varied else _IN_A_STEADY_FLOW
+    interval = min(max(span / count, world.steps_in(_SHORTEST)), world.steps_in(_LONGEST))
     on_the_map = starts.clip(-0.4999, np.subtract(world.size, 0.5001))
     outside = (on_the_map != starts).any(axis=1)
     offsets, points, ends = _drifted(
@@ -58,32 +62,38 @@ def drifted(
         outside,
         interval,
         float(world.horizon),
+        is_varied,
         rng,
     )
     tracks = Tracks.of(offsets, points, ends)
     return tracks._replace(appears=np.where(ends <= 0, np.inf, -np.inf))
 
 
-@compiled
+@inlined
 def _flow(times: Floats, frames: Velocities, time: float, x: float, y: float) -> complex:
     """Linear in time, and between the cells' centres. Cells with no data are left out."""
     _, width, height = frames.shape
     if frames.size == 1:
         return complex(frames[0, 0, 0])
-    frame = min(max(np.searchsorted(times, time) - 1, 0), max(len(times) - 2, 0))
-    later = 0.0
-    if len(times) > 1:
-        later = min(max((time - times[frame]) / (times[frame + 1] - times[frame]), 0.0), 1.0)
+    frame, last, later = 0, len(times) - 1, 0.0
+    while last - frame > 1:
+        middle = (frame + last) // 2
+        frame, last = (middle, last) if times[middle] <= time else (frame, middle)
+    if last > frame:
+        later = min(max((time - times[frame]) / (times[last] - times[frame]), 0.0), 1.0)
     x, y = min(max(x, 0.0), width - 1.0), min(max(y, 0.0), height - 1.0)
     total, weights = 0j, 0.0
     for column in range(int(x), min(int(x) + 2, width)):
         for row in range(int(y), min(int(y) + 2, height)):
-            value = frames[frame, column, row]
+            value = complex(frames[frame, column, row])
             if later:
-                value += later * (frames[frame + 1, column, row] - value)
+                value += later * (frames[last, column, row] - value)
             if not math.isnan(value.real):
                 weight = (1 - abs(x - column)) * (1 - abs(y - row))
-                total, weights = total + weight * value, weights + weight
+                total, weights = (
+                    total + complex(weight * value.real, weight * value.imag),
+                    weights + weight,
+                )
     return total * (1 / weights) if weights > 0.01 else complex(np.nan, np.nan)
 
 
@@ -97,11 +107,12 @@ def _drifted(
     outside: Bools,
     interval: float,
     horizon: float,
+    is_varied: bool,
     rng: Generator,
 ) -> tuple[Ints, Floats, Floats]:
-    """By the midpoint rule, with the eddies as a random walk."""
-    (current_times, currents), (wind_times, winds) = sea.current, sea.wind
-    (width, height), count = water.shape, 0
+    """By the midpoint rule if the flow `is_varied`, with the eddies as a random walk."""
+    (current_times, currents, _), (wind_times, winds, _) = sea.current, sea.wind
+    (width, height), count, (slopes, leeways, _) = water.shape, 0, windage
     points = np.empty((int(((horizon - released) / interval + 3).sum()), 3))
     offsets, ends = np.zeros(len(starts) + 1, np.int64), np.full(len(starts), np.inf)
     for track in range(len(starts)):
@@ -118,14 +129,15 @@ def _drifted(
             takes, velocity = min(interval, horizon - time), 0j
             if jibe < time + takes / 2:
                 side, jibe = 1 - side, jibe + rng.standard_exponential() / windage.jibes
-            for half in (0.0, takes / 2):
+            for stage in range(1 + is_varied):
+                half = stage * takes / 2
                 at_x, at_y = x + half * velocity.real, y + half * velocity.imag
                 wind = _flow(wind_times, winds, time + half, at_x, at_y)
                 velocity = _flow(current_times, currents, time + half, at_x, at_y)
-                velocity += windage.slopes[track, side] * wind
+                velocity += slopes[track, side] * wind
                 force = math.sqrt(wind.real**2 + wind.imag**2)
                 if force > 0:
-                    velocity += windage.offsets[track, side] * wind * (1 / force)
+                    velocity += leeways[track, side] * wind * (1 / force)
                 velocity *= sea.pace
                 if math.isnan(velocity.real):
                     break

@@ -45,6 +45,7 @@ def _straightened(
     height, kept, counts = terrain.water.shape[1], [0][:0], np.zeros(count, np.int64)
     xs, ys, spent = np.empty(len(cells) + 1), np.empty(len(cells) + 1), np.zeros(len(cells) + 1)
     pending = np.empty(len(cells) + _LEGS, np.int64)
+    columns, rows_of, cost = cells // height, cells % height, terrain.cost
     for way in range(count):
         state, moves, price = first, -1, 0.0
         while moves < 0 or state != last:
@@ -52,12 +53,12 @@ def _straightened(
                 state if moves < 0 else draw_successor(rows, state, rng.random()),
                 moves + 1,
             )
-            x, y = divmod(cells[state], height)
+            x, y = columns[state], rows_of[state]
             xs[moves], ys[moves] = x, y
             if moves:
                 length = math.sqrt((x - xs[moves - 1]) ** 2 + (y - ys[moves - 1]) ** 2)
-                spent[moves] = spent[moves - 1] + length * (price + terrain.cost[x, y]) / 2
-            price = terrain.cost[x, y]
+                spent[moves] = spent[moves - 1] + length * (price + cost[x, y]) / 2
+            price = cost[x, y]
         legs = _LEGS if moves >= _LEGS * _SHORTEST_LEG else 2 if moves >= 2 * _SHORTEST_LEG else 1
         for leg in range(legs):
             pending[leg] = moves * (legs - leg) // legs

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mtd_abm.core.arrays import Floats, Ints, compiled
+from mtd_abm.core.arrays import Floats, Ints, compiled, inlined
 
 
 class Tracks(NamedTuple):
@@ -78,7 +78,7 @@ class Tracks(NamedTuple):
         return places if moments.ndim else places[0]
 
 
-@compiled
+@inlined
 def point_before(points: Floats, first: int, stop: int, time: float) -> int:
     """The last of a track's points that isn't after this time, or else its first."""
     low, high = first, stop - 1
@@ -91,7 +91,7 @@ def point_before(points: Floats, first: int, stop: int, time: float) -> int:
     return low
 
 
-@compiled
+@inlined
 def position(points: Floats, before: int, stop: int, time: float) -> tuple[float, float]:
     """Where a track is at a time between the point `before` and the next."""
     if before + 1 == stop or time <= points[before, 0]:
@@ -101,7 +101,7 @@ def position(points: Floats, before: int, stop: int, time: float) -> tuple[float
     return x + share * (points[before + 1, 1] - x), y + share * (points[before + 1, 2] - y)
 
 
-@compiled
+@inlined
 def next_turn(points: Floats, before: int, stop: int, time: float) -> tuple[int, float]:
     """The point that a track has last passed at this time, and when it comes to another."""
     while before + 1 < stop and points[before + 1, 0] <= time:

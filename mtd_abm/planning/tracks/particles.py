@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mtd_abm.core.arrays import Floats, Ints, compiled
+from mtd_abm.core.arrays import Floats, Ints, compiled, inlined
 from mtd_abm.motion import Ensemble, Mass, Tracks
 from mtd_abm.sensing import Optics
 from mtd_abm.sensing.exposure import BELL, INVERSE_CUBE, RateLaw, leg_exposure
@@ -79,7 +79,7 @@ def _smooth_law(optics: Optics, speed: float) -> RateLaw:
     )
 
 
-@compiled
+@inlined
 def on_leg(
     law: RateLaw,
     particles: Particles,
