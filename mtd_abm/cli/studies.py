@@ -59,7 +59,8 @@ def study(
         )
         overview = comparison_table(result, _MOST_ROWS, brief=True)
         table(overview.headings, overview.rows)
-        say(f"\n{overview.note}\nSaved {result.folder / 'report.html'}, summary.csv and more.")
+        saved = "See" if result.earlier_model else "Saved"
+        say(f"\n{overview.note}\n{saved} {result.folder / 'report.html'}, summary.csv and more.")
     for notice in notices(result):
         print(notice, file=sys.stderr)
     raise Exit(1 if result.failed else 0)

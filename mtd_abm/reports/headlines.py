@@ -35,6 +35,11 @@ HEADLINES = {
 
 def notices(result: StudyResult) -> Iterator[str]:
     """What a reader must know before trusting the figures."""
+    if result.earlier_model:
+        yield (
+            f"These are the figures stored in {result.folder} by an earlier model of motion, whose "
+            "answers at sea depended on the grid. For today's, choose another folder."
+        )
     for it in [it for it in result.cases if it.failed][:10]:
         first = it.first_failures[0]
         effect = (

@@ -23,7 +23,8 @@ def study(
 ) -> StudyResult:
     """Run a study, given as a file, a bundled name or its keys, or resume it.
 
-    The rows never depend on the workers, the scheduler or any interruption.
+    The rows never depend on the workers, the scheduler or any interruption. A folder of an
+    earlier model is read as it stands.
     """
     if not isinstance(study, Study):
         study = Study(study) if isinstance(study, Mapping) else Study.load(study)
@@ -31,6 +32,7 @@ def study(
     with hired(workers, scheduler) as crew, claimed(folder, study) as store:
         standings = complete(study, store, crew, progress)
         result = StudyResult.of(study, store, standings)
-        result.save_tables()
-        write_whole(folder / "report.html", study_page(result, store.manifest["environments"]))
+        if not result.earlier_model or not (folder / "report.html").exists():
+            result.save_tables()
+            write_whole(folder / "report.html", study_page(result, store.manifest["environments"]))
     return result

@@ -53,6 +53,8 @@ class StudyResult(Displayed):
     study: Study
     folder: Path
     cases: list[CaseResult]
+    earlier_model: bool
+    """Whether the folder is an earlier release's, read as it stands."""
 
     @classmethod
     def of(cls, study: Study, store: Store, standings: list[Standing]) -> "StudyResult":
@@ -60,7 +62,7 @@ class StudyResult(Displayed):
             _case_result(study, store, standing, standings[baseline])
             for standing, baseline in zip(standings, study.baselines, strict=True)
         ]
-        return cls(study, store.folder, cases)
+        return cls(study, store.folder, cases, store.is_earlier)
 
     def __getitem__(self, label: str) -> CaseResult:
         for result in self.cases:

@@ -3,15 +3,21 @@
 import importlib.metadata
 import json
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from mtd_abm.core.errors import InputError
+from mtd_abm.core.errors import InputError, Key
 from mtd_abm.core.files import DataFile
 from mtd_abm.studies.study import Case, Study
 
 FORMAT = "mtd_abm study folder"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 has the same layout, but its runs moved anything with a speed from cell to cell."""
+_OTHER_IN_VERSION_1 = frozenset(
+    {"exposed_in_port", "keeps_out", "flown", "fade", "spell", "tolerance", "drifts"}
+    | {"position_error", "heading", "patience", "spread", "later", "look_ahead"}
+)
+"""Keys that version 1 lacked, or had another default for."""
 _LIBRARIES = ("mtd_abm", "mesa", "numpy", "scipy", "numba", "scikit-fmm", "pyarrow")
 
 Manifest = dict[str, Any]
@@ -66,24 +72,45 @@ def parse(content: bytes, where: str) -> Manifest:
     return manifest
 
 
-def first_difference(stored: Manifest, new: Manifest) -> str | None:
+def is_earlier(manifest: Manifest) -> bool:
+    """Whether the runs are of a model that has been replaced, so that none may be added."""
+    return int(manifest["version"]) < FORMAT_VERSION
+
+
+def first_difference(stored: Manifest, new: Manifest, study: Study) -> str | None:
     """What has changed that could change a run. Effort and descriptions can't."""
     if stored["seed"] != new["seed"]:
         return f"its seed is {stored['seed']}, not {new['seed']}"
     if [case["label"] for case in stored["cases"]] != [case["label"] for case in new["cases"]]:
         return "its cases are others"
-    for before, after in zip(stored["cases"], new["cases"], strict=True):
-        if (path := _differing_path(before, after, ())) is not None:
-            return f"{'.'.join(path).removeprefix('scenario.')} differs in case '{after['label']}'"
+    for before, after, case in zip(stored["cases"], new["cases"], study.cases, strict=True):
+        for path in _differing_paths(before, after, ()):
+            if not (is_earlier(stored) and _comes_of_the_release(path, case)):
+                key = ".".join(map(str, path)).removeprefix("scenario.")
+                return f"{key} differs in case '{case.label}'"
     return None
 
 
-def _differing_path(before: Any, after: Any, path: tuple[str, ...]) -> tuple[str, ...] | None:
-    if path == ("scenario", "description"):
-        return None
-    if not (isinstance(before, Mapping) and isinstance(after, Mapping)):
-        return None if before == after else path
-    for key in {**before, **after}:
-        if found := _differing_path(before.get(key), after.get(key), (*path, key)):
-            return found
-    return None
+def _comes_of_the_release(path: Key, case: Case) -> bool:
+    """Whether a difference from version 1 lies in something that the study leaves unsaid."""
+    written: Any = {"scenario": case.blueprint.draft.data}
+    for key in path:
+        written = _entries(written).get(key)
+    return path == ("method",) or (path[-1] in _OTHER_IN_VERSION_1 and written is None)
+
+
+def _entries(value: Any) -> Mapping[Any, Any]:
+    if isinstance(value, list | tuple):
+        return dict(enumerate(value))
+    return value if isinstance(value, Mapping) else {}
+
+
+def _differing_paths(before: Any, after: Any, path: Key) -> Iterator[Key]:
+    if before == after or path == ("scenario", "description"):
+        return
+    old, new = _entries(before), _entries(after)
+    if not any(isinstance(it, Mapping) for it in (after, *new.values())) or not old:
+        yield path
+        return
+    for key in {**old, **new}:
+        yield from _differing_paths(old.get(key), new.get(key), (*path, key))

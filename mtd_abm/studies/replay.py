@@ -46,6 +46,11 @@ def replay(folder: str | Path, case: str | int, run: int) -> Record:
         math.isclose(columns[name], value, rel_tol=1e-6, abs_tol=1e-9)
         for name, value in stored.columns.items()
     ):
+        if store.is_earlier:
+            raise InputError(
+                f"run {run} was made with an earlier model of motion, and goes differently now. "
+                "Its row stands in runs/. To watch runs of this study, run it in another folder."
+            )
         raise InputError(
             f"run {run} came out differently from its row. A plug-in or a library has changed, "
             "or a plug-in draws from somewhere other than `rng`; manifest.json lists the versions."

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from mtd_abm.core.errors import InputError
 from mtd_abm.core.progress import Progress
 from mtd_abm.scenario import Scenario
 from mtd_abm.simulation.scrambles import SCRAMBLES
@@ -74,11 +75,22 @@ def complete(
 ) -> list[Standing]:
     """Work in waves. Each makes what is missing; then every case sees whether it needs more."""
     effort = study.settings
+    cases = [  # an earlier release may have chosen another method
+        replace(case, method=stored["method"])
+        for case, stored in zip(study.cases, store.manifest["cases"], strict=True)
+    ]
     standings = [
         Standing(case, Pool(case.measures, case.method), effort.first_goal(case.method))
-        for case in study.cases
+        for case in cases
     ]
     while work := [(it, gaps) for it in standings if (gaps := it.catch_up(store, effort))]:
+        if store.is_earlier:
+            standing, gaps = work[0]
+            raise InputError(
+                f"{store.folder} was made with an earlier model of motion, so no run can be added "
+                f"to it. It has the first {gaps[0].start:,} runs of '{standing.case.label}'. "
+                "Ask for no more than it holds, or choose another folder."
+            )
         total = sum(standing.goal for standing in standings)
         done = total - sum(len(gap) for _, gaps in work for gap in gaps)
         batches = [(standing.case, list(standing.batches(gaps))) for standing, gaps in work]

@@ -17,7 +17,6 @@ import pyarrow.parquet as pq
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile, read_bytes
 from mtd_abm.studies import manifest
-from mtd_abm.studies.manifest import Manifest
 from mtd_abm.studies.measures import ONE
 from mtd_abm.studies.runs import Run
 from mtd_abm.studies.study import Case, Study
@@ -61,6 +60,10 @@ class Store:
         for file in (folder / "runs").glob("*.parquet"):
             if name := _BATCH_NAME.fullmatch(file.name):
                 self._batches[int(name[1])].append(range(int(name[2]), int(name[3]) + 1))
+
+    @property
+    def is_earlier(self) -> bool:
+        return manifest.is_earlier(self.manifest)
 
     def batches(self, case: int) -> list[range]:
         return sorted(self._batches[case], key=lambda batch: batch.start)
@@ -166,7 +169,17 @@ def claimed(folder: Path, study: Study) -> Iterator[WritableStore]:
     with lock:
         described, inputs = manifest.describe(study)
         if (folder / "manifest.json").exists():
-            described = _continuing(Store(folder).manifest, described, folder)
+            stored = Store(folder).manifest
+            if difference := manifest.first_difference(stored, described, study):
+                raise InputError(
+                    f"{folder} holds another study: {difference}. Choose another folder."
+                )
+            if manifest.is_earlier(stored):
+                yield WritableStore(folder, study)
+                return
+            known = stored["environments"]
+            fresh = [it for it in described["environments"] if it not in known]
+            described["environments"] = known + fresh
         write_whole(folder / "manifest.json", json.dumps(described, indent=1).encode())
         for name in ("runs", "inputs"):
             (folder / name).mkdir(exist_ok=True)
@@ -180,10 +193,3 @@ def claimed(folder: Path, study: Study) -> Iterator[WritableStore]:
 def _refuse_others_files(folder: Path) -> None:
     if taken := [name for name in _OURS if (folder / name).exists()]:
         raise InputError(f"{folder} has a {taken[0]} that is no study's. Choose another folder.")
-
-
-def _continuing(stored: Manifest, new: Manifest, folder: Path) -> Manifest:
-    if difference := manifest.first_difference(stored, new):
-        raise InputError(f"{folder} holds another study: {difference}. Choose another folder.")
-    fresh = [it for it in new["environments"] if it not in stored["environments"]]
-    return new | {"environments": stored["environments"] + fresh}
