@@ -10,13 +10,15 @@ from typing import Any
 
 import mtd_abm as mtd
 from mtd_abm.behaviours.evasion import Evasion
-from mtd_abm.core.settings import QUANTITY_MARK, Settings
+from mtd_abm.core.settings import QUANTITY_MARK, REAL_MARK, Settings
 from mtd_abm.environment.flows import Flow
 from mtd_abm.environment.geo import Fix, Region
 from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.environment.shapes import Hazard
+from mtd_abm.motion.leeway import OBJECTS, Leeway
 from mtd_abm.motion.transit import Feint
 from mtd_abm.scenario import agent_settings, settings
+from mtd_abm.scenario.flown import FlownSettings
 from mtd_abm.scenario.kinds import PART_MARK
 from mtd_abm.scenario.schema import KINDS
 from mtd_abm.studies.settings import StudySettings
@@ -25,6 +27,9 @@ DOCS = Path(__file__).parent
 PREFACE = """Made by `make docs` from the schema. A *length*, *time* or *speed* is a number of
 cells and steps, or has a [unit](waters.md#units). A *place* is a port's name, a cell `[x, y]` or
 `{lat, lon}`; *weights* are over ports, as in `{north: 2, south: 1}`."""
+OBJECTS_PREFACE = """Each part is a slope in % of the wind's speed, an offset in cm/s, and a standard
+deviation in cm/s. They are from the US Coast Guard's field trials, as OpenDrift tabulates them;
+[Drift](drift.md#leeway-by-class-of-object) has the sources and the formula."""
 SECTIONS: dict[str, type[Settings]] = {
     "Top level": settings.ScenarioSettings,
     "`world`": WorldSettings,
@@ -36,10 +41,12 @@ SECTIONS: dict[str, type[Settings]] = {
     "`targets.NAME.later`": agent_settings.Change,
     "A transit's `feint`": Feint,
     "A drift's `current` and `wind`": Flow,
+    "A drift's own `object`": Leeway,
     "`searchers.NAME`": agent_settings.SearcherSettings,
     "`commands.NAME`": agent_settings.CommandSettings,
     "`links.NAME`": settings.LinkSettings,
     "`reports.NAME`": settings.ReportSettings,
+    "`flown.NAME`": FlownSettings,
     "`campaign`": settings.CampaignSettings,
     "A study file": StudySettings,
 }
@@ -59,6 +66,8 @@ def takes(node: dict[str, Any]) -> str:
     if "$ref" in node:
         return "`{lat, lon}`" if node["$ref"].endswith("/Fix") else "keys"
     if choices := node.get("enum") or ([node["const"]] if "const" in node else None):
+        if choices == [*OBJECTS]:
+            return "a [class](#classes-of-drifting-object)"
         return ", ".join(f"`{it}`" for it in choices)
     if (kind := node.get("type")) in ("number", "integer"):
         low, high = (
@@ -78,8 +87,20 @@ def key_table(model: type[Settings]) -> Iterator[str]:
         key, value = field.alias or name, field.get_default(call_default_factory=True)
         default = "" if value in (None, "", (), {}) or field.is_required() else json.dumps(value)
         default = "required" if field.is_required() else default and f"`{default}`".replace('"', "")
+        if REAL_MARK in (node := schema["properties"][key]):
+            default = f"`{node['default']:g}`; with real units, `{node[REAL_MARK]}`"
         meaning = " ".join((field.description or "").split())
-        yield f"| `{key}` | {takes(schema['properties'][key])} | {default} | {meaning} |"
+        yield f"| `{key}` | {takes(node)} | {default} | {meaning} |"
+
+
+def object_table() -> Iterator[str]:
+    yield from ("", "| class | what | downwind | right | left |", "|---|---|---|---|---|")
+    for code, (what, *parts) in OBJECTS.items():
+        leeway = Leeway.model_validate(dict(zip(Leeway.model_fields, parts, strict=False)))
+        figures = (
+            ", ".join(f"{it + 0:g}" for it in part) for part in (leeway.downwind, *leeway.sides)
+        )
+        yield f"| `{code}` | {what} | {' | '.join(figures)} |"
 
 
 def reference() -> str:
@@ -95,6 +116,7 @@ def reference() -> str:
                 part.summary(),
                 *key_table(part),
             ]
+    lines += ["", "## Classes of drifting object", "", OBJECTS_PREFACE, *object_table()]
     return "\n".join(lines) + "\n"
 
 

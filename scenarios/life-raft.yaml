@@ -22,8 +22,8 @@ targets:
       time_error: 1 h
       current: {speed: 0.6 kn, towards: 60}    # a current is named by where it goes
       wind: {speed: 25 kn, from: 310}          # and a wind by where it comes from
-      leeway: 0.04
-      divergence: 30
+      leeway: 0.04                             # in place of these two, a class will do:
+      divergence: 30                           #   object: LIFE-RAFT-NB-1
       spread: 0.8 nmi                          # in the first hour
 
 searchers:
@@ -32,4 +32,4 @@ searchers:
     flies: true
     speed: 90 kn
     sensor: {type: sweep, width: 1.5 nmi}
-    policy: {type: expanding_square, spacing: 1.5 nmi}   # about where the raft should be by then
+    policy: {type: expanding_square, spacing: 1.5 nmi}   # on the datum, and drifting with it

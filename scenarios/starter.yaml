@@ -25,8 +25,8 @@ targets:
       type: transit          # or walk, or matrix
       from: cove
       to: {harbour: 2, beach: 1}   # weights are relative
-      speed: 1.6             # cells a step; leave it out for one move a step
-      depart: [1, 8]         # it leaves in any one of these steps
+      speed: 1.6             # cells a step, or a range: [1.2, 2]. Leave it out for one move a step
+      depart: [1, 8]         # it leaves in any one of these steps, and can't be seen before
     actual:                  # what it really does, laid over the pattern; nobody is told
       to: {harbour: 1, beach: 1}
 
