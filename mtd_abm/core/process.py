@@ -3,17 +3,8 @@
 import atexit
 import gc
 
-is_worker = False
-
 
 def collect_less_often() -> None:
     """Collecting garbage among the libraries' objects takes much of a short run."""
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)
-
-
-def become_a_worker() -> None:
-    """It runs before the rest of the package is imported."""
-    global is_worker
-    is_worker = True
-    collect_less_often()

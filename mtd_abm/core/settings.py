@@ -5,9 +5,18 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetJsonSchemaHandler,
+    model_validator,
+)
 
-from mtd_abm.core import limits, process
+from mtd_abm.core import limits
+from mtd_abm.core.docstrings import attribute_docstrings
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.units import (
     Kind,
@@ -134,7 +143,6 @@ class Settings(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=not process.is_worker,  # reading them is a seventh of start-up
         validate_by_name=True,
         serialize_by_alias=True,
         defer_build=True,
@@ -154,6 +162,16 @@ class Settings(BaseModel):
                     raise InputError("write decimals with a point: a comma starts a new key", key)
                 raise InputError(unknown("key", key, spellings), key)
         return data
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: Any, handler: GetJsonSchemaHandler) -> Any:
+        schema = handler(core)
+        keys = handler.resolve_ref_schema(schema).get("properties", {})
+        for base in cls.__mro__[: cls.__mro__.index(Settings)]:
+            for name, text in attribute_docstrings(base).items():
+                if field := cls.model_fields.get(name):
+                    keys.get(field.alias or name, {}).setdefault("description", text)
+        return schema
 
     def given(self) -> dict[str, Any]:
         """The values that were set, under the keys that a file uses."""

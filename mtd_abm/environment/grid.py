@@ -358,6 +358,6 @@ class World(Shared):
 
 def _into(points: Floats, cells: Ints) -> Floats:
     """Points that aren't in these cells are moved just inside them."""
-    inside = (np.abs(points - cells) <= 0.5).all(axis=-1, keepdims=True)
+    inside = (np.abs(points - cells) <= 0.5 + 1e-6).all(axis=-1, keepdims=True)
     half = np.where(inside, 0.5 - 2e-6, 0.45)  # one on an edge must round to its own cell
     return points.clip(cells - half, cells + half)

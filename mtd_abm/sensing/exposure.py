@@ -47,9 +47,10 @@ def leg_exposure(
     east, north = x1 - x0, y1 - y0
     if shape == OWN_CELL:
         enters, leaves = 0.0, 1.0
+        half = 0.5 if east and north else 0.5 + 1e-6  # or two could swap cells at an edge, unseen
         for start, run in ((x0, east), (y0, north)):
             if run != 0:
-                one, other = (-0.5 - start) / run, (0.5 - start) / run
+                one, other = (-half - start) / run, (half - start) / run
                 enters, leaves = max(enters, min(one, other)), min(leaves, max(one, other))
             elif not -0.5 <= start < 0.5:
                 return 0.0

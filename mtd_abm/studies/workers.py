@@ -14,7 +14,7 @@ import cloudpickle
 import joblib
 
 from mtd_abm.core.errors import InputError
-from mtd_abm.core.process import become_a_worker
+from mtd_abm.core.process import collect_less_often
 from mtd_abm.scenario import Scenario
 from mtd_abm.scenario.scenario import Blueprint
 
@@ -55,7 +55,7 @@ def _in_parallel(
     packed = functools.lru_cache(1)(lambda it: it if isinstance(it, bytes) else pack(it.blueprint))
     returned = "generator" if ordered else "generator_unordered"
     parallel = joblib.Parallel(
-        workers, return_as=returned, batch_size=1, initializer=become_a_worker
+        workers, return_as=returned, batch_size=1, initializer=collect_less_often
     )
     try:
         yield from parallel(

@@ -113,7 +113,8 @@ def _drifted(
     """By the midpoint rule if the flow `is_varied`, with the eddies as a random walk."""
     (current_times, currents, _), (wind_times, winds, _) = sea.current, sea.wind
     (width, height), count, (slopes, leeways, _) = water.shape, 0, windage
-    points = np.empty((int(((horizon - released) / interval + 3).sum()), 3))
+    intervals = int(((horizon - released) / interval + 3).sum())
+    points = np.empty((intervals if sea.strands else 2 * intervals, 3))
     offsets, ends = np.zeros(len(starts) + 1, np.int64), np.full(len(starts), np.inf)
     for track in range(len(starts)):
         time, x, y, side = released[track], starts[track, 0], starts[track, 1], 0
@@ -151,6 +152,17 @@ def _drifted(
             x, y = x + share * east, y + share * north
             leaves = not (0 <= int(x + 0.5) + dx < width and 0 <= int(y + 0.5) + dy < height)
             afloat = share == 1 or not (leaves or sea.strands)
+            if afloat and share < 1:  # it slides along the shore for the rest of the interval
+                if share > 0:
+                    points[count, 0], points[count, 1], points[count, 2] = (
+                        time + share * takes,
+                        x,
+                        y,
+                    )
+                    count += 1
+                east, north = (1 - share) * east * (dx == 0), (1 - share) * north * (dy == 0)
+                along = landfall(water, x, y, x + east, y + north)[0]
+                x, y = x + along * east, y + along * north
             time += takes if afloat else max(share * takes, 1e-9)
             if leaves:
                 ends[track] = time

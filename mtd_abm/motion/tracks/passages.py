@@ -21,8 +21,9 @@ from mtd_abm.motion.tracks.ways import bent, timed
 
 _WIDEST = 4.5
 """Waypoints further off the track than this many spreads are left out."""
-_LEAST_RESOLVED = 0.25
-"""With a spread under this share of a cell, the cheapest route is only bent."""
+_LEAST_RESOLVED, _LEAST_BY_LAND = 0.25, 0.05
+"""With a spread under the first share of a cell, a straight passage is only bent. Land may have
+two sides, so there waypoints are always drawn, with a spread of at least the second."""
 _USUAL_SPREAD = 0.05
 """As a share of the passage."""
 
@@ -69,9 +70,12 @@ class Passage:
 
     @functools.cached_property
     def _waypoints(self) -> tuple[Floats, Floats, float] | None:
-        """The middles of small squares, their chances summed from port to starboard, and their side."""
-        world, spread = self._world, self.spread
-        if world.terrain.is_open or spread < _LEAST_RESOLVED or self.length < 2:
+        """The middles of small squares, their chances summed across the track, and their side."""
+        world, spread = self._world, max(self.spread, _LEAST_BY_LAND)
+        is_straight = self.length < math.dist(self._origin, self._goal) + 1e-9
+        if world.terrain.is_open or not self.spread or self.length < 2:
+            return None
+        if is_straight and spread < _LEAST_RESOLVED:
             return None
         fields = world.ways_to(self._origin), world.ways_to(self._goal)
         corners = (field.costs[:-1].reshape(world.width + 1, -1) for field in fields)
@@ -80,7 +84,7 @@ class Passage:
         cells = np.argwhere(
             (near[1:, 1:] | near[1:, :-1] | near[:-1, 1:] | near[:-1, :-1]) & world.water
         )
-        parts = min(math.ceil(3 / spread), 8)
+        parts = max(min(math.ceil(3 / spread), 8), math.ceil(1 / spread))
         within = (np.indices((parts, parts)).reshape(2, -1).T + 0.5) / parts - 0.5
         points = (cells[:, None] + within).reshape(-1, 2)
         offset, foot = self._triangle(*(field.costs_from(points) for field in fields))
@@ -93,7 +97,7 @@ class Passage:
         return points[order], weights[order].cumsum() / weights.sum(), 1 / parts
 
     def _triangle(self, from_origin: Floats, to_goal: Floats) -> tuple[Floats, Floats]:
-        """The offset m in cells, and the foot as a share of L. Not a number where there is no way."""
+        """The offset m in cells, and the foot as a share of L; NaN where there is no way."""
         least = self._world.ways_to(self._goal).costs_from(np.array([self._origin]))[0]
         one, other = (
             np.where(np.isinf(cost), np.nan, cost / least) for cost in (from_origin, to_goal)

@@ -148,12 +148,17 @@ def _rounds(
         time, x, y = departs[track], starts[track, 0], starts[track, 1]
         points.append((time, x, y))
         while time < horizon and widths.any():
-            share = 0.0
+            share, (middle_x, middle_y) = 0.0, centres[track]
             for _ in range(_TRIES):
-                east = centres[track, 0] + widths[0] * rng.standard_normal() - x
-                north = centres[track, 1] + widths[1] * rng.standard_normal() - y
+                # It starts part-way along a leg, or all would head inwards at once.
+                along = rng.random() if time == departs[track] else 0.0
+                variance = along**2 + (1 - along) ** 2
+                pull, scatter = along / variance - 1, (1 - along) / math.sqrt(variance)
+                east = pull * (x - middle_x) + scatter * widths[0] * rng.standard_normal()
+                north = pull * (y - middle_y) + scatter * widths[1] * rng.standard_normal()
                 share = landfall(water, x, y, x + east, y + north)[0]
-                if share == 1:
+                length = math.hypot(east, north) / (1 - along)  # a long leg is the likelier
+                if share == 1 and (not along or length > 4 * widths.max() * rng.random()):
                     break
             x, y = x + share * east, y + share * north
             time += max(share * math.hypot(east, north), 1e-3 * widths.max()) / speeds[track]
