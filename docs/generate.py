@@ -27,8 +27,8 @@ DOCS = Path(__file__).parent
 PREFACE = """Made by `make docs` from the schema. A *length*, *time* or *speed* is a number of
 cells and steps, or has a [unit](waters.md#units). A *place* is a port's name, a cell `[x, y]` or
 `{lat, lon}`; *weights* are over ports, as in `{north: 2, south: 1}`."""
-OBJECTS_PREFACE = """Each part is a slope in % of the wind's speed, an offset in cm/s, and a standard
-deviation in cm/s. They are from the US Coast Guard's field trials, as OpenDrift tabulates them;
+OBJECTS_PREFACE = """Each part is a slope in % of the wind's speed, an offset in cm/s, and a
+standard deviation in cm/s. They are from US Coast Guard field trials, as OpenDrift tabulates them;
 [Drift](drift.md#leeway-by-class-of-object) has the sources and the formula."""
 SECTIONS: dict[str, type[Settings]] = {
     "Top level": settings.ScenarioSettings,
@@ -89,7 +89,7 @@ def key_table(model: type[Settings]) -> Iterator[str]:
         default = "required" if field.is_required() else default and f"`{default}`".replace('"', "")
         if REAL_MARK in (node := schema["properties"][key]):
             default = f"`{node['default']:g}`; with real units, `{node[REAL_MARK]}`"
-        meaning = " ".join((field.description or "").split())
+        meaning = " ".join(node.get("description", "").split())
         yield f"| `{key}` | {takes(node)} | {default} | {meaning} |"
 
 
