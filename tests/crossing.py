@@ -39,13 +39,17 @@ POLICIES = {
     "barrier": {"between": ["b", "c"]},
     "follow": {},
 }
+CENTRED = ("expanding_square", "sector", "parallel_track", "creeping_line")
+BEGINS = "2026-01-01 06:00"
+FORBIDDEN = [6, 3, 7, 4]
 MOTIONS = ("transit", "walk", "station", "drift", "matrix", "learned", "recorded")
 
 
 class Generator:
     def __init__(self, seed, folder):
         self.rng, self.folder = np.random.default_rng(seed), Path(folder)
-        self.real = self.sometimes(0.35)
+        self.real = self.sometimes(0.55)
+        self.charted = self.real and self.sometimes(0.7)
         self.stop_on = self.one_of("detection", "detection", "detection", "alarm", "intercept")
         self.size = (11, 12) if self.real else self.one_of((11, 7), (8, 12), (12, 1))
         (width, height), self.searchers = self.size, ["one", "two"][: self.one_of(1, 2, 2)]
@@ -87,17 +91,24 @@ class Generator:
             data["commands"] = commands | {
                 "lookout": lookout | self.some(0.3, tasking="destination")
             }
-        return data | ({"step": "10 min", "begins": "2026-01-01 06:00"} if self.real else {})
+        if not self.real:
+            return data
+        clock = {"step": self.one_of("10 min", "10 min", "3 min", "1 h"), "begins": BEGINS}
+        return data | clock | self.some(0.2, flown={"earlier": self.flown()})
+
+    def flown(self):
+        kind = self.one_of("expanding_square", "sector", "parallel_track", "barrier")
+        track = self.one_of(["a", "c"], {"type": kind, **POLICIES[kind]})
+        return {"track": track, "speed": 3, "sensor": self.sensor(), "ago": 6} | self.some(
+            0.3, lasted=4
+        )
 
     def world(self):
         region = {"west": -40.1, "south": 29.905, "east": -39.9, "north": 30.095}
         hazard = {"circle": [6, 0, 2], "cost": self.one_of(0.5, 6)}
         return {
-            **(
-                {"region": region, "cell": "1 nmi", "land": "none"}
-                if self.real
-                else {"size": self.size}
-            ),
+            **({"region": region, "land": "none"} if self.charted else {"size": self.size}),
+            **({"cell": "1 nmi"} if self.real else {}),
             "ports": self.ports,
             "obstacles": [{"rect": [3, 2, 4, 4]}] * self.island,
             **self.some(0.25, hazards=[hazard | self.some(0.3, velocity=[0, 0.5], during=[2, 5])]),
@@ -107,18 +118,19 @@ class Generator:
         return self.one_of(0.6, 1.8, *[None, None] * (not self.real), *more)
 
     def motion(self, kind=None):
-        kinds = MOTIONS if self.real else MOTIONS[:5]
+        kinds = MOTIONS if self.charted else MOTIONS[:5]
         kind = kind or self.one_of("transit", "transit", *kinds)
-        timing = {"speed": self.speed(), **self.some(0.4, depart=[1, 3])}
+        timing = {"speed": self.speed([0.6, 1.8]), **self.some(0.4, depart=[1, 3])}
         return {"type": kind, **getattr(self, kind)(timing)}
 
     def transit(self, timing):
         detours = self.some(0.12, via=["c"], feint={"towards": "b"}, moves=4)
+        detours |= self.some(0.15, exposed_in_port=True, avoids=[{"circle": [6, 6, 2], "cost": 4}])
         spread = self.some(0.3 * bool(timing["speed"] and "moves" not in detours), spread=1)
         return {"from": "a", "to": {"b": 2, "c": 1}, **timing, **detours, **spread}
 
     def walk(self, timing):
-        return timing | self.some(0.4, start="a", walls="spread", stay=0.5, moves=4)
+        return timing | self.some(0.4, start="a", walls="spread", stay=0.5, moves=4, spell=2.5)
 
     def station(self, timing):
         return timing | {"around": "c"}
@@ -126,6 +138,12 @@ class Generator:
     def drift(self, timing):
         weather = {"current": {"speed": 0.4, "towards": 80}, "wind": {"speed": 5, "from": 200}}
         keys = self.some(0.4, error=0.6, spread=0.4, divergence=30, leeway_error=0.2, strands=False)
+        keys |= self.some(0.3, ago=4, time_error=2)
+        if self.real and self.sometimes(0.4):
+            keys = {
+                key: it for key, it in keys.items() if key not in ("divergence", "leeway_error")
+            }
+            keys["object"] = self.one_of("PIW-1", "SAILBOAT-1", {"downwind": [3, 1, 5]})
         return {"last_known": [2, min(5, self.size[1] - 1)], **weather, **keys}
 
     def matrix(self, timing):
@@ -138,7 +156,10 @@ class Generator:
         return {"file": self.logbook(), **self.some(0.3, **timing)}
 
     def recorded(self, timing):
-        return {"file": self.logbook(), **self.some(0.3, trip=1, depart=[1, 3])}
+        return {
+            "file": self.logbook(),
+            **self.some(0.3, trip=1, depart=[1, 3], exposed_in_port=True),
+        }
 
     def logbook(self):
         ends = {"a": (30.005, -40.09), "b": (30.085, -39.91), "c": (29.915, -39.94)}
@@ -163,7 +184,7 @@ class Generator:
     def sensor(self):
         kind = self.one_of(*SENSORS)
         strength = {"speed": 1} if kind == "sweep" else {"pd": self.one_of(0.2, 0.5, 1)}
-        noise = self.some(0.15, pfa=0.1, blocked_by_land=True)
+        noise = self.some(0.15, pfa=0.1, blocked_by_land=True, position_error=self.one_of(0, 0.7))
         return {"type": kind, **SENSORS[kind], **strength, **noise, "per": self.one_of(1, 1, 2.5)}
 
     def searcher(self, name, commands):
@@ -171,8 +192,13 @@ class Generator:
         policy, start = {"type": kind, **POLICIES[kind]}, self.one_of("b", "c", {"b": 1, "c": 1})
         needs_speed = bool({"spacing", "radius", "between"} & policy.keys())
         searcher = {"speed": 1.8 if needs_speed else self.speed("any"), "sensor": self.sensor()}
+        if kind in CENTRED:
+            policy |= self.some(0.25, drifts=self.sometimes(0.5), centre="c")
         if kind == "follow":
             plans = [{"chance": 0.5, "goals": {name: [self.ports[it]] * 9}} for it in "ac"]
+            if searcher["speed"] in (0.6, 1.8) and self.sometimes(0.5):
+                timed = [[0, *self.ports["b"]], [1.5, *self.ports["b"]], [9, *self.ports["c"]]]
+                plans[0] = {"chance": 0.5, "itineraries": {name: timed}}
             policy["file"] = self.saved({"starts": {name: self.ports["b"]}, "plans": plans})
             start = "b"
         searcher |= {"policy": policy, "start": start, "intercept_range": 1.5}
@@ -181,10 +207,13 @@ class Generator:
         searcher |= self.some(0.15 * (searcher["speed"] != "any"), endurance=5, refuel=1)
         searcher |= self.some(0.4 * bool(commands.get("hq", {}).get("alert_at")), standby=True)
         searcher |= self.some(0.08, moves=4, pursues=True, pattern=self.motion("station"))
+        searcher |= self.some(0.2 * (self.size[1] > 1), keeps_out=[{"rect": FORBIDDEN}])
         return searcher | {"biases": self.some(0.12, **BIASES)}
 
     def link(self):
-        return self.some(0.15, delay=2, loss=0.3, range=6, capacity=1, outages=[[2, 4]])
+        capacity = self.one_of(1, "6/h") if self.real else 1
+        keys = self.some(0.15, delay=2, loss=0.3, range=6, capacity=capacity, outages=[[2, 4]])
+        return keys | self.some(0.5 * (self.real and "loss" in keys), fade="15 min")
 
     def node(self):
         tasking = self.one_of("none", "joint", "joint", "sector", "destination")
@@ -202,6 +231,7 @@ class Generator:
         claim = {"position": "b", "destination": "c", "departure": 2}[says]
         keys = self.some(0.25, trust=self.one_of(0.9, 1), claim=claim)
         keys |= self.some(0.4 * (says == "position"), radius=2, age=1)
+        keys |= self.some(0.5 * (self.real and says == "departure"), tolerance="5 min")
         report = {"step": 3, "to": self.one_of(*self.searchers), "about": "boat", "says": says}
         return report | {"accuracy": self.one_of(0.7, 1), **keys}
 
@@ -220,7 +250,42 @@ def cross(seed, folder, runs):
     for subject, page in zip((record, mtd.Record.load(path)), pages, strict=True):
         mtd.export(subject, page, overwrite=True)
     assert pages[0].read_bytes() == pages[1].read_bytes()
+    assert_seamanlike(scenario, record.paths)
+    if seed % 3 == 0:
+        assert_plan_is_sound(scenario)
     return choose_method(scenario).method
+
+
+def assert_seamanlike(scenario, paths):
+    """No searcher with a speed breaks it, runs aground, or goes where it may not."""
+    for name, searcher in scenario.settings.searchers.items():
+        if not isinstance(searcher.speed, float):
+            continue
+        path = np.array(paths[name])
+        times, east, north = np.diff(path, axis=0).T
+        assert (np.hypot(east, north) <= searcher.speed * times + 1e-5).all(), f"{name} speeds"
+        cells = tuple(np.rint(along(path)).astype(int).T)
+        assert searcher.flies or scenario.world.water[cells].all(), f"{name} is aground"
+        for area in searcher.keeps_out:
+            assert not area.covers(scenario.world.size)[cells].any(), f"{name} trespasses"
+
+
+def along(path):
+    """Places at close times, none of which is likely to be on the edge of a cell."""
+    times = np.arange(0.00317, path[-1, 0], 0.0137)
+    return np.column_stack([np.interp(times, path[:, 0], path[:, axis]) for axis in (1, 2)])
+
+
+def assert_plan_is_sound(scenario):
+    targets, searchers = scenario.settings.targets.values(), scenario.settings.searchers.values()
+    patrol = [it.pattern.steers for it in targets] == [True] and not all(
+        it.policy.fixed() for it in searchers
+    )
+    result = mtd.plan(scenario, effort=0, patrol=patrol, rounds=2)
+    json.dumps(result.to_dict(), allow_nan=False)
+    assert 0 <= result.p_detect <= (1 if result.bound is None else result.bound) + 1e-6
+    assert not patrol or result.patrol.guarantee <= result.patrol.ceiling + 1e-6
+    assert_seamanlike(scenario, result.paths)
 
 
 if __name__ == "__main__":
@@ -231,6 +296,6 @@ if __name__ == "__main__":
                 ends[cross(number, scratch, runs=150)] += 1
             except Exception:
                 ends["FAILED"] += 1
-                print(f"seed {number}:", traceback.format_exc(limit=-3), flush=True)
+                print(f"seed {number}:", traceback.format_exc(limit=-4), flush=True)
     print(*(f"{count:5} {end}" for end, count in ends.most_common()), sep="\n")
     sys.exit("FAILED" in ends)
