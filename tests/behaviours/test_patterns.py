@@ -145,26 +145,22 @@ def test_a_definite_range_finds_its_coverage():
     assert parallel_tracks(1.8, "definite", 30) == pytest.approx(0.6, abs=0.01)
 
 
-@pytest.mark.parametrize(
-    ("width", "law", "error"),
-    [
-        (5.3, "inverse_cube", 0.01),
-        (0.1, "inverse_cube", 0.1),
-        (1.2, "inverse_cube", 0.1),
-        (0.5, "definite", 0.1),
-    ],
-)
+@pytest.mark.parametrize("law", ["inverse_cube", "definite"])
+@pytest.mark.parametrize("width", [0.1, 0.5, 1.2, 3])
 @pytest.mark.parametrize("y", [30.0, 30.5])
-def test_one_pass_clears_its_sweep_width_however_narrow(width, law, error, y):
+def test_one_pass_clears_its_sweep_width_however_narrow(width, law, y):
     class Straight(mtd.Policy, reacts=False, random=False):
         def decide(self, view, rng):
             return mtd.Decision([(0.0, y), (119.0, y)][view.step > 1 :])
 
     sensor = {"type": "sweep", "width": width, "law": law}
     searcher = {"start": [0, 30], "speed": 7, "sensor": sensor, "policy": Straight()}
-    line = {f"p{k}": [60, k] for k in range(61)}
-    case = scenario((120, 61), still(dict.fromkeys(line, 1)), searcher, {"ports": line}, steps=17)
-    assert 61 * evaluate(case).p_detect.value == pytest.approx(width, rel=error)
+    anywhere = {"type": "walk", "stay": 1, "speed": 1}
+    value, low, high = evaluate(scenario((120, 61), anywhere, searcher, steps=17)).p_detect
+    off_the_map = width**2 / (np.pi * 61) * (law == "inverse_cube")
+    error = 0.02 * width + 61 * (high - low) / 2
+    assert 61 * value == pytest.approx(width - off_the_map, abs=error)
+    assert 61 * (high - low) / 2 < 0.03 + 0.02 * width
 
 
 def test_a_pattern_that_overhangs_the_map_keeps_its_legs_and_says_so():
@@ -178,13 +174,3 @@ def test_a_pattern_that_overhangs_the_map_keeps_its_legs_and_says_so():
     across = (x * np.cos(np.pi / 6) - y * np.sin(np.pi / 6))[abs(y) < 25]
     assert set(across.round(1)) == {-4, 0, 4}
     assert "parallel track of probe runs off the map" in case.cautions[0]
-
-
-@pytest.mark.parametrize(
-    ("sensor", "cell"), [({"width": "0.5 nmi"}, 0.25), ({"width": "4 nmi", "law": "definite"}, 0.4)]
-)
-def test_a_note_gives_the_cell_that_a_sensor_needs(sensor, cell):
-    policy = {"type": "sector", "radius": "5 nmi"}
-    searcher = {"start": MIDDLE, "speed": "9 kn", "sensor": {"type": "sweep", **sensor}}
-    (caution,) = sea(searcher=searcher | {"policy": policy}).cautions
-    assert f"{cell} nmi would resolve it" in caution

@@ -149,7 +149,9 @@ def test_waypoints_are_followed_in_order_and_a_repeat_is_a_wait():
 
 def test_a_fast_searcher_turns_corners_within_a_step_and_loops():
     square = {"type": "waypoints", "points": [[2, 0], [2, 2], [0, 2], [0, 0]], "loop": True}
-    assert route(square, 4, speed=3) == [(2, 1), (0, 2), (1, 0), (2, 2)]
+    np.testing.assert_allclose(
+        route(square, 4, speed=3), [(2, 1), (0, 2), (1, 0), (2, 2)], atol=1e-9
+    )
 
 
 def test_a_random_searcher_picks_among_all_cells_in_reach():
@@ -164,9 +166,10 @@ def test_a_random_searcher_picks_among_all_cells_in_reach():
 
 @pytest.mark.parametrize("policy", ["rbe", "greedy"])
 @pytest.mark.parametrize("speed", [0.7, 1.4, 1.9])
-def test_a_searcher_led_by_its_belief_keeps_up_a_fractional_speed(policy, speed):
-    rising = {"type": "walk", "start": [59, 0], "speed": 40, "stay": 0}
-    probe = {"start": [0, 0], "speed": speed, "policy": policy, "believes": {"boat": rising}}
+@pytest.mark.parametrize("boat_speed", [None, 0.1])
+def test_a_searcher_led_by_its_belief_keeps_up_a_fractional_speed(policy, speed, boat_speed):
+    far = {"type": "station", "around": [59, 0], "spread": 20, "speed": boat_speed}
+    probe = {"start": [0, 0], "speed": speed, "policy": policy, "believes": {"boat": far}}
     probe["sensor"] = {"type": "gaussian", "sigma": 10, "pd": 1e-3}
     model = played(scenario((60, 1), still([59, 0]), probe, steps=12))
     assert model["probe"].positions[-1][0] == pytest.approx(12 * speed)

@@ -126,7 +126,7 @@ def test_an_inspected_decoy_is_forgotten_and_the_search_goes_on():
 
 
 def test_a_decoy_draws_a_cutter_from_its_post():
-    case = with_decoy(cutter=picket(5, speed="any", pursues=True))
+    case = with_decoy(cutter=picket(5, speed=2, pursues=True))
     assert played(case).outcome == "arrived"
     assert played(case.replace({"targets.boat.decoys": {}})).outcome == "intercepted"
 
