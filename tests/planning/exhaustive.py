@@ -77,6 +77,7 @@ def detections(case):
     found = []
     for step in range(case.settings.steps):
         mass = mass @ np.column_stack([chain.backward(it, step + 1) for it in np.eye(len(chain))])
-        found.append((mass * (1 - misses[:, step, chain.cells])).sum(axis=1))
-        mass *= misses[:, step, chain.cells]
+        missed = np.where(chain.hidden, 1, misses[:, step, chain.cells])
+        found.append((mass * (1 - missed)).sum(axis=1))
+        mass *= missed
     return np.transpose(found)
