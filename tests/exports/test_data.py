@@ -66,7 +66,8 @@ def test_an_episode_is_a_gpx_track(record, tmp_path):
 
 
 def test_a_plan_is_a_gpx_route_of_its_turns(cli):
-    plan = cli("plan", "life-raft", "--set", "steps=50 min", "--out", "plan", "--json").json
+    square = ["--set", "steps=50 min", "--set", "searchers.helicopter.policy.drifts=false"]
+    plan = cli("plan", "life-raft", *square, "--out", "plan", "--json").json
     assert plan["worst_case"] == {}  # a raft can't choose its way
     points = ElementTree.parse("plan/tracks.gpx").findall("rte/rtept", GPX)
     places = [{key: float(it) for key, it in point.items()} for point in points]

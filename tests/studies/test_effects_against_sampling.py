@@ -1,4 +1,4 @@
-"""Every effect that `exact` or `conditional` accepts gives what whole episodes give."""
+"""Every effect that `exact`, `ensemble` or `conditional` accepts gives what whole episodes give."""
 
 import numpy as np
 import pytest
@@ -42,7 +42,7 @@ EFFECTS = {
         "a position": tip(says="position", radius=1.5, age=1),
         "a departure": tip(says="departure") | {"targets.boat.actual.depart": [3, 6]},
         "a planted position": tip(says="position", claim=[3, 7], radius=2),
-        "a feint": {"targets.boat.actual": {"feint": {"towards": "north"}, "speed": 1.3}},
+        "a feint": {"targets.boat.actual": {"feint": {"towards": "north"}}},
         "a waypoint": {"targets.boat.actual.via": [[3, 8]]},
         "a station": {"targets.boat.actual": {"type": "station", "around": [9, 6]}},
         "a storm": {"world.hazards": [{"circle": [8, -2, 2], "cost": 9, "velocity": [0, 0.4]}]},
@@ -61,6 +61,9 @@ EFFECTS = {
         },
         "doubt": {"searchers.b.biases.doubt.after": 0.2, "targets.boat.actual.depart": 9},
         "a target that only watches": {"targets.boat.sensor": EYES},
+    },
+    "ensemble": {
+        "a fast feint": {"targets.boat.actual": {"feint": {"towards": "north"}, "speed": 1.3}},
     },
     "conditional": {
         "lost orders": {
