@@ -66,18 +66,23 @@ class Waypoints(Policy, name="waypoints", reacts=False, random=False):
 
 
 def progress(view: View) -> tuple[int, Timed | None]:
-    """The points behind it; and when and where it broke off, for fuel or a contact, until it is back."""
-    step, position, reached, break_off = view.memory.get("progress", (0, None, 0, None))
-    if view.passed:
-        reached, break_off = reached + view.passed - bool(break_off), None
-    if reached and math.dist(view.memory.get("due at", view.position), view.position) > 1e-6:
-        break_off = break_off or (step - 1, *position)
-    view.memory["progress"] = view.step, view.position, reached, break_off
+    """The points behind it; and where it broke off, for fuel or a contact, until it is back."""
+    reached, break_off = view.memory.get("progress", (0, None))
+    passed, left = view.memory.pop("left off", (view.passed, None))
+    if passed:
+        reached, break_off = reached + passed - bool(break_off), None
+    if reached and left and math.dist(left[1:], view.position) > 1e-6:
+        break_off = break_off or left
+    view.memory["progress"] = reached, break_off
     return reached, break_off
 
 
 def noted(view: View, decision: Decision) -> Decision:
-    """Remember where this should lead, if anything can overrule it."""
+    """Remember how far along its route this step takes it, if anything can call it away."""
     if view.fuel or view.craft.pursues:
-        view.memory["due at"] = view.course_of(decision).points[-1]
+        course, fuel = view.course_of(decision), view.fuel
+        if fuel and fuel.flown(course, view.helm, decision.is_for_a_look)[0] is not course:
+            view.memory["left off"] = 0, (view.step - 1, *view.position)
+        else:
+            view.memory["left off"] = course.passed, (view.step, *course.points[-1])
     return decision

@@ -39,7 +39,7 @@ def _not_a_truth_value(value: Any) -> Any:
 def in_order(window: tuple[_Time, _Time]) -> tuple[_Time, _Time]:
     if window[0] > window[1]:
         too_short = ", and hold a whole step" * (
-            window[0] == window[1] + 1 and bool(scale_in_force())
+            isinstance(window[0], int) and window[0] == window[1] + 1 and bool(scale_in_force())
         )
         raise InputError(f"should be [earliest, latest], in that order{too_short}")
     return window

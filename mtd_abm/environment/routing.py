@@ -190,8 +190,8 @@ def _entries(field: RouteField, starts: Floats) -> tuple[Floats, Ints]:
     for number in range(len(starts)):
         x, y, last = starts[number, 0], starts[number, 1], -1
         first = int(x + 0.5) * rows + int(y + 0.5)
-        for k in range(8):
-            node = first + k % 2 + k // 2 % 2 * rows if len(nodes) > 1 else 0
+        for k in range(9):  # its cell's corners' parents, those corners, and the goal
+            node = first + k % 2 + k // 2 % 2 * rows if len(nodes) > 1 and k < 8 else len(nodes) - 1
             if costs[node] == np.inf:
                 continue
             if k < 4:

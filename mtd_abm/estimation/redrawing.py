@@ -26,7 +26,7 @@ _TURNS = 0.04
 _KERNEL = 0.25
 """An old track stands for others around it: this share of the covariance of its mode."""
 _SPEED_ERROR = 0.15
-_UNEXPLAINED_HOLD = 2 * HOUR
+_UNEXPLAINED_HOLD = 6 * HOUR
 """For how long, on average, a course that nothing explains is kept."""
 _NEGLIGIBLE = 1e-7
 

@@ -132,7 +132,7 @@ def claimed_positions(world: World, truth: Floats, accuracy: float, radius: floa
 def _chances_of(
     claim: _Answer, truths: Sequence[_Answer | None], among: Sequence[_Answer], accuracy: float
 ) -> Floats:
-    options, chances = set(among), []
+    options, chances = {*among, claim}, []
     for truth in truths:
         others = len(options) - (truth in options)
         if truth is None:

@@ -1,7 +1,7 @@
 """One searcher's step of looking: the evidence that agents keep and pass on."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -101,3 +101,12 @@ class Look(NamedTuple):
         """How much likelier the false alarm, or its absence, is with a target in the cell."""
         odds = 0.0 if self.false_alarm else 1 / (1 - self.optics.false_alarm_chance)
         return Patch(*self.cell, np.array([[odds]]))
+
+
+def misses_of(looks: Iterable[Look], tracks: Tracks) -> Floats:
+    """The chance that all of these looks miss each track."""
+    misses = np.ones(tracks.number)
+    for look in looks:
+        numbers, chances = look.misses_along(tracks)
+        misses[numbers] *= chances
+    return misses

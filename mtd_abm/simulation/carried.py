@@ -16,6 +16,7 @@ from mtd_abm.environment.patch import Box, Patch
 from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Look
+from mtd_abm.sensing.look import misses_of
 from mtd_abm.simulation.credit import share_credit
 from mtd_abm.simulation.escapes import Trail
 from mtd_abm.simulation.luck import Branch, Luck
@@ -30,6 +31,8 @@ TAIL = 0.03
 
 _TRACKS_A_PASS = 512
 """In a conditional pass, of which there are many."""
+_TIMED_TO, _MOST_PARTS = 300, 12
+"""Detections are timed within parts of a step: so many seconds long, or else so many in all."""
 
 
 def true_motions(scenario: Scenario, streams: Streams, count: int) -> dict[str, Dynamics]:
@@ -67,7 +70,23 @@ class _Cloud:
             ):
                 found_by[number] += credit
         self.fate.detection_steps += step * detected
+        self.fate.detection_time += step * detected - self._lead(before, step, looks, detected)
         return detected
+
+    def _lead(self, before: Mass, step: int, looks: list[Look], detected: float) -> float:
+        """The step's detections, times how long before its end they come. Only hours need it."""
+        ensemble, world = self.dynamics, self.dynamics.world
+        if not (detected and world.geo and isinstance(ensemble, Ensemble)):
+            return 0.0
+        if (parts := min(math.ceil(1 / world.steps_in(_TIMED_TO) - 1e-9), _MOST_PARTS)) < 2:
+            return detected / 2
+        seen = np.unique(np.concatenate([ensemble.misses(look)[0] for look in looks]))
+        seen = seen[(seen >= before.first) & (seen < before.first + len(before.values))]
+        tracks, lead = ensemble.tracks.take(seen), detected / 2
+        for time in step - np.arange(1, parts) / parts:
+            so_far = tracks._replace(ends=np.minimum(tracks.ends, time))
+            lead += float(before.values[seen - before.first] @ (1 - misses_of(looks, so_far)))
+        return lead / parts
 
     def chance_in(self, look: Look, step: int | None = None) -> float:
         """The mass in the look's cell: as it is, or after the given step if nobody looked."""

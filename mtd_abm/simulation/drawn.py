@@ -70,6 +70,7 @@ class DrawnTruth(Truth):
         """`times` holds when each look saw it. All that did in one step share the credit."""
         fate = self.tally.fates[runner.name]
         fate.detected[runner.mode], fate.detection_steps = 1, step
+        fate.detection_time = min(times.values())
         self.tally.detections[-1] += 1
         for number in times:
             self.tally.found_by[number] += 1 / len(times)

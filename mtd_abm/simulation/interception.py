@@ -115,6 +115,7 @@ class InterceptTruth(DrawnTruth):
         runner.status, name = "stopped", runner.name
         if fate := self.tally.fates.get(name):
             fate.intercepted[runner.mode], fate.interception_steps = 1, step
+            fate.interception_time = min(alongside.values())
         else:
             self.tally.decoys_inspected += 1
         for number in alongside:

@@ -19,12 +19,15 @@ class Fate:
         self.detection_steps = 0.0
         """The sum over steps of the step times the chance of detection in it."""
         self.intercepted, self.interception_steps = np.zeros(modes), 0.0
+        self.detection_time = self.interception_time = 0.0
+        """The same sums, of the moment within the step."""
 
     def add(self, other: "Fate", weight: float) -> None:
         self.detected += weight * other.detected
         self.arrived += weight * other.arrived
         self.unresolved += weight * other.unresolved
         self.detection_steps += weight * other.detection_steps
+        self.detection_time += weight * other.detection_time
 
 
 @dataclass

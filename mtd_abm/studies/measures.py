@@ -163,11 +163,8 @@ def measures_of(scenario: Scenario) -> list[Measure]:
 
 def _in_real_units(measure: Measure, geo: Geo) -> Measure:
     unit = _REAL_UNITS[measure.name]
-    name, (low, high), size = (
-        f"{measure.name}_{unit}",
-        measure.bounds,
-        geo.hours if unit == "hours" else geo.miles,
-    )
+    name, size = f"{measure.name}_{unit}", geo.hours if unit == "hours" else geo.miles
+    low, high = measure.bounds if measure.name == "duration" else (0, measure.bounds[1])
     label, column = f"{measure.label}, in {unit}", f"{measure.numerator}_{unit}"
     return measure._replace(
         name=name, path=(name,), label=label, numerator=column, bounds=(low * size, high * size)
@@ -215,8 +212,12 @@ def columns_of(scenario: Scenario, tally: Tally, earlier: Sequence[float] = ()) 
         row["stopped"] = sum(stopped) / len(stopped)
         row |= {f"stopped[{number}]": share for number, share in enumerate(stopped, 1)}
     if geo := scenario.world.geo:
-        timed = row.keys() & {"detection_steps", "interception_steps", "duration"}
-        row |= {f"{column}_hours": row[column] * geo.hours for column in sorted(timed)}
+        times = {
+            "detection_steps": sum(fate.detection_time for fate in fates.values()) / count,
+            "duration": tally.duration,
+            "interception_steps": sum(fate.interception_time for fate in fates.values()) / count,
+        }
+        row |= {f"{column}_hours": it * geo.hours for column, it in times.items() if column in row}
         row["distance_nmi"] = row["distance"] * geo.miles
     if count > 1:
         row["any_detected"] = 1 - math.prod(1 - chance for chance in detected)

@@ -142,13 +142,15 @@ def add_time(
             before, turn = next_turn(points, before, stop, time)
             until = min(turn, last)
             x1, y1 = position(points, before, stop, until)
-            pieces = int(2 * max(abs(x1 - x0), abs(y1 - y0))) + 1
-            for piece in range(pieces):
-                share = (piece + 0.5) / pieces
-                x = int(x0 + share * (x1 - x0) + 0.5) - west
-                y = int(y0 + share * (y1 - y0) + 0.5) - south
-                if 0 <= x < total.shape[0] and 0 <= y < total.shape[1]:
-                    total[x, y] += weights[k] * (until - time) / pieces
+            x, y, covered = int(x0 + 0.5), int(y0 + 0.5), 0.0
+            dx, dy = (1 if x1 > x0 else -1), (1 if y1 > y0 else -1)
+            while covered < 1:
+                next_x = (x + dx / 2 - x0) / (x1 - x0) if x1 != x0 else np.inf
+                next_y = (y + dy / 2 - y0) / (y1 - y0) if y1 != y0 else np.inf
+                leaves = min(next_x, next_y, 1.0)
+                if 0 <= x - west < total.shape[0] and 0 <= y - south < total.shape[1]:
+                    total[x - west, y - south] += weights[k] * (until - time) * (leaves - covered)
+                x, y, covered = x + dx * (next_x <= leaves), y + dy * (next_y <= leaves), leaves
             time, x0, y0 = until, x1, y1
 
 

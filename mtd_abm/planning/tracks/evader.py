@@ -15,8 +15,8 @@ from mtd_abm.core.interrupt import check_for_stop
 from mtd_abm.environment.travel import clear_lines
 from mtd_abm.motion import Ensemble, Tracks
 from mtd_abm.planning.lattice import offsets_within
-from mtd_abm.planning.tracks.itineraries import misses_of
 from mtd_abm.sensing import Look
+from mtd_abm.sensing.look import misses_of
 
 _RADIUS = 3.17
 """The longest move, in spacings of the lattice. On any heading it loses under a tenth of the speed."""

@@ -17,10 +17,10 @@ from mtd_abm.planning.game import Patrol, solve_matrix
 from mtd_abm.planning.member import Member, Plan, looks_of
 from mtd_abm.planning.solving import Problem, solve
 from mtd_abm.planning.tracks.evader import Evader
-from mtd_abm.planning.tracks.itineraries import misses_of
 from mtd_abm.planning.tracks.particles import Weighted
 from mtd_abm.planning.tracks.rendezvous import first_meetings
 from mtd_abm.sensing import Look
+from mtd_abm.sensing.look import misses_of
 
 _WORK, _WORK_IN_A_PATROL = 2e7, 4e6
 _ROUNDS, _BETTER = 30, 1e-4

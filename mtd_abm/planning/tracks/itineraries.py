@@ -16,6 +16,7 @@ from mtd_abm.planning.timeline import Objective
 from mtd_abm.planning.tracks.particles import Weighted
 from mtd_abm.planning.tracks.sortie import Sortie
 from mtd_abm.sensing import Look
+from mtd_abm.sensing.look import misses_of
 
 _MOST_TRACKS = 8192
 _ROUNDS, _HASTY_ROUNDS = 60, 15
@@ -47,15 +48,6 @@ def find_itineraries(
         plans[number] = min(options, key=lambda plan: _loss(plan, own, left, member, steps, haste))
         misses[number] = misses_of(looks_along(member, member.start, plans[number], steps), own)
     return plans
-
-
-def misses_of(looks: Iterable[Look], tracks: Tracks) -> Floats:
-    """The chance that all of these looks miss each track."""
-    misses = np.ones(tracks.number)
-    for look in looks:
-        numbers, chances = look.misses_along(tracks)
-        misses[numbers] *= chances
-    return misses
 
 
 def _sorties(

@@ -35,6 +35,10 @@ _MOST_FORECASTS = 30
 """Hazards that move are taken where they are at up to this many times."""
 _AGROUND = 0.02
 """The loss for a leg on land, for each cell that it is from the water."""
+_RUNS, _LATER = (1, 3), 0.8
+"""For how many legs a rollout looks ahead, and the worth of each beside the one before."""
+_WAITS = 8
+"""A start may be put off by a multiple of one part in so many of the time."""
 _NOTHING_NEAR = 1e-3
 _NEGLIGIBLE_STAKE = 1e-8
 
@@ -63,9 +67,8 @@ class Sortie:
         tracks, numbers, _ = belief
         belief = belief.where((tracks.appears[numbers] < ends) & (tracks.ends[numbers] > begins))
         self._weights = belief.weights
-        closing = self._speed + belief.weights @ tracks.speeds[belief.numbers] / (
-            belief.weights.sum() or 1
-        )
+        speeds = float(belief.weights @ tracks.speeds[belief.numbers])
+        closing = self._speed + speeds / (belief.weights.sum() or 1)
         legs = int(
             np.clip(
                 1.5 * (ends - begins) / leg_time(member.optics, closing), _FEWEST_LEGS, _MOST_LEGS
@@ -84,33 +87,37 @@ class Sortie:
         self._tolls = self._find_tolls()
 
     def loss(self, points: Floats) -> float:
+        """With the sensor's own law."""
         return self._loss_and_slopes(points, False)[0]
 
     def guesses(self, count: int) -> Iterator[Floats]:
-        """Each is its place at every one of the `times`."""
-        yield self._opening(self._start)
-        visible = (self._particles.appears < self.times[:, None]) & (
-            self._particles.ends >= self.times[:, None]
-        )
-        options = []
-        for leg in np.flatnonzero(visible @ self._weights > 0):
-            places, weights = self._particles.places[leg], self._weights * visible[leg]
-            if (
-                math.dist(self._start, weights @ places / weights.sum()) <= self._leg * (leg + 1)
-                or leg == len(self.times) - 1
-            ):
-                options.append(int(leg))
-        yield self._rolled_out(self._opening(self._start), 0)
-        for leg in dict.fromkeys(
-            options[k * len(options) // count] for k in range(count * bool(options))
-        ):
+        """Each is its place at every one of the `times`. They aim at the belief at `count` times."""
+        waiting, width = self._opening(self._start[None])[0], self._member.optics.half_range()
+        yield from (waiting, *(self._rolled_out(waiting, 0, run) for run in _RUNS))
+        _, places, appears, ends = self._particles
+        visible = self._weights * (appears < self.times[:, None]) * (ends >= self.times[:, None])
+        legs = [
+            leg
+            for leg, weights in enumerate(visible)
+            if weights.any()
+            and (
+                math.dist(self._start, weights @ places[leg] / weights.sum())
+                <= self._leg * (leg + 1)
+                or leg == len(visible) - 1
+            )
+        ]
+        for leg in dict.fromkeys(legs[k * len(legs) // count] for k in range(count * bool(legs))):
             check_for_stop()
-            places, weights = self._particles.places[leg], self._weights * visible[leg]
-            centre = np.array(densest(places, weights, self._member.optics.half_range())[0])
-            yield (opening := self._opening(centre))
-            yield self._rolled_out(opening, max(leg - 1, 0))
-            if leg == options[0]:
-                yield self._spiral(opening, leg, weights)
+            goals = [densest(places[leg], visible[leg], width)[0]]
+            if leg == legs[0]:  # a lesser prize that is near may be worth taking first
+                away = np.hypot(*(places[leg] - self._start).T) + self._leg
+                near = densest(places[leg], visible[leg] / away**3, width)[0]
+                goals += [near] * (math.dist(near, goals[0]) > 4 * width)
+            for opening, arrives in (it for goal in goals for it in self._openings(goal)):
+                first = max(arrives, leg * (len(goals) == 1), 1) - 1
+                yield from (opening, *(self._rolled_out(opening, first, run) for run in _RUNS))
+                if leg == legs[0]:
+                    yield self._spiral(opening, max(leg, arrives), visible[leg])
 
     def improved(self, points: Floats, rounds: int) -> Floats:
         from scipy.optimize import minimize  # slow to import, and rarely needed
@@ -140,15 +147,13 @@ class Sortie:
         first = np.concatenate([np.angle(legs), (np.abs(legs) / self._leg).clip(max=1)])
         bounds = [(None, None)] * len(legs) + [(-1, 1)] * len(legs)
         options = {"maxfun": rounds, "maxiter": rounds, "ftol": 1e-7, "gtol": 1e-8, "maxcor": 20}
-        return places(
-            minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-        )
+        best = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+        return self._homeward(places(best.x))
 
     def _loss_and_slopes(self, points: Floats, sloped: bool = True) -> tuple[float, Floats]:
         inside = points.clip(-0.45, np.subtract(self._world.size, 0.55))
-        loss, slopes = _escapes(
-            self._law, self._particles, self._weights, self._charges, inside, sloped
-        )
+        law = self._law if sloped else self._member.optics.law()
+        loss, slopes = _escapes(law, self._particles, self._weights, self._charges, inside, sloped)
         if self._tolls is not None:
             loss += _tolls(self._tolls, inside, slopes)
         strays = points - inside
@@ -158,42 +163,59 @@ class Sortie:
         stiffness = _AGROUND / self._leg**2
         return loss + stiffness * float((strays**2).sum()), slopes + 2 * stiffness * strays
 
-    def _opening(self, goal: Floats) -> Floats:
-        """By water to a place, at full speed, and then waiting there."""
-        world, member = self._world, self._member
-        x, y = world.afloat(goal, world.locate(member.start)).tolist()
-        way = np.array([member.start, (x, y)], float)
-        if not world.clear(member.start, (x, y)):
-            way = world.ways_to(member.start).ways_from(way[1:])[0, ::-1]
-        along, sailed = lengths_along(way[None])[0], self._leg * np.arange(len(self.times))
-        return self._homeward(np.column_stack([np.interp(sailed, along, axis) for axis in way.T]))
+    def _openings(self, goal: Point) -> Iterator[tuple[Floats, int]]:
+        """By the shortest way; and where there are hazards, round them or after a wait."""
+        world, start = self._world, self._member.start
+        goal = world.nearest_afloat(goal, world.locate(start))
+        ways = [np.array([start, goal], float)]
+        if not world.clear(start, goal):
+            ways = [world.calm.ways_to(start).ways_from(ways[0][1:])[0, ::-1]]
+        if self._member.caution and world.calm is not world:
+            steps = np.linspace(self.times[0], self.times[-1], 3 if world.changing else 1)
+            for step in steps.astype(int):
+                way = world.at(step + 1).ways_to(start).ways_from(np.array([goal], float))[0, ::-1]
+                ways += [way] * (not any(np.array_equal(way, other) for other in ways))
+        yield from map(self._opening, ways)
+        if self._member.caution and world.changing:
+            waits = (
+                self._opening(ways[0], len(self.times) * k // _WAITS) for k in range(1, _WAITS)
+            )
+            yield min(waits, key=lambda it: self.loss(it[0]))
 
-    def _rolled_out(self, opening: Floats, first: int) -> Floats:
-        """From one leg on, the best of the headings each time."""
-        points, weights, (_, places, appears, ends) = (
-            opening.copy(),
-            self._weights.copy(),
-            self._particles,
-        )
-        for leg in range(len(self.times) - 1):
+    def _opening(self, way: Floats, wait: int = 0) -> tuple[Floats, int]:
+        """Along a way at full speed after some legs' wait, to stay at its end; and when it is there."""
+        along, sailed = lengths_along(way[None])[0], 0.0
+        points, arrives = np.tile(way[0], (len(self.times), 1)), wait
+        while sailed < along[-1] and arrives < len(points) - 1:
+            corner, sailed = along[np.searchsorted(along, sailed, "right")], sailed + self._leg
+            for reach in (sailed, min(corner, sailed)):  # a leg mustn't cut across a headland
+                points[arrives + 1 :] = [np.interp(reach, along, axis) for axis in way.T]
+                if self._world.clear(*map(tuple, points[arrives : arrives + 2])):
+                    break
+            sailed, arrives = reach, arrives + 1
+        return self._homeward(points), arrives
+
+    def _rolled_out(self, opening: Floats, first: int, run: int) -> Floats:
+        """From one leg on, the heading that would find most if it were held for a `run` of legs."""
+        points, weights, legs = opening.copy(), self._weights.copy(), len(self.times) - 1
+        _, places, appears, ends = self._particles
+        moves = self._leg * np.vstack([[0, 0], HEADINGS]) * self._world.axes
+        for leg in range(legs):
             if leg >= first:
-                starts = np.repeat(points[leg : leg + 1], len(HEADINGS) + 1, axis=0)
-                wanted = starts + self._leg * np.vstack([[0, 0], HEADINGS]) * self._world.axes
-                choices = furthest_afloat(self._world.water, starts, wanted)
-                gains = leg_gains(self._law, self._particles, leg, weights, starts, choices)
-                left = (
-                    weights
-                    * (ends > self.times[leg + 1])
-                    * (appears < self.times[min(leg + 3, len(self.times) - 1)])
-                )
-                if gains.max() < _NOTHING_NEAR * left.sum():
-                    ahead = places[min(leg + 3, len(places) - 1)]
-                    lure = ahead[
-                        (left / (np.hypot(*(ahead - points[leg]).T) + 3 * self._leg)).argmax()
-                    ]
-                    gains = -np.hypot(*(choices - lure).T)
-                points[leg + 1 :] = choices[gains.argmax()]
-                points[leg + 1] = self._leashed(points[leg], points[leg + 1], leg + 1)
+                starts, gains, choices = np.tile(points[leg], (len(moves), 1)), 0.0, []
+                for later in range(leg, min(leg + run, legs)):
+                    choices.append(furthest_afloat(self._world.water, starts, starts + moves))
+                    found = leg_gains(
+                        self._law, self._particles, later, weights, starts, choices[-1]
+                    )
+                    starts, gains = choices[-1], gains + found * _LATER ** (later - leg)
+                soon = min(leg + 3, legs)
+                left = weights * (ends > self.times[leg + 1]) * (appears < self.times[soon])
+                if np.max(gains) < _NOTHING_NEAR * left.sum():
+                    away = np.hypot(*(places[soon] - points[leg]).T)
+                    lure = places[soon, (left / (away + 3 * self._leg)).argmax()]
+                    gains = -np.hypot(*(choices[0] - lure).T)
+                points[leg + 1] = self._leashed(points[leg], choices[0][np.argmax(gains)], leg + 1)
             deplete(self._law, self._particles, leg, weights, points[leg], points[leg + 1])
         return points
 
@@ -211,6 +233,7 @@ class Sortie:
         return self._homeward(points)
 
     def _homeward(self, points: Floats) -> Floats:
+        """The same points, but turning for home in time."""
         for leg in range(1, len(points) * (self._home is not None)):
             points[leg] = self._leashed(
                 points[leg - 1], self._towards(points[leg - 1], points[leg]), leg
