@@ -142,3 +142,9 @@ def test_a_patrol_returns_to_where_it_left_its_line_and_goes_on(policy):
     turns = corners(path)
     expected = [places_at(path, [begins])[0], (20, 12), (60, 12)]
     assert turns[turns[:, 0] > ends + 1e-6][:3, 1:] == pytest.approx(np.array(expected), abs=0.01)
+
+
+def test_a_chase_allows_for_its_fuel():
+    """It can go 15 miles and back. The boat can first be met 17 miles off, and passes within 12."""
+    cutter = vessel([24, 8], 20, disc(100), endurance="90 min", refuel="9 h")
+    assert mtd.run(chase({}, cutter)).outcome == "intercepted"

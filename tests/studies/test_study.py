@@ -196,7 +196,7 @@ def test_a_pass_is_replayed_as_the_searchers_tracks(tmp_path):
 def test_the_manifest_says_what_the_runs_were_made_from(tmp_path):
     study(tmp_path, cases={"dim": {PD: 0.5}}, seed=9)
     manifest = json.loads((tmp_path / "manifest.json").read_text())
-    assert (manifest["version"], manifest["seed"]) == (1, 9)
+    assert (manifest["version"], manifest["seed"]) == (2, 9)
     assert manifest["environments"][0]["numpy"] == np.__version__
     assert manifest["cases"][0]["scenario"]["searchers"]["probe"]["sensor"]["pd"] == 0.5
 
