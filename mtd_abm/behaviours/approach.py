@@ -60,7 +60,8 @@ def meeting_for(view: View, estimates: Sequence[Estimate], position: Point, now:
                 view, as_weighted(view, estimates, unassigned=False), position, now
             )
             found = find_rendezvous(view, beliefs, position, now, view.optics.half_range())
-            meeting = Meeting(*(found[:2] if found else (position, view.step)), shift)
+            point, due = (found.point, found.time) if found else (position, view.step)
+            meeting = Meeting(point, due, shift)
         else:
             meeting = Meeting(*find_meeting(view, estimates, view.sector)[:2], shift)
         view.memory["meeting"] = meeting
@@ -94,7 +95,7 @@ def find_rendezvous(
             break
         round_about = view.world.calm.travel_cost(cell_at(point))[cell_at(position)]
         speed *= min(math.dist(position, point) / round_about, 1) if 0 < round_about < np.inf else 1
-    return found._replace(point=point)
+    return found and found._replace(point=point)
 
 
 def _in_sector(view: View, beliefs: list[Weighted], position: Point, now: float) -> list[Weighted]:

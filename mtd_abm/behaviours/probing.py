@@ -15,14 +15,14 @@ _NOTHING_HERE = 1e-12
 
 
 class Greedy(Policy, name="greedy", reacts=True, random=False):
-    """Go to the likeliest cell in reach."""
+    """Go to the likeliest cell in reach or, with a speed, take the leg that finds most."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
         return _likeliest(view)
 
 
 class BeliefProportional(Policy, name="bps", reacts=True, random=True):
-    """Draw a cell in reach, in proportion to the belief."""
+    """Draw a cell in reach or, with a speed, a leg, in proportion to the belief."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
         if steers_by_legs(view):
@@ -35,10 +35,10 @@ class BeliefProportional(Policy, name="bps", reacts=True, random=True):
 
 
 class EpsilonGreedy(Policy, name="epsilon_greedy", reacts=True, random=True):
-    """Go to the likeliest cell in reach, but now and then to any."""
+    """As `greedy`, but now and then at random."""
 
     epsilon: Probability = 0.1
-    """The chance, in each step, of choosing at random."""
+    """The chance, for each step or leg, of choosing at random."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
         def choose(gains: Floats) -> int:
@@ -52,7 +52,7 @@ class EpsilonGreedy(Policy, name="epsilon_greedy", reacts=True, random=True):
 
 
 class Random(Policy, name="random", reacts=False, random=True):
-    """Go to any cell in reach, each as likely as the others."""
+    """Go to any cell in reach or, with a speed, on any heading, each as likely as the others."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
         if view.world.geo and isinstance(view.helm, Cruising):

@@ -22,7 +22,7 @@ _WORTH_STOPPING = 10
 
 
 class Rbe(Policy, name="rbe", reacts=True, random=False):
-    """Move to where the sensor covers the most belief, now and a few steps ahead."""
+    """Move to where the sensor covers the most belief, now and a little ahead."""
 
     look_ahead: LookAhead = by_default(5.0, "30 min")
     """For how long predictions of the belief are added to it."""

@@ -72,7 +72,7 @@ def along_legs(
     beliefs = as_weighted(view, estimates)
     closing = (
         helm.cells_a_step
-        + sum(it.weights @ it.tracks.speeds[it.numbers] for it in beliefs) / present
+        + sum(float(it.weights @ it.tracks.speeds[it.numbers]) for it in beliefs) / present
     )
     lasts = max(min(leg_time(view.optics, closing), view.last_step / 4), 1 / _MOST_LEGS)
     law = smooth_law(view.optics, closing)
@@ -101,7 +101,8 @@ def along_legs(
                 there = float(np.interp(ends, times, xs)), float(np.interp(ends, times, ys))
                 under = _Under((ends, *there), "heading for the predicted peak", shift, view.step)
             else:
-                under = _Under((ends, *choices[choose(scores)].tolist()), reason, shift, view.step)
+                x, y = choices[choose(scores)].tolist()
+                under = _Under((ends, x, y), reason, shift, view.step)
                 weighed = weighed or (Reach.of(*(choices + 0.5).astype(np.int64).T), scores)
         path.append(under.end)
         view.memory["leg"], why = under._replace(step=view.step), why or under.reason
@@ -121,7 +122,8 @@ def random_legs(view: View, uniforms: Callable[[], float]) -> Decision:
         path.append(under)
     while (last := path[-1] if path else (clock, *view.position))[0] < view.step - 1e-9:
         ends = _choices(view, last[1:], speed * lasts)[1:]
-        path.append((last[0] + lasts, *ends[int(uniforms() * len(ends))].tolist()))
+        x, y = ends[int(uniforms() * len(ends))].tolist()
+        path.append((last[0] + lasts, x, y))
     view.memory["random leg"] = path[-1]
     return Decision(
         [it[1:] for it in path], "drawn at random", direct=True, due=[it[0] - clock for it in path]

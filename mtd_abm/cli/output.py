@@ -53,6 +53,7 @@ def say_what_was_searched(scenario: "Scenario", p_detect: float) -> None:
     if searched := scenario.already_searched:
         used = sum(searched.values()) / len(searched)
         say(
-            f"The searches already flown had a chance of {used:.1%}. These figures are for what they "
+            f"The searches already flown had a chance of {used:.1%}. "
+            "These figures are for what they "
             f"left; with them, the chance of detection comes to {used + (1 - used) * p_detect:.1%}."
         )

@@ -129,7 +129,8 @@ def _describe(result: "mtd.Recommendation") -> None:
         say(f"Knowing the tracks, {name} {_in_words(result.scenario, route)}.")
         if may_outlast:
             say(
-                "The search ends before some ordinary voyages do, so this route needn't arrive either. Try more steps."
+                "The search ends before some ordinary voyages do, "
+                "so this route needn't arrive either. Try more steps."
             )
     if patrol:
         advice = " More --rounds may narrow it." * patrol.cut_short

@@ -25,7 +25,7 @@ def inlined(function: _Function) -> _Function:
 
     Counting references to the arrays that it is given would take most of its time.
     """
-    options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+    options: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False}
     return cast(_Function, numba.njit(cache=True, **options)(function))
 
 

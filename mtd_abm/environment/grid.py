@@ -216,7 +216,7 @@ class World(Shared):
         )
 
     def afloat(self, points: Floats, near: Cell | None = None) -> Floats:
-        """Each point, or the nearest on the water; with `near`, on the water that holds that cell."""
+        """Each point, or the nearest on the water; with `near`, on that cell's own water."""
         cells = np.floor(points + 0.5).astype(np.int64).clip(0, np.subtract(self.size, 1))
         basin = self._basins.item(near) if near else 0
         basins = self._basins[cells[..., 0], cells[..., 1]]

@@ -44,7 +44,7 @@ class Belief:
 
     @property
     def basis(self) -> Basis:
-        """What it rests on: its `assumption`; else `doubt`, the `pattern`, that `widened`, or `broad`."""
+        """What it rests on: `assumption`, `doubt`, `pattern`, `widened` or `broad`."""
         return max(self.at(self._log.now), key=lambda it: it.mass.total()).basis
 
     @property

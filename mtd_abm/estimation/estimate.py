@@ -26,6 +26,8 @@ class Tracking(NamedTuple):
     mass: Mass
     held: float = 1.0
     """The chance that it is real."""
+    is_unexpected: bool = False
+    """Whether it is doing none of what was assumed."""
 
     def weighed(self, factors: Floats) -> "Tracking":
         """By a factor for each mode, unless that leaves nothing."""

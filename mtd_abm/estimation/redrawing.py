@@ -48,8 +48,8 @@ class Fit(NamedTuple):
     def of(cls, ensemble: Ensemble, mass: Mass, tracker: Tracker, in_port: bool = False) -> "Fit":
         """Unless `in_port`, the vessel was seen, and so has left."""
         tracks, time, world = ensemble.tracks, tracker.time, ensemble.world
-        there = (mass.values > 0) & (tracks.ends[mass.states] > time)
-        there = np.flatnonzero(there if in_port else there & (tracks.appears[mass.states] <= time))
+        left = (mass.values > 0) & (tracks.ends[mass.states] > time)
+        there = np.flatnonzero(left if in_port else left & (tracks.appears[mass.states] <= time))
         stride = len(there) // _MOST_PARENTS + 1
         parents, weights = mass.first + there[::stride], mass.values[there[::stride]] * stride
         now, soon = tracks.at([time, time + 1e-4], parents)
@@ -156,7 +156,7 @@ def evenly_by_weight(weights: Floats, count: int) -> Ints:
     if not count:
         return np.zeros(0, np.int64)
     totals = weights.cumsum()
-    return np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1])
+    return np.asarray(np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1]))
 
 
 def _as_of(step: int, ensemble: Ensemble) -> tuple[Ensemble, Mass]:
@@ -172,7 +172,7 @@ def _any_pace(ensemble: Ensemble) -> float:
 
 @functools.cache
 def _noise() -> tuple[Floats, Floats]:
-    """The same for every belief, which so rests on its evidence alone. The normals are in opposite pairs."""
+    """Fixed, so that a belief rests on its evidence alone. The normals are in opposite pairs."""
     rng, count = np.random.default_rng(0), _DRAWN + _TURNING
     normals = rng.standard_normal((count // 2, 1, 4)) * np.array([[1], [-1]])
     return normals.reshape(count, 4), rng.random((count, 3))

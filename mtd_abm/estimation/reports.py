@@ -115,7 +115,7 @@ class PositionReport(Report):
                 points[near, None] + radius * _SUNFLOWER.view(float).reshape(-1, 2)
             )
             chances[near] /= np.pi * radius**2 * wet.mean(axis=1).clip(0.01)
-            return chances
+            return np.asarray(chances)
 
         return (
             lambda points: self.trust * right(points) + (1 - self.trust) / world.area,

@@ -7,6 +7,7 @@ import numpy as np
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.units import HOUR
 from mtd_abm.environment.grid import World
+from mtd_abm.motion import Tracks
 from mtd_abm.motion.ignorance import any_speed
 from mtd_abm.sensing.look import Measurement
 
@@ -72,6 +73,11 @@ class Tracker(NamedTuple):
             covariance=both + noise * lapse / 2,
             velocity_variance=self.velocity_variance + noise,
         )
+
+    def reckoned(self, until: float) -> Tracks:
+        """One track that keeps its course and speed, whatever lies ahead."""
+        ends = [(it.time, it.position.real, it.position.imag) for it in (self, self.at(until))]
+        return Tracks.through([ends])
 
     def density(self, seen: Measurement) -> float:
         """Of this measurement, for each cell of area."""

@@ -15,7 +15,7 @@ from mtd_abm.sensing.look import Measurement
 _WITHIN_A_CELL = 12**-0.5
 """The standard deviation of a position that is known only by its cell."""
 _SLIP = 1e-4
-"""New tracks are few, so no look may rule them all out. It misses each with at least this chance."""
+"""New tracks are few, so no look may rule them all out. It misses each with this chance."""
 _ENOUGH_TRACKS = 30
 """A report that fits fewer tracks than this gets new ones."""
 _NEGLIGIBLE = 1e-3
@@ -41,8 +41,10 @@ def settled(estimate: Estimate, step: int) -> Estimate:
     """The estimate with any new tracks drawn, and brought on to this step if it lags."""
     if (looks := estimate.undrawn) is not None:
         assert estimate.tracking is not None
-        tracker, ensemble, mass, _ = estimate.tracking
-        estimate.dynamics, mass = Fit.of(ensemble, mass, tracker).redrawn(looks[0].step)
+        tracker, ensemble, mass, *_ = estimate.tracking
+        fit = Fit.of(ensemble, mass, tracker)
+        estimate.tracking = estimate.tracking._replace(is_unexpected=fit.is_unexpected)
+        estimate.dynamics, mass = fit.redrawn(looks[0].step)
         estimate.mass, estimate.undrawn = after_misses(estimate, mass, mass.step, looks)[0], None
         estimate.mass.normalise()
     if estimate.mass.step < step and isinstance(estimate.dynamics, Ensemble):
@@ -66,7 +68,7 @@ def weigh_doubtful(
 ) -> None:
     """Each contact is false, or the vessel that is being tracked, or else a first sight of it.
 
-    The estimate has been weighed as if the looks had missed; `before` is its mass as the step began.
+    The estimate was weighed as if the looks had missed; `before` is its mass as the step began.
     """
     assert isinstance(estimate.dynamics, Ensemble)
     prior = Estimate(estimate.dynamics, before)

@@ -12,7 +12,6 @@ from mtd_abm.core.tables import as_csv
 from mtd_abm.environment.course import Timed
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.geo import Geo
-from mtd_abm.environment.places import cell_at
 from mtd_abm.simulation import Record
 from mtd_abm.studies.plans import Recommendation
 
@@ -83,7 +82,7 @@ def _brief(plan: Recommendation, name: str) -> Brief:
     summary = "planned tracks" if planned else role.settings.policy.name.replace("_", " ")
     if geo and isinstance(speed := role.settings.speed, float):
         summary += f" at {speed * geo.miles / geo.hours:.3g} kn"
-    return Brief(summary, role.full_tank(cell_at(plan.positions[name][0])))
+    return Brief(summary, role.full_tank(plan.positions[name][0]))
 
 
 def _feature(name: str, rows: list[Row]) -> dict[str, Any]:

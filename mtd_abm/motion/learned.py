@@ -167,7 +167,7 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
         pooled = sum(it * weight / it.sum() for it, weight in timetables if it.any())
         if not np.any(pooled):
             raise InputError(NONE_AT_THESE_TIMES)
-        return [it if it.any() else pooled for it, _ in timetables]
+        return [it if it.any() else np.asarray(pooled) for it, _ in timetables]
 
 
 @functools.lru_cache(maxsize=256)

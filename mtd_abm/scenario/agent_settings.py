@@ -94,7 +94,7 @@ class SearcherSettings(Settings):
     intercepts: bool | None = None
     """With `stop_on: intercept`: whether it can stop a target. By default, unless it flies."""
     intercept_range: Length = 1.0
-    """How near it has to come to stop something that it sees, in cells."""
+    """How near it has to come to stop something that it sees. Real units need it given."""
     pursues: bool | None = None
     """Whether it leaves its policy to go after a contact. By default, if that policy reacts."""
     believes: Named[Overlay] = Field(default_factory=dict)

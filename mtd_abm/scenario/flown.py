@@ -38,8 +38,8 @@ class FlownSettings(Settings):
     time: Moment | None = None
     """In place of `ago`: the date and time. It needs the scenario's `begins`."""
     lasted: Duration | None = None
-    """For how long it searched. By default a list is gone through once, and a pattern is flown until
-    the start."""
+    """For how long it searched. By default a list is gone through once, and a pattern is flown
+    until the start."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -20,7 +20,7 @@ _COUNTLESS = 10**9
 class Question(NamedTuple):
     settings: ReportSettings
     among: tuple[str, ...] | tuple[float, ...]
-    """The ports or the steps of departure that a wrong report picks from; or the ends of its window."""
+    """The ports or the steps of departure that a wrong report picks from, or its window."""
     answers: int
     """At most how many different things it can say."""
     tolerance: float | None = None

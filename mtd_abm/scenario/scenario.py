@@ -62,7 +62,7 @@ class Draft:
 
 
 class Blueprint(NamedTuple):
-    """A checked scenario without its motions' dynamics, which are large and quick to build again."""
+    """A checked scenario without its dynamics, which are large and quick to build again."""
 
     draft: Draft
     settings: ScenarioSettings
@@ -115,7 +115,7 @@ class Scenario(Shared, Displayed):
 
     @functools.cached_property
     def already_searched(self) -> dict[str, float]:
-        """For each target, the chance that the searches under `flown` had, by its pattern of life."""
+        """For each target, the chance that the `flown` searches had, by its pattern of life."""
         patterns = (
             {name: role.pattern for name, role in self.cast.targets.items()}
             if self.cast.flown

@@ -66,7 +66,7 @@ class ReportSettings(Settings):
     age: Steps = 0
     """For a position: how many steps old it is when it arrives."""
     tolerance: Duration | None = None
-    """For a departure, with real units: a right one is within this of the truth. By default, 30 min."""
+    """For a departure, with real units: how far out a right one may be. By default, 30 min."""
 
     @field_validator("claim")
     @classmethod
@@ -130,6 +130,6 @@ class ScenarioSettings(Settings):
     reports: Named[ReportSettings] = Field(default_factory=dict)
     """Intelligence reports, by name."""
     flown: Named[FlownSettings] = Field(default_factory=dict)
-    """Searches that were made before the start and found nothing, by name. Everyone knows of them."""
+    """Searches made before the start that found nothing, by name. Everyone knows of them."""
     campaign: CampaignSettings | None = None
     """Makes each episode the last of several encounters."""

@@ -24,7 +24,7 @@ class Sensor(Part):
     pfa: Probability = 0.0
     """The chance of a false alarm in the searcher's own cell, when that holds no target."""
     per: Duration = 1.0
-    """The time, in steps, for which `pd` and `pfa` hold."""
+    """The time for which `pd` and `pfa` hold. With real units it has to be given, if it matters."""
     blocked_by_land: bool = False
     """Whether land hides what lies behind it."""
     position_error: Distance | None = None

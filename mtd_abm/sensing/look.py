@@ -77,7 +77,7 @@ class Look(NamedTuple):
         return [contact for contact in self.contacts or () if contact[:2] == (subject, track)]
 
     def false_contacts(self) -> Patch:
-        """On a plain grid: the chance of a false contact in each cell. It falls where a true one could."""
+        """On a plain grid: each cell's chance of a false contact, where a true one could be."""
         west, south, misses = self.misses()
         frame = Patch(west, south, 1 - misses)
         frame.values[:] *= Patch(0, 0, self.optics.wet).cut_to(frame).values

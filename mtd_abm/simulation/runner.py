@@ -160,7 +160,7 @@ class TrackRunner(Runner):
         self._path: list[Timed] = [(0.0, *self.position)]
 
     @functools.cached_property
-    def speed(self) -> float | None:  # type: ignore[override]
+    def speed(self) -> float | None:
         """Its mean while under way."""
         legs = np.diff(self._points, axis=0)
         lengths = np.hypot(legs[:, 1], legs[:, 2])

@@ -12,6 +12,8 @@ from mtd_abm.sensing.look import Measurement
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.runner import Wake
 
+_BETWEEN_FIXES = 300
+"""Sightings have independent errors if they are this many seconds apart."""
 _ONE_GLIMPSE = 1e-4
 """Sightings that are fewer steps apart than this are one."""
 
@@ -58,7 +60,10 @@ def with_contacts(
 def _measurements(
     look: Look, name: str, wake: Wake, first: float, luck: Luck
 ) -> tuple[Measurement, ...]:
-    """Sightings come at the sensor's rate. Of those in a step, the first and the last are kept."""
+    """Sightings come at the sensor's rate. Of those in a step, the first and the last are kept.
+
+    They stand for any between them, and are the more precise for it, whatever the step.
+    """
     if wake.track is None:
         return ()
     rng, step = luck[look.source, "position", name], look.step
@@ -66,9 +71,11 @@ def _measurements(
         rng.standard_exponential(), look.course, step, wake.track, step, first
     )
     times = [first] if last is None or last < first + _ONE_GLIMPSE else [first, last]
-    measured = []
+    exposure = -math.log(max(look.misses_along(wake.track)[1].prod(), 1e-300))
+    between = min((times[-1] - first) / look.optics.world.steps_in(_BETWEEN_FIXES) - 1, exposure)
+    measured, gain = [], math.sqrt(1 + max(between, 0) / 2)
     for time, (x, y) in zip(times, wake.track.at(times)[:, 0].tolist(), strict=True):
-        error = look.optics.position_error(math.dist((x, y), look.position_at(time)))
+        error = look.optics.position_error(math.dist((x, y), look.position_at(time))) / gain
         east, north = (error * rng.standard_normal(2) * look.optics.world.axes).tolist()
         measured.append(Measurement(time, x + east, y + north, error))
     return tuple(measured)

@@ -307,7 +307,7 @@ def _what_rbe_gets(
     members: list[Member],
 ) -> Figure:
     targets = {name: {"pattern": scenario.cast.motion_of(it)} for name, it in motions.items()}
-    searchers = {}
+    searchers: dict[str, Any] = {}
     for name, settings in scenario.settings.searchers.items():
         searchers[name] = settings.given() | {
             "start": starts[name].name if isinstance(settings.start, dict) else settings.start,

@@ -17,7 +17,7 @@ Tracks = dict[str, list[Cell]]
 
 
 class Plan(NamedTuple):
-    """The searchers' tracks while nothing is found, in one branch of an exact or ensemble evaluation."""
+    """The searchers' tracks while nothing is found, in one branch of an evaluation."""
 
     chance: float
     tracks: Tracks

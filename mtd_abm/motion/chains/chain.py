@@ -114,7 +114,9 @@ class Chain(Dynamics):
         return np.asarray(odds @ self.timetable / odds.sum())
 
     def weigh_departures(self, mass: Mass, likelihood: Likelihood) -> "Chain":
-        weighed = self.timetable * likelihood(np.arange(self.timetable.shape[1]) - 1.0)
+        weighed = self.timetable * likelihood(
+            np.arange(-1, self.timetable.shape[1] - 1, dtype=float)
+        )
         chances = weighed.sum(axis=1, keepdims=True)
         timetable = np.divide(weighed, chances, out=self.timetable.copy(), where=chances > 0)
         self.weigh_modes(mass, self._for_each_mode(chances[:, 0]))
@@ -160,7 +162,7 @@ class Chain(Dynamics):
 
     def _departing(self, states: Ints, step: int) -> Floats:
         leaving = self._leaving[:, min(step, self._leaving.shape[1] - 1)]
-        return self._for_each_mode(leaving)[self.modes[states]]
+        return np.asarray(self._for_each_mode(leaving)[self.modes[states]])
 
     def _for_each_mode(self, by_row: Floats) -> Floats:
         return np.broadcast_to(by_row, len(self.destinations))

@@ -97,7 +97,7 @@ class Source(NamedTuple):
 
 
 class Ensemble(Dynamics):
-    """A state is a whole track. They are in the order that they end, so the gone ones come first."""
+    """A state is a whole track. They are in the order that they end, so gone ones come first."""
 
     def __init__(self, source: Source, tracks: Tracks, modes: Ints, weights: Floats) -> None:
         if np.any(tracks.ends[1:] < tracks.ends[:-1]):

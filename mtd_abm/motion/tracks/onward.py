@@ -1,4 +1,4 @@
-"""How a motion goes on from any point: hold the course for a while, then do as a parent track does."""
+"""How a motion goes on from any point: hold the course for a while, then follow a parent track."""
 
 import math
 
@@ -85,7 +85,7 @@ def _going_on(
     ways: Floats,
     horizon: float,
 ) -> tuple[Ints, Floats, Floats]:
-    """A row of `held` is the start, the time and place of the first turn, the speed and the pace."""
+    """A row of `held` is the start, the time and place of the first turn, speed and pace."""
     old, points = tracks.points, [(0.0, 0.0, 0.0)][:0]
     offsets, ends = np.zeros(len(parents) + 1, np.int64), np.full(len(parents), np.inf)
     for k in range(len(parents)):

@@ -41,7 +41,7 @@ class PaperPassage(Passage):
 def _straightened(
     terrain: Terrain, rows: Rows, cells: Indices, first: int, last: int, count: int, rng: Generator
 ) -> Floats:
-    """Each keeps to its route at a few points, and wherever land or dearer water bars a short cut."""
+    """Each keeps to its route at a few points, and wherever land or a hazard bars a short cut."""
     height, kept, counts = terrain.water.shape[1], [0][:0], np.zeros(count, np.int64)
     xs, ys, spent = np.empty(len(cells) + 1), np.empty(len(cells) + 1), np.zeros(len(cells) + 1)
     pending = np.empty(len(cells) + _LEGS, np.int64)

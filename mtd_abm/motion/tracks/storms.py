@@ -23,7 +23,7 @@ def round_storms(
     passage: float,
     rng: Generator,
 ) -> Floats:
-    """Timed routes, changed whenever the weather puts a hazard in the way or takes one out of it."""
+    """Timed routes, changed whenever the weather puts a hazard in the way or takes one away."""
     diverted = np.zeros(len(routes), bool)
     changes = [
         step

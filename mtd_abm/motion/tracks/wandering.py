@@ -32,9 +32,8 @@ def anywhere(world: World, uniforms: Floats) -> Floats:
 def drawn_from(places: Sequence[Option], uniforms: Floats) -> Floats:
     """The point of one of the places, for each number between 0 and 1."""
     chances = np.cumsum([place.chance for place in places])
-    return np.array([place.point for place in places], float)[
-        np.searchsorted(chances, uniforms * chances[-1])
-    ]
+    points = np.array([place.point for place in places], float)
+    return np.asarray(points[np.searchsorted(chances, uniforms * chances[-1])])
 
 
 def scattered(
@@ -64,7 +63,7 @@ def walks(
     on_axes: bool,
     rng: Generator,
 ) -> Tracks:
-    """Each holds a heading for a `spell`, or rests. `headings` are the first, as shares of a turn."""
+    """Each holds a heading for a `spell`, or rests. `headings` are the first, in whole turns."""
     if stay == 1 or not world.axes.any():
         return Tracks.through(np.column_stack([departs, starts])[:, None])
     turns = rng.random((len(starts), max(math.ceil(world.horizon / spell), 1)))
@@ -97,7 +96,7 @@ def rounds(
     off_the_map = ((starts <= -0.5) | (starts >= np.subtract(world.size, 0.5))).any(axis=1)
     inward = furthest_afloat(world.water, centres, starts)
     starts[off_the_map] = (centres + rng.random((len(starts), 1)) * (inward - centres))[off_the_map]
-    widths = spread / _UNDER_WAY * world.axes
+    widths = np.asarray(spread / _UNDER_WAY * world.axes, float)
     return Tracks.of(
         *_rounds(world.water, centres, starts, departs, speeds, widths, float(world.horizon), rng)
     )

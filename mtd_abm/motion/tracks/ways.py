@@ -25,7 +25,7 @@ def bent(
 ) -> Floats:
     """With a waypoint in each long leg from the `first` on, so that routes don't share one line.
 
-    A leg as long as the whole `passage` gets the whole spread. `uniforms` serve for the longest leg.
+    A leg as long as the whole `passage` gets the whole spread. `uniforms` are for the longest.
     """
     draws = rng.random((len(ways), ways.shape[1] - 1, 2)).clip(1e-12)
     if uniforms is not None:

@@ -19,7 +19,7 @@ from mtd_abm.sensing import Look
 from mtd_abm.sensing.look import misses_of
 
 _RADIUS = 3.17
-"""The longest move, in spacings of the lattice. On any heading it loses under a tenth of the speed."""
+"""The longest move, in spacings of the lattice. No heading loses a tenth of the speed."""
 _MOST_NODES, _FEWEST_TICKS = 20_000, 8
 _MOST_STARTS = 20
 """With more, it starts from the nearest points of the lattice, and not from each one exactly."""
@@ -32,7 +32,7 @@ _Misses = list[tuple[Ints, Floats]]
 
 class Evader:
     def __init__(self, usual: Ensemble, speed: float, narrowest: float, work: float) -> None:
-        """`narrowest` is the least half range of a sensor; `work` the moves to try, over all ticks."""
+        """`narrowest` is the least half range of a sensor; `work` the moves to try in all."""
         self._usual, world, tracks = usual, usual.world, usual.tracks
         self._horizon = world.horizon
         unfinished = tracks.ends > world.horizon
@@ -126,7 +126,7 @@ class Evader:
     def reply(
         self, plans: Sequence[Sequence[Look]], misses: Sequence[_Misses], chances: Floats
     ) -> Tracks:
-        """The safest route found against a mix of plans. Against one plan, no route on the lattice is safer."""
+        """The safest route found against a mix of plans; against one, the lattice's safest."""
         tracks = self._usual.tracks
         if self._ticks and (found := self._on_the_lattice(misses, chances)) is not None:
             tracks = Tracks.joined([found, tracks])
@@ -134,7 +134,7 @@ class Evader:
         return tracks.take(np.array([escapes.round(9).argmax()]))
 
     def _on_the_lattice(self, misses: Sequence[_Misses], chances: Floats) -> Tracks | None:
-        """Each point keeps its safest way so far, with that way's chance of being missed by each plan."""
+        """Each point keeps its safest way so far, and the chance that each plan misses that."""
         count = len(self._nodes)
         unseen, lengths = np.zeros((len(chances), count)), np.full(count, np.inf)
         came_from, rows = np.full((self._ticks + 1, count), -1, np.int32), np.arange(count)

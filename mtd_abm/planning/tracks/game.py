@@ -33,7 +33,8 @@ class SeaGame:
     ) -> None:
         self._usual, self._speed = usual, _top_speed(usual.tracks)
         self._members, self._background, self._steps = members, background, steps
-        sensors = [it.optics for it in (*members, *background) if it.optics.sensor.pd]
+        sensors = [it.optics for it in members] + [it.optics for it in background]
+        sensors = [it for it in sensors if it.sensor.pd]
         self._narrowest = min((optics.half_range() for optics in sensors), default=1.0)
         self._evader = Evader(usual, self._speed, self._narrowest, _WORK)
         self.may_outlast = self._evader.may_outlast
@@ -74,7 +75,7 @@ class SeaGame:
             if not (is_safer or is_better):
                 break
 
-        # The mix is settled among the plans that the target has answered, and then faces a last, closer search.
+        # The mix is settled among the plans already answered, and then faces a closer search.
         over_plans = solve_matrix(_detection(routes, plans))[1]
         mix, chances = (
             {plan: plans[plan] for plan in itertools.compress(plans, over_plans)},
@@ -119,7 +120,8 @@ class SeaGame:
         path = [(time, x, y) for time, x, y in route.points.tolist() if time < last]
         if route.ends[0] <= last or len(path) < len(route.points):
             end = min(float(route.ends[0]), last)
-            path.append((end, *route.at(end)[0].tolist()))
+            x, y = route.at(end)[0].tolist()
+            path.append((end, x, y))
         return Route(track, path)
 
 

@@ -56,63 +56,53 @@ def _sorties(
     """Each is as long as its fuel allows, and is launched when it finds most."""
     clock, fuel, points = float(steps.start - 1), member.fuel, list[Timed]()
     last = min(float(steps[-1]), float(tracks.ends[weights > 0].max(initial=0)))
-    while clock < last - 1e-6:
-        belief, flier = Weighted(tracks, np.arange(len(weights)), weights), member
-        spans = [(clock, last)]
-        if fuel and (points or member.start == fuel.base):
-            rest = (
-                fuel.refuel - fuel.rested * (not points)
-                if points or fuel.left < fuel.endurance
-                else 0
-            )
-            soonest, flier = math.ceil(clock + rest - 1e-9), member._replace(start=fuel.base)
-            latest = min(soonest + fuel.endurance + fuel.refuel, last - 1)
-            launches = np.unique(
-                np.linspace(soonest, max(latest, soonest), _LAUNCHES + 1)[:-1].astype(int)
-            )
-            spans = [
-                (float(launch), float(launch + fuel.endurance))
-                for launch in launches
-                if launch < last
-            ]
-        elif fuel:
-            spans = [(clock, clock + max(fuel.left, 1))]
-        if not spans:
-            break
-        options = []
+    while clock < last - 1e-6 and (spans := _spans(member, clock, last, not points)):
+        belief = Weighted(tracks, np.arange(len(weights)), weights)
+        flier = member._replace(start=fuel.base) if fuel and points else member
+        sorties = []
         for begins, ends in spans:
             home = fuel.base if fuel and (ends < steps[-1] or fuel.left < len(steps)) else None
-            sortie = Sortie(belief, flier, begins, ends if home else min(ends, last), home, haste)
-            stays = (
-                sortie.loss(np.tile(np.array(flier.start, float), (len(sortie.times), 1)))
-                if len(spans) > 1
-                else 0
-            )
-            guesses = sortie.guesses(1 if len(spans) > 1 or not effort else 2 + effort)
-            options += [(sortie.loss(guess) - stays, sortie, guess) for guess in guesses]
-        options.sort(key=lambda option: option[0])
-        flown = [(sortie, guess) for _, sortie, guess in options[: max(effort, 1) + 2]]
-        flown += [
-            (sortie, sortie.improved(guess, _ROUNDS if effort else _HASTY_ROUNDS))
-            for sortie, guess in flown[: max(effort, 1)]
-        ]
-        plans = [
-            Itinerary((*points, *_timed(flier, sortie.times, places))) for sortie, places in flown
-        ]
+            ends = ends if home else min(ends, last)
+            sorties.append(Sortie(belief, flier, begins, ends, home, haste))
+        sortie = _best_launch(sorties, last)
+        guesses = sorted(sortie.guesses(2 + effort if effort else 1), key=sortie.loss)
+        guesses, rounds = guesses[: max(effort, 1) + 1], _ROUNDS if effort else _HASTY_ROUNDS
+        guesses += [sortie.improved(guess, rounds) for guess in guesses[:-1]]
         best = min(
-            plans, key=lambda plan: _loss(plan, tracks, weights, member, steps, haste, after=clock)
+            (Itinerary((*points, *_timed(flier, sortie.times, it))) for it in guesses),
+            key=lambda plan: _loss(plan, tracks, weights, member, steps, haste, after=clock),
         )
-        looks = [
-            look
-            for look in looks_along(member, member.start, best, steps)
-            if clock < look.step <= math.ceil(best.points[-1][0])
-        ]
-        points, weights, clock = (
-            list(best.points),
-            weights * misses_of(looks, tracks),
-            best.points[-1][0],
-        )
+        points, looks = list(best.points), looks_along(member, member.start, best, steps)
+        flown = (look for look in looks if clock < look.step <= math.ceil(points[-1][0]))
+        weights = weights * misses_of(flown, tracks)
+        clock = points[-1][0]
     return Itinerary(tuple(points))
+
+
+def _spans(member: Member, clock: float, last: float, is_first: bool) -> list[tuple[float, float]]:
+    """When its next sortie might begin and end."""
+    if not (fuel := member.fuel):
+        return [(clock, last)]
+    if is_first and member.start != fuel.base:
+        return [(clock, clock + max(fuel.left, 1))]
+    rest = fuel.refuel
+    if is_first:
+        rest = (fuel.refuel - fuel.rested) * (fuel.left < fuel.endurance)
+    soonest = math.ceil(clock + rest - 1e-9)
+    latest = max(min(soonest + fuel.endurance + fuel.refuel, last - 1), soonest)
+    launches = np.unique(np.linspace(soonest, latest, _LAUNCHES + 1)[:-1].astype(int)).tolist()
+    return [(float(it), float(it + fuel.endurance)) for it in launches if it < last]
+
+
+def _best_launch(sorties: Sequence[Sortie], last: float) -> Sortie:
+    """A wait is charged for, since it leaves less time for later sorties."""
+
+    def gain(sortie: Sortie) -> float:
+        stays, *others = map(sortie.loss, sortie.guesses(1))
+        waits = (sortie.times[0] - sorties[0].times[0]) / (last - sorties[0].times[0])
+        return float((stays - min(others)) * (1 - waits / 2))
+
+    return max(sorties, key=gain) if len(sorties) > 1 else sorties[0]
 
 
 def _timed(member: Member, times: Floats, places: Floats) -> list[Timed]:

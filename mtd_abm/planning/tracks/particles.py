@@ -59,7 +59,7 @@ def leg_time(optics: Optics, closing_speed: float) -> float:
 
 
 def smooth_law(optics: Optics, closing_speed: float) -> RateLaw:
-    """A law with the sensor's sweep width that is quick, and has no edge. For choices, not for results."""
+    """A quick law with the sensor's sweep width and no edge. For choices, not for results."""
     # Rounded, so that nearly equal questions share an answer.
     return _smooth_law(optics, 1.2 ** round(math.log(closing_speed, 1.2)))
 

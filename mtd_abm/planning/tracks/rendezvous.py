@@ -101,7 +101,7 @@ def first_meetings(
 ) -> Floats:
     """For each track: the time, x and y of the first meeting, and by how far it is missed.
 
-    One that can't come within `reach` gives its nearest miss. The time is infinite if it is never seen.
+    One that can't come within `reach` gives its nearest miss. One never seen has no finite time.
     """
     offsets, points, meetings = tracks.offsets, tracks.points, np.zeros((len(numbers), 4))
     for k in range(len(numbers)):

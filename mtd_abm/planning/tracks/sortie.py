@@ -61,7 +61,7 @@ class Sortie:
         home: Point | None,
         haste: float,
     ) -> None:
-        """It has to be `home` as it ends, if it has one. `haste` is the loss for each step unfound."""
+        """It has to end at `home`, if it has one. `haste` is the loss for each step unfound."""
         self._member, self._home, self._speed = member, home, member.helm.cells_a_step
         self._world, self._start = member.helm.world, np.array(member.start, float)
         tracks, numbers, _ = belief
@@ -80,6 +80,7 @@ class Sortie:
             Particles.of([belief], self.times),
             smooth_law(member.optics, closing),
         )
+        self._own_law = member.optics.law()
         self._charges = np.full(legs, haste * (ends - begins) / legs)
         self._charges[-1] += max(1 - haste * (self._world.horizon - begins), 0) + haste * (
             self._world.horizon - ends
@@ -91,7 +92,10 @@ class Sortie:
         return self._loss_and_slopes(points, False)[0]
 
     def guesses(self, count: int) -> Iterator[Floats]:
-        """Each is its place at every one of the `times`. They aim at the belief at `count` times."""
+        """Each is its place at every one of the `times`. The first stays where it is.
+
+        The rest aim at the belief as it is at `count` times.
+        """
         waiting, width = self._opening(self._start[None])[0], self._member.optics.half_range()
         yield from (waiting, *(self._rolled_out(waiting, 0, run) for run in _RUNS))
         _, places, appears, ends = self._particles
@@ -152,7 +156,7 @@ class Sortie:
 
     def _loss_and_slopes(self, points: Floats, sloped: bool = True) -> tuple[float, Floats]:
         inside = points.clip(-0.45, np.subtract(self._world.size, 0.55))
-        law = self._law if sloped else self._member.optics.law()
+        law = self._law if sloped else self._own_law
         loss, slopes = _escapes(law, self._particles, self._weights, self._charges, inside, sloped)
         if self._tolls is not None:
             loss += _tolls(self._tolls, inside, slopes)
@@ -183,14 +187,16 @@ class Sortie:
             yield min(waits, key=lambda it: self.loss(it[0]))
 
     def _opening(self, way: Floats, wait: int = 0) -> tuple[Floats, int]:
-        """Along a way at full speed after some legs' wait, to stay at its end; and when it is there."""
-        along, sailed = lengths_along(way[None])[0], 0.0
+        """Along a way after some legs' wait, to stay at its end; and the leg when it is there."""
+        along, sailed, cost = lengths_along(way[None])[0], 0.0, self._world.line_cost
         points, arrives = np.tile(way[0], (len(self.times), 1)), wait
         while sailed < along[-1] and arrives < len(points) - 1:
             corner, sailed = along[np.searchsorted(along, sailed, "right")], sailed + self._leg
-            for reach in (sailed, min(corner, sailed)):  # a leg mustn't cut across a headland
+            turn = tuple(way[np.searchsorted(along, corner)])
+            for reach in (sailed, min(corner, sailed)):  # no leg may cut across land or a hazard
                 points[arrives + 1 :] = [np.interp(reach, along, axis) for axis in way.T]
-                if self._world.clear(*map(tuple, points[arrives : arrives + 2])):
+                start, end = map(tuple, points[arrives : arrives + 2])
+                if cost(start, end) < cost(start, turn) + cost(turn, end) + 1e-6:
                     break
             sailed, arrives = reach, arrives + 1
         return self._homeward(points), arrives
@@ -202,7 +208,8 @@ class Sortie:
         moves = self._leg * np.vstack([[0, 0], HEADINGS]) * self._world.axes
         for leg in range(legs):
             if leg >= first:
-                starts, gains, choices = np.tile(points[leg], (len(moves), 1)), 0.0, []
+                starts, choices = np.tile(points[leg], (len(moves), 1)), []
+                gains = np.zeros(len(moves))
                 for later in range(leg, min(leg + run, legs)):
                     choices.append(furthest_afloat(self._world.water, starts, starts + moves))
                     found = leg_gains(
@@ -216,11 +223,11 @@ class Sortie:
                     lure = places[soon, (left / (away + 3 * self._leg)).argmax()]
                     gains = -np.hypot(*(choices[0] - lure).T)
                 points[leg + 1] = self._leashed(points[leg], choices[0][np.argmax(gains)], leg + 1)
-            deplete(self._law, self._particles, leg, weights, points[leg], points[leg + 1])
+            deplete(self._own_law, self._particles, leg, weights, points[leg], points[leg + 1])
         return points
 
     def _spiral(self, opening: Floats, first: int, weights: Floats) -> Floats:
-        """Outwards from the middle of the belief, a sweep width apart, and carried along with it."""
+        """Outwards from the middle of the belief, a sweep width apart, and carried with it."""
         middles = weights @ self._particles.places[first:] / weights.sum()
         spacing, sailed = 2 * self._member.optics.half_range(), self._leg * np.arange(len(middles))
         angles = np.sqrt(4 * np.pi * sailed / spacing)
@@ -273,7 +280,7 @@ def _escapes(
     points: Floats,
     sloped: bool,
 ) -> tuple[float, Floats]:
-    """The chance that is left after each leg, times that leg's charge; and its slope at each point."""
+    """The chance left after each leg, times that leg's charge; and its slope at each point."""
     legs, unseen, slopes = len(charges), weights.copy(), np.zeros(points.shape)
     exposed, stakes = np.zeros((legs, len(weights))), np.empty((legs, len(weights)))
     for leg in range(legs):
