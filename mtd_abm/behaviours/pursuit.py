@@ -8,6 +8,7 @@ from mtd_abm.behaviours.approach import as_weighted, find_meeting, find_rendezvo
 from mtd_abm.behaviours.base import Decision
 from mtd_abm.behaviours.steering import along_legs
 from mtd_abm.behaviours.view import Chase, View
+from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.helm import Cruising
 from mtd_abm.environment.places import Point
 from mtd_abm.estimation import Estimate
@@ -17,11 +18,11 @@ from mtd_abm.planning.tracks.rendezvous import Rendezvous
 
 _WORTH_CHASING = 0.02
 """A contact with less chance than this of being a target that is still at sea is let go."""
-_HOPELESS = 0.05
+_HOPELESS = 0.1
 """So is one on a track, if it is this unlikely that it can be met at all."""
 _ALREADY_CHASED = 0.01
 """What a contact still counts for, when a team-mate of the same kind has been sent after it."""
-_SHADOWING_POINTS = 3
+_SHADOWING_POINTS, _LATER_MEETINGS = 3, 200
 
 
 class _Option(NamedTuple):
@@ -46,13 +47,17 @@ def pursue(view: View) -> Decision | None:
         if not isinstance(estimate.dynamics, Ensemble):
             cell, step, in_time = find_meeting(view, [estimate])
             options.append(_Option((in_time, round(worth, 9), -step, cell), chase, estimate))
-        elif (meeting := _meeting(view, estimate)) and meeting.catchable >= _HOPELESS * present:
+            continue
+        meeting = _meeting(view, estimate)
+        if meeting and meeting.catchable >= _HOPELESS * estimate.mass.total():
             rank = meeting.catchable >= present / 2, round(worth, 1), -meeting.time, meeting.point
             options.append(_Option(rank, chase, estimate, meeting))
     if not options:
         return None
     rank, chase, estimate, meeting = max(options, key=lambda option: option.rank)
     view.chased.append(chase)
+    if meeting and meeting.sets_out >= view.step:
+        return Decision(reason=f"waiting to meet a contact like {chase[0]} within its range")
     reason = f"{'closing on' if stops else 'tracking'} a contact like {chase[0]}"
     if meeting is None or not isinstance(view.helm, Cruising):
         return Decision([rank[-1]], reason, loiters=True)
@@ -60,6 +65,36 @@ def pursue(view: View) -> Decision | None:
 
 
 def _meeting(view: View, estimate: Estimate) -> Rendezvous | None:
+    """The first. A boat takes the first from which it can still get home."""
+    meeting, fuel = _first_meeting(view, estimate), view.fuel
+    if not (meeting and fuel and view.craft.grasp):
+        return meeting
+    now, speed = view.step - 1, view.helm.cells_a_step
+    times = np.linspace(meeting.time, max(view.last_step, meeting.time), _LATER_MEETINGS)
+    places = _middles(meeting, times)
+    ranges = (np.hypot(*(places - end).T) for end in (view.position, fuel.base))
+    out, home = ((it - view.craft.grasp.half_range()).clip(0) / speed for it in ranges)
+    if meeting.time - now + home[0] <= fuel.left:
+        return meeting
+    sets_out = np.maximum(np.floor(times - out), now) if view.position == fuel.base else now
+    at_sea = sum(it.weights @ (it.tracks.ends[it.numbers, None] > times) for it in meeting.met)
+    fits = (
+        (out <= times - now) & (times - sets_out + home <= fuel.left) & (np.asarray(at_sea) > 0.5)
+    )
+    if not fits.any():
+        return None
+    (x, y), time = places[fits.argmax()].tolist(), float(times[fits.argmax()])
+    sets_out = np.broadcast_to(sets_out, times.shape)[fits.argmax()]
+    point = view.world.nearest_afloat((x, y), view.cell)
+    return meeting._replace(point=point, time=time, sets_out=float(sets_out))
+
+
+def _middles(meeting: Rendezvous, times: Floats) -> Floats:
+    """Where the tracks that it would meet are at each time, on average."""
+    return np.asarray(sum(it.weights @ it.tracks.at(times, it.numbers) for it in meeting.met))
+
+
+def _first_meeting(view: View, estimate: Estimate) -> Rendezvous | None:
     """A contact in hand that fits no assumption is met on a collision course, if it can be."""
     reach, now = (view.craft.grasp or view.optics).half_range(), view.step - 1
     if (
@@ -86,11 +121,6 @@ def _closing(view: View, estimate: Estimate, meeting: Rendezvous, reason: str) -
         lost = reason.replace("closing on", "searching for").replace("tracking", "searching for")
         return along_legs(view, lost, estimates=[estimate])._replace(loiters=True)
     times = np.linspace(max(meeting.time, now), view.step, _SHADOWING_POINTS + 1)
-    places = sum(
-        belief.weights @ belief.tracks.at(times[1:], belief.numbers) for belief in meeting.met
-    )
-    path: list[Point] = [
-        meeting.point,
-        *map(tuple, view.world.afloat(np.asarray(places), view.cell).tolist()),
-    ]
+    places = view.world.afloat(_middles(meeting, times[1:]), view.cell)
+    path: list[Point] = [meeting.point, *map(tuple, places.tolist())]
     return Decision(path, reason, direct=True, loiters=True, due=(times - now).tolist())

@@ -82,7 +82,12 @@ def noted(view: View, decision: Decision) -> Decision:
     if view.fuel or view.craft.pursues:
         course, fuel = view.course_of(decision), view.fuel
         if fuel and fuel.flown(course, view.helm, decision.is_for_a_look)[0] is not course:
-            view.memory["left off"] = 0, (view.step - 1, *view.position)
+            *turns, (share, x, y) = fuel.last_stretch(course, view.helm)
+            behind = {turn[1:] for turn in turns}
+            passed = len(
+                [*itertools.takewhile(behind.__contains__, decision.path[: course.passed])]
+            )
+            view.memory["left off"] = passed, (view.step - 1 + share, x, y)
         else:
             view.memory["left off"] = course.passed, (view.step, *course.points[-1])
     return decision

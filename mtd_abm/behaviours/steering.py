@@ -170,8 +170,11 @@ def _scored(
             charted.water, charted.cost, np.full((len(behind), 2), here, float), places[behind]
         )
     gains = leg_gains(law, particles, 0, weights, starts, choices)
+    # The smooth law would promise a searcher at rest, for ever, what lies just out of its sight.
+    at_rest = view.optics.law()
+    gains[:1] = leg_gains(at_rest, particles, 0, weights, starts[:1], choices[:1])
     if waits_until > ends:
-        gains += leg_gains(law, particles, 1, weights, choices, choices) * min(
+        gains += leg_gains(at_rest, particles, 1, weights, choices, choices) * min(
             (ends - begins) / (waits_until - ends), 1
         )
     if not alpha:

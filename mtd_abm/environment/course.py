@@ -2,8 +2,10 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from mtd_abm.environment.places import Point
 
@@ -16,6 +18,13 @@ _SLACK = 1e-9
 def with_turns(positions: Iterable[Point], turns: Iterable[Timed]) -> list[Timed]:
     """A path, from where it was at each step and where it turned in between."""
     return sorted([*((step, *at) for step, at in enumerate(positions)), *turns])
+
+
+def cut_short(path: Sequence[Timed], time: float) -> list[Timed]:
+    """A path as far as it has got by this time."""
+    times, xs, ys = zip(*path, strict=True)
+    end = time, float(np.interp(time, times, xs)), float(np.interp(time, times, ys))
+    return [*(point for point in path if point[0] < time), end]
 
 
 class Stretch(NamedTuple):

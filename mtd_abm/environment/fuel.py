@@ -3,9 +3,11 @@
 import math
 from typing import NamedTuple
 
-from mtd_abm.environment.course import Course
-from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.course import Course, Timed, cut_short
+from mtd_abm.environment.helm import Cruising, Helm
 from mtd_abm.environment.places import Point
+
+_HALVINGS = 8
 
 
 class Fuel(NamedTuple):
@@ -35,7 +37,7 @@ class Fuel(NamedTuple):
             (rests and wanted.points == (self.base,))
             or self.gets_home(wanted.points[-1], helm, self.left - 1)
         )
-        course = self._way_home(wanted.points[0], helm) if homing else wanted
+        course = self._home_after(self.last_stretch(wanted, helm), helm) if homing else wanted
         stays = course.points == (self.base,) and (rests or homing)
         left, rested = self.left - (not stays), (self.rested + 1) * stays
         if course.points[-1] == self.base and rested >= self.refuel:
@@ -43,19 +45,34 @@ class Fuel(NamedTuple):
         blind = stays and (self.flies or self.left < self.endurance)
         return course, blind, self._replace(left=left, rested=rested, homing=homing)
 
+    def last_stretch(self, wanted: Course, helm: Helm) -> list[Timed]:
+        """As much of a course as leaves it the fuel to get home. Without real units, none of it."""
+        path, enough, too_much = wanted.timed(1), 0.0, 1.0
+        if self.homing or not (helm.world.geo and wanted.speed):
+            return [(0.0, *wanted.points[0])]
+        for _ in range(_HALVINGS):
+            time = (enough + too_much) / 2
+            end = self._home_after(cut_short(path, time), helm).points[-1]
+            fits = self.gets_home(end, helm, self.left - 1)
+            enough, too_much = (time, too_much) if fits else (enough, time)
+        return cut_short(path, enough)
+
     def gets_home(self, position: Point, helm: Helm, steps: int) -> bool:
         calm = helm.steady.calm
         straight = (
             math.dist(position, self.base) if calm.world.clear(position, self.base) else math.inf
         )
+        if isinstance(calm, Cruising) and calm.any_angle and straight < math.inf:
+            return straight <= steps * calm.speed + 1e-9
         if 2 * straight + 2 <= steps * calm.cells_a_step:
             return True
         for _ in range(steps):
             if position == self.base:
                 break
-            position = self._way_home(position, helm).points[-1]
+            position = self._home_after([(0.0, *position)], helm).points[-1]
         return steps >= 0 and position == self.base
 
-    def _way_home(self, position: Point, helm: Helm) -> Course:
+    def _home_after(self, path: list[Timed], helm: Helm) -> Course:
         """Short of fuel, it takes the shortest way, through hazards too."""
-        return helm.steady.calm.sail(position, [self.base], direct=True)._replace(passed=0)
+        (start, *turns), due = [it[1:] for it in path], [it[0] for it in path[1:]]
+        return helm.steady.calm.sail(start, [*turns, self.base], True, due)._replace(passed=0)

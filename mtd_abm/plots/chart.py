@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.environment.geo import Geo
 from mtd_abm.environment.places import Point
-from mtd_abm.environment.shapes import Hazard
+from mtd_abm.environment.shapes import Hazard, Shape
 from mtd_abm.plots.canvas import HALO, PALETTE
 from mtd_abm.plots.graticule import draw_graticule, draw_scale
 from mtd_abm.scenario import Scenario
@@ -32,14 +32,24 @@ class Chart:
     """The hazards that move, or come and go."""
     steps: int
     geo: Geo | None
+    barred: Sequence[Shape]
+    """The areas that any searcher keeps out of."""
 
     @classmethod
     def of(cls, shown: Scenario | Record) -> "Chart":
         if isinstance(shown, Record):
             storms = map(Hazard.model_validate, shown.scenario["world"]["hazards"])
             changing = [it for it in storms if it.changes]
+            barred = list(map(Shape.model_validate, shown.barred))
             return cls(
-                shown.water, shown.cost, shown.ports, shown.posts, changing, shown.steps, shown.geo
+                shown.water,
+                shown.cost,
+                shown.ports,
+                shown.posts,
+                changing,
+                shown.steps,
+                shown.geo,
+                barred,
             )
         world, posts = (
             shown.world,
@@ -53,6 +63,7 @@ class Chart:
             world.changing,
             world.horizon,
             world.geo,
+            [area for it in shown.settings.searchers.values() for area in it.keeps_out],
         )
 
     @property
@@ -87,6 +98,11 @@ class Chart:
             _outline(axes, hazardous, PALETTE["hazard"], faint=True)
             handles.append(Patch(color=PALETTE["hazard"], alpha=0.25, label="hazard"))
         handles += self._draw_storms(axes, step)
+        if self.barred:
+            closed = np.any([area.covers((width, height)) for area in self.barred], axis=0)
+            wash(axes, 0.07 * closed, PALETTE["escape"])
+            _outline(axes, closed, PALETTE["escape"], faint=True)
+            handles.append(Patch(color=PALETTE["escape"], alpha=0.15, label="closed to searchers"))
         if not self.water.all():
             wash(axes, 1.0 * ~self.water, PALETTE["land"], zorder=1.6)
             _outline(axes, ~self.water, PALETTE["coast"])

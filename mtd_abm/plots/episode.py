@@ -101,7 +101,7 @@ def draw_episode(axes: Axes, record: Record, viewpoint: Viewpoint = _WHOLE) -> l
         axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
     frame = bisect.bisect_right(record.frames, until) - 1
     handles += _draw_beliefs(axes, record, frame, viewpoint.holder)
-    handles += _mark_events(axes, [(it.kind, it.cell) for it in viewpoint.events(record)])
+    handles += _mark_events(axes, [(it.kind, it.timed[1:]) for it in viewpoint.events(record)])
     nodes = {name: at for name, at in record.posts.items() if viewpoint.sees(record, name)}
     return handles + dataclasses.replace(Chart.of(record), nodes=nodes).draw(axes, viewpoint.step)
 
@@ -215,7 +215,7 @@ def draw_line_episode(
     return handles
 
 
-def _mark_events(axes: Axes, events: Sequence[tuple[str, tuple[int, int]]]) -> list[Artist]:
+def _mark_events(axes: Axes, events: Sequence[tuple[str, tuple[float, float]]]) -> list[Artist]:
     handles: list[Artist] = []
     for kind, style in _MARKS.items():
         if spots := [spot for happened, spot in events if happened == kind]:

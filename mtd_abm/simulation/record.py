@@ -111,6 +111,12 @@ class Record(Displayed):
     def where(self, point: tuple[float, float]) -> str:
         return name_of(point, self.ports, self.geo)
 
+    @property
+    def barred(self) -> list[dict[str, Any]]:
+        """The shapes that any searcher keeps out of."""
+        searchers = self.scenario["searchers"].values()
+        return [area for keys in searchers for area in keys.get("keeps_out", ())]
+
     def story(self) -> str:
         """The outcome in a sentence."""
         if self.outcome == "carried":
@@ -138,7 +144,8 @@ class Record(Displayed):
             return f"a false alarm ended the search {self.when(self.steps)}"
         if len(clauses) > 3:
             stopped = sum(event.kind == ending for event in self.events)
-            return f"{stopped} of {len(clauses)} targets were {ending} in {self.steps} steps"
+            lasted = self.geo.clock(self.steps) if self.geo else f"{self.steps} steps"
+            return f"{stopped} of {len(clauses)} targets were {ending} in {lasted}"
         story = "; ".join(clauses.values())
         end = self.when(self.steps).replace("at step", "after step")
         return story.replace("still at large", f"still at large {end}")

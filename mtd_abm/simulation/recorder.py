@@ -116,9 +116,8 @@ class Recorder:
             scenario=model.case.to_dict(),
             events=list(model.events),
             positions={agent.name: list(agent.positions) for agent in agents if agent.positions},
-            turns={
-                name: list(it.turns) for name, it in (*runners.items(), *model.searchers.items())
-            },
+            turns={name: list(it.turns) for name, it in runners.items()}
+            | {name: list(it.turns) for name, it in model.searchers.items()},
             ports=dict(model.world.port_points),
             posts={name: it.role.cell for name, it in model.commands.items() if it.role.cell},
             geo=model.world.geo,

@@ -154,9 +154,8 @@ def _departure(model: "SearchModel", name: str, question: Question) -> Report:
     def likelihood(times: Floats) -> Floats:
         # A time outside the pattern is named only when it is the truth.
         is_expected = among[0] <= claim <= among[-1] if tolerance else claim in among
-        return report.likelihood(times) * (
-            is_expected | (np.abs(times + 1 - claim) <= (tolerance or 0))
-        )
+        is_true = np.abs(times + 1 - claim) <= (tolerance or 0)
+        return np.where(is_expected | is_true, report.likelihood(times), 0.0)
 
     truth.condition(about, lambda dynamics, mass: dynamics.weigh_departures(mass, likelihood))
     return report

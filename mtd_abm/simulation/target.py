@@ -40,7 +40,7 @@ class Decoy(Placed):
     def finish(self, event: Event) -> None:
         """Stop where it happened, which for a fast vessel may be part-way through the step."""
         self.status = event.kind
-        time, x, y = event.exactly or (event.step, *event.cell)
+        time, x, y = event.timed
         self.positions.pop()
         self._go_to((x, y))
         self.runner.turns = [turn for turn in self.runner.turns if turn[0] < time]

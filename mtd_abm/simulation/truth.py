@@ -29,6 +29,10 @@ class Event(NamedTuple):
     exactly: Timed | None = None
     """For what befell a vessel: the time within the step, x and y."""
 
+    @property
+    def timed(self) -> Timed:
+        return self.exactly or (self.step, *self.cell)
+
 
 class Truth(ABC):
     def __init__(self, scenario: Scenario, luck: Luck, motions: Mapping[str, Dynamics]) -> None:

@@ -45,6 +45,7 @@ def packed(record: Record) -> dict[str, Any]:
             for it in settings["world"]["hazards"]
             if "during" in it or any(it.get("velocity", ()))
         ],
+        "barred": record.barred,
         "units": record.geo and _units(record.geo),
         "agents": _agents(record),
         "links": _links(settings),

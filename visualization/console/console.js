@@ -51,7 +51,7 @@ const picker = select(
 );
 const description = h("p");
 const seed = option("seed", "0", "It fixes the episode, and any sampled figure");
-const runs = option("runs", "default", "How many, unless the figure is exact");
+const runs = option("runs", "default", "How many, unless the method is exact or ensemble");
 const undo = button("Undo", () => session.undo(), { disabled: true });
 let downloaded = null;
 function saveYaml() {

@@ -44,9 +44,8 @@ export class Fork {
         { name: key },
       );
     };
-    const example = { destination: belief.ports[0], position: "[x, y]", departure: "a step" }[
-      report.says
-    ];
+    const departure = episode.gauge.seconds ? "a time such as 2 h" : "a step";
+    const example = { destination: belief.ports[0], position: "[x, y]", departure }[report.says];
     const claim = h("input", {
       type: "text",
       name: "claim",

@@ -99,7 +99,8 @@ export class Handles {
 
   /** A searcher that is dropped on a port starts at that port, wherever it is moved to later. */
   #send({ kind, path, cell }) {
-    const port = kind !== "port" && this.ports.find(([, at]) => String(at) === String(cell));
+    const port =
+      kind !== "port" && this.ports.find(([, at]) => String(at.map(Math.round)) === String(cell));
     const { gauge } = this.viewer.episodes[0];
     const [lat, lon] = gauge.lattice ? gauge.latLon(cell).map((it) => Number(it.toFixed(4))) : [];
     const spot = gauge.lattice ? { lat, lon: lon < -180 ? lon + 360 : lon } : cell;

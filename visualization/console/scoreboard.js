@@ -50,9 +50,10 @@ export function showFigures(element, figures, baseline, stale) {
   );
   const how =
     figures &&
-    (figures.method === "exact"
-      ? "Exact."
-      : `${figures.rough ? "A first look: " : ""}${figures.runs} ${figures.method} runs, with 95% intervals.`);
+    ({ exact: "Exact.", ensemble: "From an ensemble of tracks, with 95% intervals." }[
+      figures.method
+    ] ??
+      `${figures.rough ? "A first look: " : ""}${figures.runs} ${figures.method} runs, with 95% intervals.`);
   fill(
     element,
     h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows ?? [])),

@@ -22,12 +22,13 @@ function contactRuns(contacts) {
   return runs;
 }
 
-function eventText({ kind, target, searchers, cell }, gauge) {
+function eventText({ kind, target, searchers, cell, exactly }, gauge) {
   const who = searchers.join(" and ");
-  if (kind === "false_alarm") return `${who} has a false alarm at ${gauge.place(cell)}`;
+  const place = gauge.place((gauge.lattice && exactly?.slice(1)) || cell);
+  if (kind === "false_alarm") return `${who} has a false alarm at ${place}`;
   if (kind === "inspected") return `${who} inspects ${target}, a decoy`;
-  if (kind === "arrived") return `${target} arrives at ${gauge.place(cell)}`;
-  return `${who} ${kind === "detected" ? "detects" : "intercepts"} ${target} at ${gauge.place(cell)}`;
+  if (kind === "arrived") return `${target} arrives at ${place}`;
+  return `${who} ${kind === "detected" ? "detects" : "intercepts"} ${target} at ${place}`;
 }
 
 /** Each has a lane, a mark, its first step, perhaps a last, and a sentence. */

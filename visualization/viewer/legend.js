@@ -37,6 +37,8 @@ export function legend({ panes, active, messages }) {
     episode.terrain.includes(0) && entry(chip(palette.land), "land"),
     (episode.storms.length > 0 || episode.terrain.some((it) => it > 1)) &&
       entry(chip(`${palette.hazard}55`), "hazard"),
+    episode.barred.length > 0 &&
+      entry(swatch("ring weighed", palette.escape), "closed to searchers"),
     Object.entries(MARKS).map(([kind, mark]) => kinds.has(kind) && entry(icon(mark), mark.label)),
   ];
 }

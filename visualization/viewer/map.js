@@ -15,6 +15,8 @@ export function paintMap(scene) {
     paintHazards(scene);
     paintBelief(scene);
     paintLand(scene);
+    for (const area of episode.barred)
+      trace(scene, outlineOf(area), { stroke: palette.escape, dash: [6, 4] });
     paintThoughts(scene);
     for (const agent of scene.agents) paintTrack(scene, agent);
   });
@@ -30,8 +32,9 @@ export function paintMap(scene) {
     if (!agent.track.length || agent.track.length > scene.step)
       stamp(context, markOf(agent), at, isChosen ? 1.4 : 1.1);
   }
-  for (const { kind, cell } of scene.events) {
-    if (scene.holds(view.toScreen(cell))) stamp(context, MARKS[kind], view.toScreen(cell), 1.1);
+  for (const { kind, cell, exactly } of scene.events) {
+    const at = view.toScreen(exactly?.slice(1) ?? cell);
+    if (scene.holds(at)) stamp(context, MARKS[kind], at, 1.1);
   }
   for (const [name, at] of ports) label(name, at);
   for (const [agent, at] of places) label(agent.name, at, agent.colour);

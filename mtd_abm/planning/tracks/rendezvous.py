@@ -26,6 +26,8 @@ class Rendezvous(NamedTuple):
     """The standard deviation, along each axis, of where its tracks would be met."""
     met: list[Weighted]
     """The tracks that would be met near the point."""
+    sets_out: float = 0.0
+    """When to start for it, if not at once."""
 
 
 def rendezvous(
