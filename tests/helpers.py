@@ -80,6 +80,14 @@ def cloud(case, steps):
     return dict(centre), np.cov(points * geo.miles, aweights=mass.values, bias=True)
 
 
+def miss_in_miles(model, holder="probe"):
+    """How far the middle of a belief about the boat is from the boat."""
+    (estimate,) = model[holder].belief().at(model.now)
+    places = estimate.dynamics.positions(estimate.mass)
+    middle = np.average(places, axis=0, weights=estimate.mass.values)
+    return np.hypot(*(middle - model["boat"].positions[-1])) * model.world.geo.miles
+
+
 def transit(origin, destination, **keys):
     return {"type": "transit", "from": origin, "to": destination, **keys}
 
@@ -148,6 +156,17 @@ def is_legal_move(water, start, end):
     return (
         max(abs(x1 - x0), abs(y1 - y0)) <= 1 and water[x1, y1] and water[x0, y1] and water[x1, y0]
     )
+
+
+def crosses_land(water, starts, ends, margin=1e-7):
+    """Whether each straight leg enters land by more than the margin, or leaves the map."""
+    run = np.where(ends == starts, 1e-30, ends - starts)
+    outside = np.abs(np.stack([starts, ends]) - (np.array(water.shape) - 1) / 2)
+    crosses = (outside > np.array(water.shape) / 2 + 1e-7).any(axis=(0, 2))
+    for cell in np.argwhere(~water):
+        sides = (cell + np.array([[[-1]], [[1]]]) * (0.5 - margin) - starts) / run
+        crosses |= sides.min(axis=0).max(axis=1).clip(0) < sides.max(axis=0).min(axis=1).clip(max=1)
+    return crosses
 
 
 def assert_agree(sampled, reference, names=None, widths=2.0):

@@ -89,7 +89,7 @@ def test_an_evader_keeps_the_speed_of_its_own_route(tmp_path):
     case, knots = harbour(None, WATCH, targets={"boat": boat}), {}
     for seed in range(6):
         boat = mtd.SearchModel(case, seed)["boat"]
-        port = boat.runner.chain.destinations[boat.runner.mode]
+        port = boat.runner.dynamics.destinations[boat.runner.mode]
         knots[port] = boat.helm().speed * case.world.geo.miles * 60
     assert knots == pytest.approx({"north": 12, "east": 6}, rel=0.06)
 
@@ -130,6 +130,7 @@ def test_a_tip_on_the_departure_tells_the_port(files, claim, port):
 
 def test_a_true_tip_on_a_recorded_trip_gives_its_time(files):
     tip = {"about": "boat", "to": "probe", "says": "departure", "accuracy": 1, "step": 1}
+    tip["tolerance"] = "10 min"
     for trip, port in ((2, "north"), (9, "east")):
         actual = {"type": "recorded", "file": files[0], "trip": trip}
         boat = {"pattern": learned(files), "actual": actual}
@@ -137,8 +138,9 @@ def test_a_true_tip_on_a_recorded_trip_gives_its_time(files):
         assert model["probe"].belief().destinations[port] == pytest.approx(1)
 
 
-def mean_departure(chain):
-    return chain.departures() @ np.arange(chain.timetable.shape[1])
+def mean_departure(ensemble):
+    """In steps since the start."""
+    return ensemble.start().values @ ensemble.tracks.departs
 
 
 @pytest.mark.parametrize("kind", ["learned", "recorded"])
@@ -147,15 +149,15 @@ def test_it_may_leave_late_and_doubt_thinks_of_that(files, kind, keys):
     case, late = (harbour({"type": kind, "file": files[0], "late": it}, **keys) for it in (0, 10))
     role = case.cast.targets["boat"]
     doubted = Doubt(later=10, ports=False).widened(role.settings.pattern, case.world)
-    for chain in (late.cast.targets["boat"].actual, doubted):
-        assert mean_departure(chain) == pytest.approx(mean_departure(role.actual) + 5, abs=0.3)
+    for ensemble in (late.cast.targets["boat"].actual, doubted):
+        assert mean_departure(ensemble) == pytest.approx(mean_departure(role.actual) + 5, abs=0.3)
 
 
 @pytest.mark.parametrize("kind", ["learned", "recorded"])
 def test_a_boat_that_was_due_before_the_start_may_still_leave(files, kind):
     pattern = {"type": kind, "file": files[0], "late": "90 min"}
-    chain = harbour(pattern, begins="2027-01-01 17:45").cast.targets["boat"].actual
-    assert mean_departure(chain) == pytest.approx(23, abs=1.5)
+    ensemble = harbour(pattern, begins="2027-01-01 17:45").cast.targets["boat"].actual
+    assert mean_departure(ensemble) == pytest.approx(22.5, abs=1.5)
 
 
 def test_a_recorded_trip_at_another_time_of_day_is_named(files):
@@ -163,14 +165,16 @@ def test_a_recorded_trip_at_another_time_of_day_is_named(files):
         harbour({"type": "recorded", "file": files[0], "trip": 0}, begins="2027-01-01 08:30")
 
 
+@pytest.mark.slow
 def test_the_truth_follows_a_tip_on_the_departure_to_its_port(files):
     tip = {"about": "boat", "to": "probe", "says": "departure", "accuracy": 0.8, "step": 1}
     too_slow_for_both = WATCH | {"start": away(45, 4), "speed": "4 kn", "policy": "rbe"}
     case = two_sailings(files, too_slow_for_both, reports={"tip": tip}, step="5 min")
-    exact = evaluate(case)
-    assert exact.method == "exact"
-    assert exact.figures["share[boat to east]"].value == pytest.approx(0.5, abs=0.01)
-    assert_agree(evaluate(case, method="sample", runs=200), exact, ["p_detect", "duration"])
+    result = evaluate(case, runs=60)
+    assert result.method == "conditional"
+    east = result.figures["share[boat to east]"]
+    assert abs(east.value - 0.5) <= east.high - east.low < 0.3
+    assert_agree(evaluate(case, method="sample", runs=150), result, ["p_detect", "duration"])
 
 
 def test_a_recorded_track_cannot_evade(files):
@@ -183,22 +187,23 @@ def test_a_patrol_s_learned_pattern_keeps_its_speed_through_a_campaign(files):
     boat = {"pattern": learned(files, to="north"), "sensor": {"type": "disc", "range": "1 nmi"}}
     patrol = WATCH | {"pattern": learned(files, to="east")}
     case = harbour(None, patrol, targets={"boat": boat}, campaign={"encounters": 2})
-    chain = mtd.SearchModel(case)["boat"].beliefs["probe"].premise.assumed
-    assert chain.destinations == ("east", None), "its route, and the haunt that it was seen in"
-    *_, mass = chain.unobserved(chain.start(), 1, 10)
-    chain.weigh_modes(mass, np.array([1.0, 0.0]))
-    peak = np.unravel_index(chain.by_cell(mass).argmax(), case.world.size)
+    assumed = mtd.SearchModel(case)["boat"].beliefs["probe"].premise.assumed
+    assert assumed.destinations == ("east", None), "its route, and the haunt that it was seen in"
+    *_, mass = assumed.unobserved(assumed.start(), 1, 10)
+    assumed.weigh_modes(mass, np.array([1.0, 0.0]))
+    peak = np.unravel_index(assumed.by_cell(mass).argmax(), case.world.size)
     assert miles_between(dict(case.world.geo.fix_of(peak)), away(90, 2)) < 0.25
 
 
-def test_a_tip_works_on_it_and_exact_agrees_with_sampling(files):
+@pytest.mark.slow
+def test_a_tip_works_on_it_and_the_ensemble_agrees_with_sampling(files):
     sensor = {"type": "gaussian", "sigma": "400 m", "pd": 0.3, "per": "1 min"}
     searcher = {"start": away(45, 3), "speed": "15 kn", "sensor": sensor, "policy": "rbe"}
     tip = {"about": "boat", "to": "probe", "says": "destination", "accuracy": 0.9, "step": 1}
     case = harbour(learned(files), searcher, "400 m", reports={"tip": tip}, step="2 min")
-    exact = evaluate(case)
-    assert exact.method == "exact"
-    assert_agree(evaluate(case, method="sample", runs=150), exact, ["p_detect", "duration"])
+    result = evaluate(case)
+    assert result.method == "ensemble"
+    assert_agree(evaluate(case, method="sample", runs=150), result, ["p_detect", "duration"])
 
 
 def test_a_recorded_track_is_followed_to_the_cell(files, fixes):

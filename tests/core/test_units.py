@@ -63,7 +63,8 @@ def test_a_delay_is_never_rounded_away():
     ("key", "value", "cause"),
     [
         ("commands.sector.delay", "1e308 d", "at most"),
-        ("targets.boat.pattern.depart", "1e308 d", "at most"),
+        ("targets.boat.pattern.depart", "1e9 d", "at most"),
+        ("targets.boat.pattern.depart", "1e308 d", "finite"),
         ("commands.sector.delay", "-4 min", "negative"),
         ("targets.boat.pattern.depart", "-3 min", "negative"),
         ("commands.sector.outages", [["60 min", "64 min"]], "hold a whole step"),

@@ -144,10 +144,13 @@ def test_an_eddy_carries_it_round(drifted):
     assert miles_between(cloud(case, 36)[0], away(270, 8)) < 0.6
 
 
-def test_a_cloud_that_the_grid_smears_is_said_to_be(drifted):
-    shear = dataset((LAT[:, None] - 30) * 4, 0)
+def test_a_shear_stretches_a_cloud_even_on_a_coarse_grid(drifted):
+    knots_a_mile = 0.1
+    shear = dataset((LAT[:, None] - 30) * 60 * knots_a_mile * KNOT, 0)
     coarse = drifted(shear, pattern={"error": "2 nmi"}, world={"cell": "5 nmi"})
-    assert "too coarse for this drift" in coarse.cautions[0]
+    slant = 6 * knots_a_mile
+    expected = 2**2 * np.array([[1 + slant**2, slant], [slant, 1]])
+    np.testing.assert_allclose(cloud(coarse, 36)[1], expected, rtol=0.02)
 
 
 def test_a_global_grid_is_joined_at_its_seam(drifted):

@@ -52,7 +52,9 @@ def test_a_searcher_gets_there_by_water_and_no_faster_than_its_speed(seed, speed
     for _ in range(400):
         course = helm.sail(position, [goal])
         assert course.length <= (speed or math.sqrt(2)) + 1e-6
-        cells = [cell_at(it.end) for k in range(60) for it in course.between(k / 60, (k + 1) / 60)]
+        times, *axes = zip(*course.timed(1), strict=True)
+        places = np.transpose([np.interp(np.linspace(0, 1, 61), times, it) for it in axes])
+        cells = [cell_at(place) for place in [position, *places.tolist()]]
         assert all(is_legal_move(world.water, *pair) for pair in itertools.pairwise(cells))
         if moves == 4:
             assert all(a[0] == b[0] or a[1] == b[1] for a, b in itertools.pairwise(course.points))

@@ -4,20 +4,26 @@ import math
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 import mtd_abm as mtd
 from mtd_abm.environment.grid import World
 from mtd_abm.motion import Mass, Transit, Walk
-from tests.helpers import evaluate, is_legal_move, played, random_world, scenario, seeds, transit
+from tests.helpers import (
+    evaluate,
+    is_legal_move,
+    played,
+    random_world,
+    scenario,
+    seeds,
+    transit,
+    truth,
+)
 
-speeds = st.sampled_from([None, 0.4, 1, 2.3])
 
-
-def random_chain(seed, speed):
+def random_chain(seed):
     rng = np.random.default_rng(seed)
     world, cells = random_world(rng)
-    common = {"speed": speed, "depart": [1, 3, (2, 5)][seed % 3], "moves": int(rng.choice([4, 8]))}
+    common = {"depart": [1, 3, (2, 5)][seed % 3], "moves": int(rng.choice([4, 8]))}
     if rng.random() < 0.5:
         return Walk(walls=str(rng.choice(["stay", "spread"])), **common).chain(world)
     world = World(world.water, dict(zip("abc", cells, strict=False)), world.cost)
@@ -38,39 +44,39 @@ def open_sea(width, height):
     return World(np.ones((width, height), bool), {})
 
 
-@given(seeds, speeds)
-def test_mass_is_conserved_and_stays_on_the_water(seed, speed):
-    chain = random_chain(seed, speed)
+@given(seeds)
+def test_mass_is_conserved_and_stays_on_the_water(seed):
+    chain = random_chain(seed)
     for mass in chain.unobserved(chain.start(), 1, 25):
         assert mass.present() + mass.gone.sum() == pytest.approx(1, abs=1e-12)
         assert mass.values.min(initial=0) >= 0
         assert not chain.by_cell(mass)[~chain.world.water].any()
 
 
-@given(seeds, speeds)
-def test_no_move_enters_land_or_cuts_a_corner(seed, speed):
-    chain = random_chain(seed, speed)
+@given(seeds)
+def test_no_move_enters_land_or_cuts_a_corner(seed):
+    chain = random_chain(seed)
     for state in range(len(chain)):
         for cell in np.argwhere(chain.by_cell(chain.forward(certain(chain, state), 9))):
             assert is_legal_move(chain.world.water, chain.cell_of(state), cell)
 
 
-@given(seeds, speeds)
-def test_backward_is_the_adjoint_of_forward(seed, speed):
-    chain, rng = random_chain(seed, speed), np.random.default_rng(seed)
+@given(seeds)
+def test_backward_is_the_adjoint_of_forward(seed):
+    chain, rng = random_chain(seed), np.random.default_rng(seed)
     mass = Mass(0, rng.random(len(chain)), np.zeros(len(chain.destinations)))
     value = rng.random(len(chain))
-    for step, tick in ((1, 0), (3, 0), (3, 1), (9, 0)):
-        after = chain.forward(mass, step, tick)
+    for step in (1, 3, 9):
+        after = chain.forward(mass, step)
         expected = dense(chain, after) @ value + 0.3 * after.gone.sum()
-        assert mass.values @ chain.backward(value, step, tick, 0.3) == pytest.approx(expected)
+        assert mass.values @ chain.backward(value, step, 0.3) == pytest.approx(expected)
 
 
-@given(seeds, speeds)
-def test_sampling_follows_the_same_chain(seed, speed):
-    chain, uniforms = random_chain(seed, speed), (np.arange(500) + 0.5) / 500
+@given(seeds)
+def test_sampling_follows_the_same_chain(seed):
+    chain, uniforms = random_chain(seed), (np.arange(500) + 0.5) / 500
     state = chain.sample_start(0.6)
-    drawn = np.bincount([chain.sample(state, 3, 0, it) for it in uniforms], minlength=len(chain))
+    drawn = np.bincount([chain.sample(state, 3, it) for it in uniforms], minlength=len(chain))
     expected = dense(chain, chain.forward(certain(chain, state), 3))
     np.testing.assert_allclose(drawn / 500, expected, atol=0.005)
 
@@ -114,25 +120,39 @@ def test_a_walk_that_spreads_shares_a_blocked_move():
 
 @pytest.mark.parametrize("speed", [0.4, 1, 2, 3.5])
 @pytest.mark.parametrize("offset", [(60, 0), (55, 23), (42, 42), (7, 7)])
-def test_a_passage_takes_its_distance_over_the_speed(speed, offset):
-    boat = transit([5, 9], [5 + offset[0], 9 + offset[1]], speed=speed)
-    duration = evaluate(scenario((70, 55), boat, steps=400)).duration.value
-    # An arrival part-way through a step counts as the whole step.
-    assert -0.02 * duration <= duration - math.hypot(*offset) / speed <= 0.5 + 0.01 * duration
+@pytest.mark.parametrize(("spread", "longer"), [(0, 0), (None, 0.02)])
+def test_a_passage_takes_its_distance_over_the_speed(speed, offset, spread, longer):
+    """The paper's routes stray from the straight line, and so are a little longer."""
+    boat = transit([5, 9], [5 + offset[0], 9 + offset[1]], speed=speed, spread=spread)
+    arrivals = scenario((70, 55), boat, steps=400).cast.targets["boat"].actual.tracks.ends
+    assert 1 - 1e-9 <= arrivals.mean() * speed / math.hypot(*offset) <= 1 + longer + 1e-9
 
 
 def test_a_hazard_bends_routes_but_doesnt_slow_them():
     wall = {"hazards": [{"rect": [20, 0, 30, 29], "cost": 5}]}
-    duration = evaluate(
-        scenario((50, 30), transit([4, 15], [44, 15], speed=0.5), world=wall, steps=200)
-    ).duration
-    assert duration.value == pytest.approx(80, rel=0.02)
+    boat = transit([4, 15], [44, 15], speed=0.5, spread=0)
+    arrivals = (
+        scenario((50, 30), boat, world=wall, steps=200).cast.targets["boat"].actual.tracks.ends
+    )
+    assert arrivals == pytest.approx(80, rel=0.001)
 
 
-def test_the_grid_spreads_arrivals_as_the_docs_say():
+def test_a_steady_speed_doesnt_spread_arrivals():
     picket = {"start": [30, 0]}
     result = evaluate(scenario((31, 1), transit([0, 0], [30, 0], speed=0.4), picket, steps=400))
-    assert result.figures["time_spread"].value == pytest.approx(math.sqrt(30 * 0.6) / 0.4)
+    assert result.time_to_detect.value == math.ceil(29.5 / 0.4)
+    assert result.figures["time_spread"].value == pytest.approx(0, abs=1e-4)
+
+
+def test_a_speed_alone_changes_no_route():
+    def rows_at_mid_passage(speed):
+        boat = transit([2, 15], [42, 15], speed=speed)
+        actual = truth(scenario((45, 31), boat))
+        masses = actual.unobserved(actual.start(), 1, 30)
+        visits = sum(actual.by_cell(mass)[22] for mass in masses)
+        return visits.cumsum() / visits.sum()
+
+    np.testing.assert_allclose(rows_at_mid_passage(1), rows_at_mid_passage(None), atol=0.03)
 
 
 def test_departures_are_spread_evenly_over_the_window():
@@ -140,12 +160,24 @@ def test_departures_are_spread_evenly_over_the_window():
     np.testing.assert_allclose(result.curve.value, [0, 0, 0.25, 0.5, 0.75, 1])
 
 
-def test_a_target_can_be_seen_before_it_leaves_and_as_it_arrives():
-    for start, depart, step in (([0, 0], 2, 1), ([4, 0], 1, 4)):
-        result = evaluate(
-            scenario((5, 1), transit([0, 0], [4, 0], depart=depart), {"start": start})
-        )
-        assert (result.p_detect.value, result.time_to_detect.value) == (1, step)
+@pytest.mark.parametrize("speed", [None, 1])
+@pytest.mark.parametrize("exposed", [False, True])
+def test_a_target_in_port_is_hidden_unless_it_is_exposed(speed, exposed):
+    boat = transit([0, 0], [4, 0], depart=4, speed=speed, exposed_in_port=exposed)
+    case = scenario((5, 1), boat, {"start": [0, 0], "sensor": {"type": "disc", "range": 1}})
+    assert evaluate(case).time_to_detect.value == pytest.approx(1 if exposed else 4)
+    assert played(case).now == (1 if exposed else 4)
+
+
+@pytest.mark.parametrize("speed", [None, 1])
+def test_a_walker_can_be_seen_before_it_sets_out(speed):
+    boat = {"type": "walk", "start": [0, 0], "depart": 4, "speed": speed}
+    assert evaluate(scenario((5, 1), boat, {"start": [0, 0]})).duration.value == pytest.approx(1)
+
+
+def test_a_target_can_be_seen_as_it_arrives():
+    result = evaluate(scenario((5, 1), transit([0, 0], [4, 0]), {"start": [4, 0]}))
+    assert (result.p_detect.value, result.time_to_detect.value) == (1, 4)
 
 
 def test_a_target_that_starts_at_its_destination_is_there_for_one_step():
@@ -163,12 +195,6 @@ def test_only_the_target_that_minds_an_area_avoids_it():
     tracks = played(scenario((21, 12), targets=boats, steps=60)).tracks
     assert all(y > 6 for x, y in tracks["shy"] if x == 10)
     assert all(y <= 6 for x, y in tracks["bold"] if x == 10)
-
-
-def test_a_short_route_by_a_hazard_needs_few_ticks():
-    lane = {"hazards": [{"circle": [3, 3, 1.5], "cost": 0.3}]}
-    case = scenario((6, 11), transit([3, 4], [3, 5], speed=3), world=lane)
-    assert case.cast.targets["boat"].actual.clock.ticks <= 10
 
 
 def test_a_ports_cell_is_that_port():

@@ -24,7 +24,7 @@ def test_in_a_uniform_current_the_centre_and_the_spread_are_as_asked(bearing, ce
     pattern = adrift(current={"speed": "2 kn", "towards": bearing}, error="2 nmi", spread="1 nmi")
     case = sea(pattern, world={"cell": cell})
     centre, covariance = cloud(case, 36)
-    assert miles_between(centre, away(bearing, 12)) < 0.75 * case.world.geo.miles
+    assert miles_between(centre, away(bearing, 12)) < 0.15
     assert np.sqrt(np.linalg.eigvalsh(covariance)) == pytest.approx([10**0.5] * 2, rel=0.03)
     assert case.cautions == []
 
@@ -33,7 +33,7 @@ def test_a_wind_comes_from_its_bearing_and_adds_to_the_current():
     pattern = adrift(
         current={"speed": "1 kn", "towards": 90}, wind={"speed": "20 kn", "from": 0}, leeway=0.05
     )
-    assert miles_between(cloud(sea(pattern), 36)[0], away(135, 6 * 2**0.5)) < 0.75
+    assert miles_between(cloud(sea(pattern), 36)[0], away(135, 6 * 2**0.5)) < 0.15
 
 
 def test_divergence_splits_it_and_an_uncertain_leeway_stretches_it():
@@ -50,7 +50,7 @@ def test_divergence_splits_it_and_an_uncertain_leeway_stretches_it():
 def test_it_has_drifted_since_it_was_last_seen(since):
     pattern = adrift(current={"speed": "2 kn", "towards": 0}, time_error="2 h", **since)
     centre, covariance = cloud(sea(pattern, begins="2026-03-14 12:00", steps=3), 0)
-    assert miles_between(centre, away(0, 10)) < 0.75
+    assert miles_between(centre, away(0, 10)) < 0.15
     assert covariance[1, 1] ** 0.5 == pytest.approx(8 / 12**0.5, rel=0.1)
 
 
@@ -78,7 +78,8 @@ def test_leaving_the_map_is_said_and_before_the_start_refused():
         sea(adrift(current=current, ago="7 h"))
 
 
-def test_exact_agrees_with_sampling():
+@pytest.mark.slow
+def test_the_ensemble_agrees_with_sampling():
     pattern = adrift(
         current={"speed": "1 kn", "towards": 70},
         wind={"speed": "25 kn", "from": 300},
@@ -90,10 +91,10 @@ def test_exact_agrees_with_sampling():
     sensor = {"type": "sweep", "width": "2 nmi"}
     searcher = {"start": away(0, 9), "speed": "20 kn", "sensor": sensor, "policy": "rbe"}
     case = sea(pattern, searcher, steps="2 h")
-    exact = evaluate(case)
-    assert exact.method == "exact"
-    assert 0.2 < exact.p_detect.value < 0.8
-    assert_agree(evaluate(case, method="sample", runs=200), exact)
+    result = evaluate(case)
+    assert result.method == "ensemble"
+    assert 0.2 < result.p_detect.value < 0.8
+    assert_agree(evaluate(case, method="sample", runs=200), result)
 
 
 @pytest.mark.parametrize(
