@@ -4,8 +4,10 @@ import pytest
 import mtd_abm as mtd
 from mtd_abm.environment.course import Course
 from mtd_abm.estimation import EvidenceLog, Judgement, Premise
+from mtd_abm.estimation.fallbacks import Fallbacks
+from mtd_abm.motion import Walk
 from mtd_abm.sensing import Look
-from tests.helpers import evaluate, played, scenario, still, transit
+from tests.helpers import evaluate, played, scenario, stepped, still, transit
 
 
 def test_nobody_is_told_that_a_target_hasnt_arrived():
@@ -32,16 +34,24 @@ def test_a_belief_that_is_ruled_out_restarts_from_the_pattern():
     assert (belief.basis, belief.destinations) == ("pattern", {"east": 0, "west": 1})
 
 
-def test_if_the_pattern_is_ruled_out_too_the_prior_is_broad_and_keeps_the_evidence():
-    model = mtd.SearchModel(misled(still([1, 0])))
-    model.step()
-    model.step()
-    belief = model["probe"].belief()
+def test_if_the_pattern_is_ruled_out_too_the_boat_may_not_have_left_yet():
+    belief = stepped(misled(still([1, 0])), 2)["probe"].belief()
+    assert belief.basis == "widened"
+    assert belief.grid[10, 0] > 0.5
+
+
+def test_if_no_widening_helps_the_prior_is_broad_and_keeps_the_evidence():
+    anchored = {
+        "targets.boat.pattern": still({"west": 1, "east": 1}),
+        "searchers.probe.believes.boat": {"start": "east"},
+        "world.ports": {"west": [8, 0], "east": [11, 0]},
+    }
+    belief = stepped(misled(still([1, 0]), **anchored), 2)["probe"].belief()
     assert belief.basis == "broad"
     assert belief.grid.sum() == pytest.approx(1)
     assert belief.grid[8, 0] == 0
     assert 0 < belief.grid[11, 0] < belief.grid[15, 0]
-    assert evaluate(misled(still([1, 0]), steps=200)).p_detect.value == 1
+    assert evaluate(misled(still([1, 0]), steps=200, **anchored)).p_detect.value == 1
 
 
 def test_evidence_that_rules_out_everything_leaves_an_even_belief():
@@ -49,12 +59,8 @@ def test_evidence_that_rules_out_everything_leaves_an_even_belief():
     chain, log = case.cast.targets["boat"].pattern, EvidenceLog()
     log.now = 1
     log.add([Look(1, "probe", Course(((0, 0),)), case.cast.searchers["probe"].optics)])
-    np.testing.assert_allclose(
-        mtd.Belief(
-            premise := Premise("boat", chain, chain, Judgement()), premise.prior(), log
-        ).grid,
-        1 / 6,
-    )
+    premise = Premise("boat", chain, chain, Judgement(), Fallbacks(Walk(), case.world))
+    np.testing.assert_allclose(mtd.Belief(premise, premise.prior(), log).grid, 1 / 6)
 
 
 def test_a_detection_is_known_only_to_those_who_saw_or_heard_of_it():

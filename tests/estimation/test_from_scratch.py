@@ -108,7 +108,8 @@ def test_on_random_networks_with_loops_delay_and_loss(walks, seed):
 
 
 @pytest.mark.parametrize(
-    ("speed", "pfa", "decoys"), [(None, 0.3, 0), (1.7, 0.3, 0), (None, 0, 2), (1.7, 0, 1)]
+    ("speed", "pfa", "decoys"),
+    [(None, 0.3, 0), pytest.param(1.7, 0.3, 0, marks=pytest.mark.slow), (None, 0, 2), (1.7, 0, 1)],
 )
 def test_beliefs_from_contacts_are_calibrated(speed, pfa, decoys):
     """A true posterior gives the truth, on average, the chance that it gives itself."""

@@ -48,7 +48,7 @@ def test_the_chances_of_a_positions_answers_are_its_likelihoods():
     assert chances.sum() == pytest.approx(1)
     for cell in cells:
         likelihood, _ = PositionReport(0, "tip", "boat", 0, 0.7, cell, 2.3).likelihood(world)
-        assert chances[cell] == pytest.approx(likelihood[cells[0]])
+        assert chances[cell] == pytest.approx(likelihood(np.array([cells[0]], float))[0])
 
 
 @pytest.mark.parametrize(("accuracy", "expected"), [(0.25, 0.25), (0.7, 0.7), (1, 1)])
@@ -115,7 +115,6 @@ def test_a_target_is_in_port_for_the_step_in_which_it_arrives():
         "searchers.cutter.refuel=3",
         "searchers.cutter.intercepts=false",
         "reports.tip={step: 99, to: hq, about: boat}",
-        "reports.tip={step: 1, to: hq, about: boat, claim: cove}",
     ],
 )
 def test_a_key_that_does_not_do_what_it_seems_to_gets_a_note(cli, change):
