@@ -100,7 +100,8 @@ def test_a_fast_searcher_goes_out_again_after_refuelling():
     changes = {f"searchers.helicopter.{key}": it for key, it in helicopter.items()}
     case = mtd.load("life-raft", changes | {"steps": "6 h", "world.cell": "1.5 nmi"})
     chances = mtd.plan(case, effort=0).detections
-    assert chances[80:].sum() > chances[:80].sum() / 5 > 0
+    first, second = chances[:80].sum(), chances[80:].sum()
+    assert min(first, second / (1 - first)) > 1 / 3
 
 
 def test_a_spotter_looks_where_a_boat_can_still_follow_up():
