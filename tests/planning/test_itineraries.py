@@ -111,7 +111,8 @@ def test_its_one_sortie_is_timed_for_when_the_boat_comes_by(step):
     assert evaluate(case.replace(out_of_reach)).p_detect.value == 0
 
 
-@pytest.mark.parametrize("step", [pytest.param("5 min", marks=pytest.mark.slow), "20 min"])
+@pytest.mark.slow
+@pytest.mark.parametrize("step", ["5 min", "20 min"])
 def test_it_flies_several_sorties_and_none_outlasts_its_fuel(step):
     helicopter = vessel([2, 2], 60, EYES, HASTY, flies=True, endurance="1 h", refuel="40 min")
     boat = {"pattern": adrift([16, 16], 5), "actual": passage([39, 39], [38, 39], 1, depart="9 h")}
