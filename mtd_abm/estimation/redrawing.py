@@ -28,6 +28,7 @@ _KERNEL = 0.25
 _SPEED_ERROR = 0.15
 _UNEXPLAINED_HOLD = 6 * HOUR
 """For how long, on average, a course that nothing explains is kept."""
+_RESUMES = 0.7
 _NEGLIGIBLE = 1e-7
 
 
@@ -126,6 +127,12 @@ class Fit(NamedTuple):
 
         holds = -np.log(uniforms[:, 1]) * world.steps_in(_UNEXPLAINED_HOLD)
         holds[:following] = np.nan
+        if tracker.velocity_variance > ensemble.usual_speed**2:
+            # No course has been seen, so most carry on with their business from there.
+            resuming = following + np.flatnonzero(uniforms[following:_DRAWN, 0] < _RESUMES)
+            paces = 0.4 + 0.9 * uniforms[resuming, 0] / _RESUMES
+            holds[resuming], states[resuming, 2:] = 0, 0
+            states[resuming, 2 + (world.width == 1)] = paces * ensemble.usual_speed
         counts = following, _DRAWN - following, _TURNING
         shares = (1 - _TURNS) * (1 - unexpected), (1 - _TURNS) * unexpected, _TURNS
         weights = np.repeat(np.divide(shares, np.maximum(counts, 1)), counts)

@@ -18,8 +18,9 @@ _SLIP = 1e-4
 """New tracks are few, so no look may rule them all out. It misses each with this chance."""
 _ENOUGH_TRACKS = 30
 """A report that fits fewer tracks than this gets new ones."""
+_PATTERN_WRONG = 0.25
+"""The odds that the pattern is wrong, for a report of a place that it can't explain."""
 _NEGLIGIBLE = 1e-3
-
 Sighted = Sequence[tuple[Look, Contact]]
 
 
@@ -120,13 +121,15 @@ def weigh_sharp(estimate: Estimate, report: PositionReport, weight: float) -> bo
     fit = Fit.of(ensemble, mass, tracker, in_port=True)
     right = report.trust * fit.density * world.area
     wrong = (1 - report.trust) * mass.present() + float(mass.gone.sum())
-    if report.trust == 1 and fit.is_unexpected and not fitting.any() and estimate.basis != "broad":
-        estimate.mass = mass * 0.0  # a wider pattern may explain it
-        return True
+    if fit.is_unexpected and not fitting.any():
+        if report.trust == 1 and estimate.basis != "broad":
+            estimate.mass = mass * 0.0  # a wider pattern may explain it
+            return True
+        right, wrong = report.trust * _PATTERN_WRONG, (1 - report.trust) * mass.total()
     true, chance = right**weight / (right**weight + wrong**weight), right + wrong
     fresh, drawn = fit.redrawn(report.step)
     rest = Mass(mass.first, mass.values * (1 - report.trust), mass.gone, mass.step)
-    rest = rest * (chance * (1 - true) / (wrong or 1))
+    rest = rest * (chance * (1 - true) / (rest.total() or 1))
     estimate.dynamics, estimate.mass = merged((fresh, drawn * (chance * true)), (ensemble, rest))
     return True
 

@@ -32,7 +32,7 @@ class Chart:
     """The hazards that move, or come and go."""
     steps: int
     geo: Geo | None
-    barred: Sequence[Shape]
+    barred: Sequence[Shape] = ()
     """The areas that any searcher keeps out of."""
 
     @classmethod

@@ -102,3 +102,31 @@ def test_a_shorter_track_repeats_its_last_point_and_lies_still_at_both_ends():
         [[1.5, 2], [1, 1.75]],
         [[3, 0], [1, 2]],
     ]
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        (lambda count: [[(0, 1, 1)]], "drew 1 tracks for 32 rows"),
+        (lambda count: [[(0, 1)]] * count, "shape"),
+        (lambda count: [[(0, 1, np.nan)]] * count, "isn't a number"),
+        (lambda count: [[(5, 1, 1), (0, 2, 2)]] * count, "backwards"),
+        (lambda count: [[(0, 1, 1), (5, 99, 1)]] * count, "off the map"),
+    ],
+)
+def test_faulty_voyages_are_refused(table, said):
+    class Faulty(mtd.Motion, reacts=False, random=False):
+        def voyages(self, world):
+            return [mtd.Voyage(lambda uniforms, rng: mtd.Tracks.through(table(len(uniforms))))]
+
+    with pytest.raises((mtd.PartError, ValueError), match=said):
+        scenario(pattern=Faulty())
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"type": "walk", "spell": "0.01 s"}, {"type": "station", "around": MIDDLE, "spread": "0.1 m"}],
+)
+def test_a_track_with_too_many_turns_is_refused(keys):
+    with pytest.raises(mtd.InputError, match=r"(spell|spread): is so small"):
+        sea(keys | {"speed": "20 kn"})

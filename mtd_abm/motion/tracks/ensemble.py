@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from mtd_abm.core.arrays import Floats, Ints, compiled
-from mtd_abm.core.errors import InputError
+from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.sobol import DIMENSIONS, sobol_points
 from mtd_abm.core.streams import pick
 from mtd_abm.environment.grid import World
@@ -83,9 +83,21 @@ class Source(NamedTuple):
     def believed(self) -> "Ensemble":
         """The tracks of a belief belong to its assumptions, and are the same in every episode."""
         rng = np.random.default_rng(0)
-        trial = self._replace(unfound=None).ensemble(32, rng)
+        checked = [it._replace(draw=functools.partial(self._checked, it)) for it in self.voyages]
+        trial = self._replace(voyages=checked, unfound=None).ensemble(32, rng)
         affordable = _MOST_POINTS * len(trial) // len(trial.tracks.points)
         return self.ensemble(min(max(affordable, _FEWEST_TRACKS), BELIEVED_TRACKS), rng)
+
+    def _checked(self, voyage: Voyage, uniforms: Floats, rng: Generator) -> Tracks:
+        """Compiled loops would take a plug-in's faulty tracks on trust."""
+        tracks = voyage.draw(uniforms, rng)
+        if tracks.number != len(uniforms):
+            raise PartError(f"a voyage drew {tracks.number} tracks for {len(uniforms)} rows")
+        if not np.isfinite(tracks.points).all():
+            raise PartError("a voyage drew a time or a place that isn't a number")
+        if not self.world.is_water(tracks.points[:, 1:]).all():
+            raise PartError("a voyage drew a track that turns on land, or off the map")
+        return tracks
 
     def sample(self, rng: Generator) -> tuple[int, Tracks]:
         """One true mode and track."""

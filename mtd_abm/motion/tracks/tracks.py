@@ -35,6 +35,10 @@ class Tracks(NamedTuple):
         Each departs at its first point. If it `arrives`, it is gone after its last.
         """
         table = np.asarray(points, float)
+        if table.ndim != 3 or table.shape[2] != 3 or not table.shape[1]:
+            raise ValueError(f"tracks need the shape [tracks, points, 3], not {list(table.shape)}")
+        if (np.diff(table[..., 0], axis=1) < -1e-6).any():
+            raise ValueError("the times along a track run backwards")
         kept = np.ones(table.shape[:2], bool)
         kept[:, 1:] = np.diff(table[..., 0], axis=1) > 0
         offsets = np.append(0, kept.sum(axis=1).cumsum())

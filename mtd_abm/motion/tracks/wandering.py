@@ -7,7 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtri
 
+from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.core.errors import InputError
 from mtd_abm.environment.grid import Option, World
 from mtd_abm.environment.travel import furthest_afloat, landfall
 from mtd_abm.motion.tracks.tracks import Tracks
@@ -66,6 +68,7 @@ def walks(
     """Each holds a heading for a `spell`, or rests. `headings` are the first, in whole turns."""
     if stay == 1 or not world.axes.any():
         return Tracks.through(np.column_stack([departs, starts])[:, None])
+    _check_turns(world.horizon / spell, "spell")
     turns = rng.random((len(starts), max(math.ceil(world.horizon / spell), 1)))
     turns[:, 0] = headings
     if not world.axes.all():
@@ -92,6 +95,7 @@ def rounds(
     rng: Generator,
 ) -> Tracks:
     """Each sails from one random point near its centre to the next."""
+    _check_turns(world.horizon * speeds.max() / (2 * spread) if spread else 0, "spread")
     starts = scattered(world, centres, spread, uniforms, rng)
     off_the_map = ((starts <= -0.5) | (starts >= np.subtract(world.size, 0.5))).any(axis=1)
     inward = furthest_afloat(world.water, centres, starts)
@@ -100,6 +104,11 @@ def rounds(
     return Tracks.of(
         *_rounds(world.water, centres, starts, departs, speeds, widths, float(world.horizon), rng)
     )
+
+
+def _check_turns(count: float, key: str) -> None:
+    if count > limits.TURNS:
+        raise InputError(f"is so small that a track would turn over {limits.TURNS:,} times", key)
 
 
 @compiled

@@ -1,0 +1,5 @@
+scenario: crossing.yaml
+runs: 10
+cases:
+  fixed: {}
+  drawn: {searchers.cutter.policy: random}
