@@ -28,6 +28,7 @@ _KERNEL = 0.25
 _SPEED_ERROR = 0.15
 _UNEXPLAINED_HOLD = 6 * HOUR
 """For how long, on average, a course that nothing explains is kept."""
+_GOLDEN = (5**0.5 - 1) / 2
 _RESUMES = 0.7
 _NEGLIGIBLE = 1e-7
 
@@ -51,8 +52,10 @@ class Fit(NamedTuple):
         tracks, time, world = ensemble.tracks, tracker.time, ensemble.world
         left = (mass.values > 0) & (tracks.ends[mass.states] > time)
         there = np.flatnonzero(left if in_port else left & (tracks.appears[mass.states] <= time))
-        stride = len(there) // _MOST_PARENTS + 1
-        parents, weights = mass.first + there[::stride], mass.values[there[::stride]] * stride
+        stride = max(len(there) / _MOST_PARENTS, 1)
+        if stride > 1:
+            there = there[evenly_by_weight(np.ones(len(there)), _MOST_PARENTS)]
+        parents, weights = mass.first + there, mass.values[there] * stride
         now, soon = tracks.at([time, time + 1e-4], parents)
         states, modes = np.hstack([now, (soon - now) / 1e-4]), ensemble.modes[parents]
 
@@ -159,11 +162,14 @@ def merged(one: tuple[Ensemble, Mass], other: tuple[Ensemble, Mass]) -> tuple[En
 
 
 def evenly_by_weight(weights: Floats, count: int) -> Ints:
-    """Indices in proportion to their weights, with no chance in it."""
+    """Indices in proportion to their weights, with no chance in it.
+
+    The teeth of the comb are uneven: every other point of a Sobol sequence lies to one side.
+    """
     if not count:
         return np.zeros(0, np.int64)
-    totals = weights.cumsum()
-    return np.asarray(np.searchsorted(totals, (np.arange(count) + 0.5) / count * totals[-1]))
+    totals, teeth = weights.cumsum(), np.arange(count) + (0.5 + np.arange(count) ** 2 * _GOLDEN) % 1
+    return np.asarray(np.searchsorted(totals, teeth / count * totals[-1]))
 
 
 def _as_of(step: int, ensemble: Ensemble) -> tuple[Ensemble, Mass]:

@@ -8,7 +8,6 @@ import numpy as np
 from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.course import Timed
 from mtd_abm.environment.places import cell_at
-from mtd_abm.estimation.redrawing import evenly_by_weight
 from mtd_abm.motion import Tracks
 from mtd_abm.planning.deadline import Responder, steps_needed
 from mtd_abm.planning.member import Itinerary, Member, looks_along
@@ -145,10 +144,8 @@ def _loss(
 def _joined(beliefs: Sequence[Weighted]) -> tuple[Tracks, Floats]:
     tracks = Tracks.joined([belief.tracks.take(belief.numbers) for belief in beliefs])
     weights = np.concatenate([belief.weights for belief in beliefs]) / len(beliefs)
-    if len(weights) <= _MOST_TRACKS:
-        return tracks, weights
-    chosen, counts = np.unique(evenly_by_weight(weights, _MOST_TRACKS), return_counts=True)
-    return tracks.take(chosen), counts * weights.sum() / _MOST_TRACKS
+    _, numbers, weights = Weighted(tracks, np.arange(len(weights)), weights).thinned(_MOST_TRACKS)
+    return tracks.take(numbers), weights
 
 
 def _cells_over(tracks: Tracks, steps: range) -> tuple[Floats, tuple[np.ndarray, np.ndarray]]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints, compiled, inlined
+from mtd_abm.estimation.redrawing import evenly_by_weight
 from mtd_abm.motion import Ensemble, Mass, Tracks
 from mtd_abm.sensing import Optics
 from mtd_abm.sensing.exposure import BELL, INVERSE_CUBE, RateLaw, leg_exposure
@@ -32,6 +33,13 @@ class Weighted(NamedTuple):
 
     def where(self, kept: np.ndarray) -> "Weighted":
         return Weighted(self.tracks, self.numbers[kept], self.weights[kept])
+
+    def thinned(self, most: int) -> "Weighted":
+        """At most so many, which stand for them all."""
+        if len(self.weights) <= most or not self.weights.any():
+            return self
+        chosen, counts = np.unique(evenly_by_weight(self.weights, most), return_counts=True)
+        return Weighted(self.tracks, self.numbers[chosen], counts * self.weights.sum() / most)
 
 
 class Particles(NamedTuple):
@@ -132,11 +140,15 @@ def leg_gains(
     law: RateLaw, particles: Particles, leg: int, weights: Floats, starts: Floats, ends: Floats
 ) -> Floats:
     """What a leg from each start to its end would find."""
-    gains = np.zeros(len(ends))
+    gains, x, y = np.zeros(len(ends)), starts[0, 0], starts[0, 1]
+    furthest = 0.0
+    for points in (starts, ends):
+        for k in range(len(points)):
+            furthest = max(furthest, math.hypot(points[k, 0] - x, points[k, 1] - y))
+    near = within(particles, leg, weights, x, y, law.reach + furthest)
     for choice in range(len(ends)):
         x0, y0, x1, y1 = starts[choice, 0], starts[choice, 1], ends[choice, 0], ends[choice, 1]
-        reach = law.reach + math.hypot(x1 - x0, y1 - y0) / 2
-        for k in within(particles, leg, weights, (x0 + x1) / 2, (y0 + y1) / 2, reach):
+        for k in near:
             exposure = on_leg(law, particles, leg, k, x0, y0, x1, y1)
             if exposure:
                 gains[choice] += weights[k] * (

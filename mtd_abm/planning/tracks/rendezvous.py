@@ -37,7 +37,7 @@ def rendezvous(
 
     It goes straight, and only has to come within `reach`.
     """
-    thinned = [_thinned(belief) for belief in beliefs if len(belief.weights)]
+    thinned = [belief.thinned(_SAMPLES) for belief in beliefs if len(belief.weights)]
     if not thinned:
         return None
     rows = np.concatenate(
@@ -79,15 +79,6 @@ def densest(points: Floats, weights: Floats, least_width: float) -> tuple[Point,
         near = kernel(centre)
         centre = (near := near / near.sum()) @ places
     return (float(centre.real), float(centre.imag)), near, scatter
-
-
-def _thinned(belief: Weighted) -> Weighted:
-    if len(belief.weights) <= _SAMPLES:
-        return belief
-    chosen = evenly_by_weight(belief.weights, _SAMPLES)
-    return Weighted(
-        belief.tracks, belief.numbers[chosen], np.full(_SAMPLES, belief.weights.sum() / _SAMPLES)
-    )
 
 
 @compiled

@@ -37,6 +37,8 @@ _AGROUND = 0.02
 """The loss for a leg on land, for each cell that it is from the water."""
 _RUNS, _LATER = (1, 3), 0.8
 """For how many legs a rollout looks ahead, and the worth of each beside the one before."""
+_IN_A_ROLLOUT = 1024
+"""How many tracks it weighs."""
 _WAITS = 8
 """A start may be put off by a multiple of one part in so many of the time."""
 _NOTHING_NEAR = 1e-3
@@ -80,6 +82,8 @@ class Sortie:
             Particles.of([belief], self.times),
             smooth_law(member.optics, closing),
         )
+        few = belief.thinned(_IN_A_ROLLOUT)
+        self._few = Particles.of([few], self.times), few.weights
         self._own_law = member.optics.law()
         self._charges = np.full(legs, haste * (ends - begins) / legs)
         self._charges[-1] += max(1 - haste * (self._world.horizon - begins), 0) + haste * (
@@ -203,8 +207,8 @@ class Sortie:
 
     def _rolled_out(self, opening: Floats, first: int, run: int) -> Floats:
         """From one leg on, the heading that would find most if it were held for a `run` of legs."""
-        points, weights, legs = opening.copy(), self._weights.copy(), len(self.times) - 1
-        _, places, appears, ends = self._particles
+        particles, weights = self._few[0], self._few[1].copy()
+        points, legs, (_, places, appears, ends) = opening.copy(), len(self.times) - 1, particles
         moves = self._leg * np.vstack([[0, 0], HEADINGS]) * self._world.axes
         for leg in range(legs):
             if leg >= first:
@@ -212,9 +216,7 @@ class Sortie:
                 gains = np.zeros(len(moves))
                 for later in range(leg, min(leg + run, legs)):
                     choices.append(furthest_afloat(self._world.water, starts, starts + moves))
-                    found = leg_gains(
-                        self._law, self._particles, later, weights, starts, choices[-1]
-                    )
+                    found = leg_gains(self._law, particles, later, weights, starts, choices[-1])
                     starts, gains = choices[-1], gains + found * _LATER ** (later - leg)
                 soon = min(leg + 3, legs)
                 left = weights * (ends > self.times[leg + 1]) * (appears < self.times[soon])
@@ -223,7 +225,7 @@ class Sortie:
                     lure = places[soon, (left / (away + 3 * self._leg)).argmax()]
                     gains = -np.hypot(*(choices[0] - lure).T)
                 points[leg + 1] = self._leashed(points[leg], choices[0][np.argmax(gains)], leg + 1)
-            deplete(self._own_law, self._particles, leg, weights, points[leg], points[leg + 1])
+            deplete(self._own_law, particles, leg, weights, points[leg], points[leg + 1])
         return points
 
     def _spiral(self, opening: Floats, first: int, weights: Floats) -> Floats:
