@@ -40,8 +40,9 @@ class EvidenceLog:
     def add(self, pieces: Iterable[Evidence]) -> None:
         earliest = self.now
         for piece in pieces:
-            self._by_step[step := piece.step][piece.source] = piece
-            if step < earliest:
+            filed = self._by_step[step := piece.step]
+            presumed, filed[piece.source] = filed.get(piece.source), piece
+            if step < earliest and not (presumed and _tells_the_same(presumed, piece)):
                 earliest = step
             if not isinstance(piece, Look):
                 self.reported.add(piece.subject)
@@ -63,3 +64,11 @@ class EvidenceLog:
 
     def __iter__(self) -> Iterator[Evidence]:
         return (piece for step in sorted(self._by_step) for piece in self.of_step(step))
+
+
+def _tells_the_same(presumed: Evidence, real: Evidence) -> bool:
+    """Whether a look went just as was presumed, so that no belief has to be worked out again."""
+    if not (isinstance(presumed, Look) and isinstance(real, Look)):
+        return False
+    is_news = real.found or real.contacts or real.decoys or real.optics.false_alarm_chance
+    return not is_news and (presumed.course, presumed.optics) == (real.course, real.optics)
