@@ -61,10 +61,13 @@ class Evasion(Settings):
         danger = np.zeros(
             (min(max(round(self.look_ahead / period), 1), limits.LOOK_AHEAD), *world.size)
         )
+        grain = 0.0
         for name, belief in beliefs.items():
-            presence = np.zeros(danger.shape)
+            presence, glimpse = np.zeros(danger.shape), sensors[name].glimpse(period).values
             for estimate in belief.at(step - 1):
                 dynamics, mass = estimate.dynamics, estimate.mass
+                if isinstance(dynamics, Ensemble):
+                    grain = max(grain, glimpse.max() * float(mass.values @ mass.values))
                 for number, layer in enumerate(presence):
                     if isinstance(dynamics, Ensemble):
                         dynamics.add_forecast(
@@ -74,8 +77,10 @@ class Evasion(Settings):
                         dynamics.add_by_cell(
                             mass := dynamics.forward(mass, step + number), Patch(0, 0, layer)
                         )
-            danger += fftconvolve(presence, sensors[name].glimpse(period).values[None], "same")
+            danger += fftconvolve(presence, glimpse[None], "same")
         usual = np.median(danger[:, world.water], axis=1)[:, None, None]
+        usual = usual.clip(0)
+        usual += 3 * np.sqrt(usual * grain) + grain  # a sample of tracks is lumpy by chance alone
         return np.maximum(danger - usual, 0).round(9)  # or the transform's noise would break ties
 
     def best_way(

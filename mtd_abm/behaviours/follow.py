@@ -1,6 +1,7 @@
 """Following a saved plan, or one drawn from a saved mix."""
 
 import functools
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ from mtd_abm.core.files import DataFile, File
 from mtd_abm.environment.helm import Helm
 from mtd_abm.environment.places import Cell, cell_at
 from mtd_abm.planning.member import Itinerary
-from mtd_abm.planning.orders import Orders
+from mtd_abm.planning.orders import Frame, Orders
 
 
 class Follow(Policy, name="follow", reacts=False, random=False):
@@ -23,30 +24,35 @@ class Follow(Policy, name="follow", reacts=False, random=False):
     """A plan.json or patrol.json. Searchers that follow the same file draw the same plan."""
 
     def branches(self) -> int:
-        return len(_orders(self.file).plans)
+        return len(_orders(self.file, None).plans)
 
     def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
         with under("file"):
-            orders = _orders(self.file)
+            orders = _orders(self.file, Frame.of(helm.world))
             plans = [plan.of(searcher) for plan in orders.plans]
             if searcher not in orders.starts or None in plans:
                 raise InputError(
                     f"{self.file.name}: {unknown('searcher', searcher, orders.starts)}"
                 )
-            if set(starts) != {start := cell_at(orders.starts[searcher])}:
+            start, is_real = cell_at(orders.starts[searcher]), orders.frame is not None
+            # On another grid, the same place may fall in the next cell.
+            if any(math.dist(it, start) > 1.5 * is_real for it in starts):
                 raise InputError(
                     f"the plan starts {searcher} at {list(start)}; set its `start` to that"
                 )
-            places = (
-                [it[1:] for it in plan.points] if isinstance(plan, Itinerary) else plan
-                for plan in plans
+            start, places = (
+                starts[0],
+                (
+                    [it[1:] for it in plan.points] if isinstance(plan, Itinerary) else plan
+                    for plan in plans
+                ),
             )
             for goal in {goal for own in places for goal in own or ()}:
                 helm.check_route(start, helm.world.locate(goal))
 
     def decide(self, view: View, rng: Generator) -> Decision:
         if "goals" not in view.memory:
-            plans = _orders(self.file).plans
+            plans = _orders(self.file, Frame.of(view.world)).plans
             drawn = view.draw(np.array([plan.chance for plan in plans]), self.file.sha256)
             view.memory["goals"] = plans[drawn].of(view.name)
         goals = view.memory["goals"]
@@ -59,5 +65,5 @@ class Follow(Policy, name="follow", reacts=False, random=False):
 
 
 @functools.lru_cache(maxsize=16)
-def _orders(file: DataFile) -> Orders:
-    return Orders.read(file)
+def _orders(file: DataFile, frame: Frame | None) -> Orders:
+    return Orders.read(file).within(frame)

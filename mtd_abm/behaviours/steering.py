@@ -93,12 +93,14 @@ def along_legs(
         if under is None:
             choices, gains, scores = _scored(view, law, particles, weights, here, alpha)
             if gains.max() < _NOTHING_NEAR * present:
+                view.memory.pop("meeting", None)  # kept, it would go stale by the step
                 goal = meeting_for(view, estimates, here, clock)
-                turns = [(clock + time, x, y) for time, x, y in helm.sail(here, [goal]).timed(1)]
-                times, xs, ys = np.transpose(turns)
-                ends = min(ends, view.step)
-                path += [turn for turn in turns[1:] if turn[0] < ends]
-                there = float(np.interp(ends, times, xs)), float(np.interp(ends, times, ys))
+                course = Cruising(helm.world, helm.cells_a_step * lasts, helm.moves).sail(
+                    here, [goal]
+                )
+                turns = [(clock + time * lasts, x, y) for time, x, y in course.turns(1)]
+                path += [turn for turn in turns if turn[0] < view.step]
+                there = course.points[-1]
                 under = _Under((ends, *there), "heading for the predicted peak", shift, view.step)
             else:
                 x, y = choices[choose(scores)].tolist()

@@ -91,7 +91,9 @@ class World(Shared):
         self._nearest: dict[int, Ints] = {}
         self.changing = changing
         """The hazards that move, or come and go. They are not in `cost`: see `at`."""
-        self._moments = functools.lru_cache(max(4, _CACHED_CELLS // 4 // water.size))(self._moment)
+        self.in_weather = functools.lru_cache(max(4, _CACHED_CELLS // 4 // water.size))(
+            self._moment
+        )
         keep = max(4, lasting * _CACHED_CELLS // water.size)
         self._travel_cost = functools.lru_cache(keep)(
             lambda cell: read_only(least_cost(self.water, self.cost, cell))
@@ -150,13 +152,15 @@ class World(Shared):
 
     def at(self, step: int) -> "World":
         """The world in one step, with every hazard where it is then."""
-        return self._moments(self.weather(step)) if self.changing else self
+        return self.in_weather(self.weather(step)) if self.changing else self
 
-    def _moment(self, weather: Weather) -> "World":
+    def _moment(self, weather: Weather, onward: bool = False) -> "World":
+        """With each hazard where it is and, if `onward`, wherever it is going too."""
         cost = self._hazard_cost
         for hazard, shift in zip(self.changing, weather, strict=True):
             if shift is not None:
-                cost = np.maximum(cost, hazard.cost * hazard.shifted(self.size, shift))
+                covered = (hazard.onward if onward else hazard.shifted)(self.size, shift)
+                cost = np.maximum(cost, hazard.cost * covered)
         return self._with_costs(cost, lasting=False)
 
     @functools.cached_property

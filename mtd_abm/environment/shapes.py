@@ -141,6 +141,16 @@ class Hazard(Shape):
     def changes(self) -> bool:
         return self.during is not None or any(self.velocity or ())
 
+    def onward(self, size: tuple[int, int], shift: tuple[int, int]) -> Bools:
+        """All that it covers from then on. Its trail is doubled until it is as long as the map."""
+        from scipy import ndimage
+
+        covered, velocity = self.shifted(size, shift), np.array(self.velocity or (0, 0))
+        for doubling in range(max(size).bit_length() if velocity.any() else 0):
+            run = 2**doubling * velocity / np.abs(velocity).max()
+            covered = covered | ndimage.shift(covered, run, order=0)
+        return covered
+
     def shift_at(self, step: int) -> tuple[int, int] | None:
         """How far it has moved by a step, in whole cells. None if it isn't there then."""
         if self.during and not self.during[0] <= step <= self.during[1]:

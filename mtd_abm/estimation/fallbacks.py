@@ -10,7 +10,7 @@ from mtd_abm.motion import Dynamics, Motion, Walk
 from mtd_abm.motion.ignorance import Inbound, any_speed
 from mtd_abm.motion.tracks.ensemble import Unfound
 
-WIDENINGS = ("ports", "departures", "speeds", "all")
+WIDENINGS = ("ports", "departures", "speeds", "origins", "all")
 _PACES = (0.33, 0.45, 0.6, 0.8, 1.0, 1.25, 1.6, 2.0)
 
 
@@ -46,6 +46,8 @@ class Fallbacks(Shared):
         motion, world = self._pattern, self._world
         if name in ("ports", "all"):
             motion = motion.to_any_port(world)
+        if name == "origins":
+            motion = motion.between_any_ports(world)
         if name in ("departures", "all"):
             motion = motion.leaving_any_time(world)
         paces = _PACES if on_tracks and name in ("speeds", "all") else (1.0,)

@@ -9,6 +9,7 @@ from mtd_abm.estimation.redrawing import Fit, merged
 from mtd_abm.estimation.reports import PositionReport
 from mtd_abm.estimation.tracker import Tracker
 from mtd_abm.motion import Ensemble, Mass, Tracks
+from mtd_abm.motion.ignorance import any_speed
 from mtd_abm.sensing import Contact, Look
 from mtd_abm.sensing.look import Measurement
 
@@ -107,31 +108,49 @@ def weigh_doubtful(
 
 def weigh_sharp(estimate: Estimate, report: PositionReport, weight: float) -> bool:
     """Draw new tracks for a report of position, if too few fit it. False if it needs none."""
-    ensemble, mass = estimate.dynamics, estimate.mass
+    ensemble, mass, trust = estimate.dynamics, estimate.mass, report.trust
     assert isinstance(ensemble, Ensemble)
     world, radius = ensemble.world, report.radius
     distances = np.hypot(*(ensemble.positions(mass) - report.claim).T)
     fitting = mass.values[distances <= radius + 0.5 * (world.geo is None)]
-    if not report.trust * weight or fitting.sum() ** 2 > _ENOUGH_TRACKS * (fitting @ fitting):
+    if not trust * weight or fitting.sum() ** 2 > _ENOUGH_TRACKS * (fitting @ fitting):
         return False
     error = max(radius / 2, _WITHIN_A_CELL * (world.geo is None))
-    tracker = Tracker.starting(
-        Measurement(report.step, *report.claim, error), world, ensemble.usual_speed
-    )
-    fit = Fit.of(ensemble, mass, tracker, in_port=True)
-    right = report.trust * fit.density * world.area
-    wrong = (1 - report.trust) * mass.present() + float(mass.gone.sum())
-    if fit.is_unexpected and not fitting.any():
-        if report.trust == 1 and estimate.basis != "broad":
-            estimate.mass = mass * 0.0  # a wider pattern may explain it
-            return True
-        right, wrong = report.trust * _PATTERN_WRONG, (1 - report.trust) * mass.total()
+    seen = Measurement(report.step, *report.claim, error)
+    tracking = _tracked(estimate, None, seen)
+    fit = Fit.of(ensemble, mass, tracking.tracker, in_port=True)
+    if trust == 1 and fit.is_unexpected and not fitting.any() and estimate.basis != "broad":
+        estimate.mass = mass * 0.0  # a wider pattern may explain it
+        return True
+    right = trust * fit.density * world.area
+    wrong = (1 - trust) * mass.present() + float(mass.gone.sum())
+    least = trust * _PATTERN_WRONG
+    if onward := _from_the_last_fix(estimate, seen):
+        tracking, least = onward, least / max(1 - onward.held, 0.1)
+        fit = Fit.of(onward.ensemble, onward.mass, onward.tracker, in_port=True)
+    if trust < 1 and right * (1 - trust) * mass.total() < least * wrong:
+        right, wrong = least, (1 - trust) * mass.total()
     true, chance = right**weight / (right**weight + wrong**weight), right + wrong
+    if true >= 0.5:
+        estimate.tracking = tracking._replace(held=true)
     fresh, drawn = fit.redrawn(report.step)
-    rest = Mass(mass.first, mass.values * (1 - report.trust), mass.gone, mass.step)
+    rest = Mass(mass.first, mass.values * (1 - trust), mass.gone, mass.step)
     rest = rest * (chance * (1 - true) / (rest.total() or 1))
     estimate.dynamics, estimate.mass = merged((fresh, drawn * (chance * true)), (ensemble, rest))
     return True
+
+
+def _from_the_last_fix(estimate: Estimate, seen: Measurement) -> Tracking | None:
+    """Two fixes give a course and a speed, if any vessel could have made it."""
+    if (
+        not (earlier := estimate.tracking)
+        or earlier.held < 0.5
+        or earlier.tracker.time >= seen.time
+    ):
+        return None
+    onward, ensemble = _tracked(estimate, earlier, seen), earlier.ensemble
+    fastest = 1.5 * max(any_speed(ensemble.world)[1], ensemble.usual_speed)
+    return onward if abs(onward.tracker.velocity) < fastest else None
 
 
 def _measured(look: Look, contact: Contact, weight: float) -> list[Measurement]:

@@ -55,9 +55,10 @@ class Motion(Part):
 
     speed: Speeds | None = None
     """Its steady speed, or [slowest, fastest] to draw one for each voyage. With none, and no real
-    units, the target makes one move a step."""
+    units, the target makes one move a step. A drift and a recorded track take none."""
     depart: Departure = 1
-    """When it first moves, or [earliest, latest] with any time between them equally likely."""
+    """When it first moves, or [earliest, latest] with any time between them equally likely. A
+    drift takes none."""
 
     def legs(self, world: World) -> Iterable[Leg]:
         """The ways that the target may go from cell to cell. One is drawn for each episode."""
@@ -162,6 +163,10 @@ class Motion(Part):
 
     def to_any_port(self, world: World) -> Self:
         """The same motion, if it could be bound for any port."""
+        return self
+
+    def between_any_ports(self, world: World) -> Self:
+        """The same motion, if it could have left from any port too."""
         return self
 
     def leaving_later(self, steps: float) -> Self:

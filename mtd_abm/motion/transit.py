@@ -30,6 +30,7 @@ from mtd_abm.motion.tracks.ways import cut_at
 
 _WIDEST_SPREAD = 0.25
 """As a share of the passage."""
+_MOST_ORIGINS = 12
 
 
 class Feint(Settings):
@@ -95,6 +96,15 @@ class Transit(FromPort, name="transit", reacts=False, random=False):
             if cell not in origins and all(world.connected(origin, cell) for origin in origins)
         }
         return self.model_copy(update={"to": ports}) if ports else self
+
+    def between_any_ports(self, world: World) -> Self:
+        usual = world.options(self.origin)[0].cell
+        ports = {name: 1.0 for name, cell in world.ports.items() if world.connected(usual, cell)}
+        if not 1 < len(ports) <= _MOST_ORIGINS:
+            return self
+        spread = None if world.geo else self.spread  # it may be too wide for a shorter passage
+        keys = {"origin": ports, "to": ports, "spread": spread, "via": (), "feint": None}
+        return self.model_copy(update=keys)
 
     def choices(self, world: World) -> Chain:
         """Any way by water, with waits, from any of its origins to any of its destinations."""

@@ -144,6 +144,7 @@ class Cast:
             start = world.cell(int(self._world.water.argmax()))
         with under("start"):
             starts = world.options(start)
+        unbarred = world
         if searcher.keeps_out:
             with under("keeps_out"):
                 world = world.keeping_out_of(
@@ -163,6 +164,9 @@ class Cast:
         role = SearcherRole(searcher, helm, optics, starts, craft, premises)
         if searcher.endurance is not None and searcher.speed == "any":
             raise InputError("a searcher with 'speed: any' has no way home to measure", "endurance")
+        with under("base"):
+            if searcher.base is not None and not world.water[unbarred.locate(searcher.base)]:
+                raise InputError("is in an area that it keeps out of, or is cut off by one")
         for place, point, _ in starts:
             with under("base"):
                 if fuel := role.full_tank(point):

@@ -29,7 +29,7 @@ from mtd_abm.planning.bounds import upper_bound
 from mtd_abm.planning.game import Game, Patrol
 from mtd_abm.planning.member import Member, Plan, looks_of
 from mtd_abm.planning.mover import Mover
-from mtd_abm.planning.orders import Orders, WeightedPlan
+from mtd_abm.planning.orders import Frame, Orders, WeightedPlan
 from mtd_abm.planning.solving import Problem, detections, solve
 from mtd_abm.planning.timeline import Objective, Timeline, unrolled
 from mtd_abm.planning.tracks.game import SeaGame, reachable_share
@@ -104,6 +104,7 @@ class Recommendation(Displayed):
         names = [member.name for member in self.members]
         plans = self.patrol.plans if patrol and self.patrol else [(1.0, self.plan)]
         return Orders(
+            frame=Frame.of(self.scenario.world),
             starts={member.name: member.start for member in self.members},
             plans=tuple(
                 WeightedPlan.from_plan(it, dict(zip(names, plan, strict=True)))

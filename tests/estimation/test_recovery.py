@@ -67,6 +67,8 @@ def test_a_place_on_the_way_to_another_port_widens_the_ports(trust):
 def test_a_boat_that_is_reported_far_behind_its_time_is_expected_to_sail_on():
     case = told({"speed": "4 kn"}, says="position", step=18, radius="1 nmi", trust=0.9)
     assert chance_near_the_boat(stepped(case, 24), miles=8) > 0.35
+
+
 def test_a_boat_that_is_overdue_at_a_sure_barrier_is_taken_to_be_late():
     barrier = {"start": "home", "sensor": {"type": "disc", "range": "3 nmi"}}
     case = told({"depart": "5 h"}, probe=barrier)

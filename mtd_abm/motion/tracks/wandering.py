@@ -97,9 +97,9 @@ def rounds(
     """Each sails from one random point near its centre to the next."""
     _check_turns(world.horizon * speeds.max() / (2 * spread) if spread else 0, "spread")
     starts = scattered(world, centres, spread, uniforms, rng)
-    off_the_map = ((starts <= -0.5) | (starts >= np.subtract(world.size, 0.5))).any(axis=1)
     inward = furthest_afloat(world.water, centres, starts)
-    starts[off_the_map] = (centres + rng.random((len(starts), 1)) * (inward - centres))[off_the_map]
+    cut_off = (inward != starts).any(axis=1)  # off the map, or beyond land
+    starts[cut_off] = (centres + rng.random((len(starts), 1)) * (inward - centres))[cut_off]
     widths = np.asarray(spread / _UNDER_WAY * world.axes, float)
     return Tracks.of(
         *_rounds(world.water, centres, starts, departs, speeds, widths, float(world.horizon), rng)

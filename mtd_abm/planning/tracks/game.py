@@ -4,17 +4,17 @@ Both sides' replies are searches and not proofs, so the guarantee holds against 
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.progress import Progress
-from mtd_abm.environment.places import cell_at
+from mtd_abm.environment.places import Point, cell_at
 from mtd_abm.motion import Ensemble, Tracks
 from mtd_abm.planning.adversary import Route
 from mtd_abm.planning.game import Patrol, solve_matrix
-from mtd_abm.planning.member import Member, Plan, looks_of
+from mtd_abm.planning.member import Goals, Itinerary, Member, Plan, looks_of
 from mtd_abm.planning.solving import Problem, solve
 from mtd_abm.planning.tracks.evader import Evader
 from mtd_abm.planning.tracks.particles import Weighted
@@ -24,6 +24,7 @@ from mtd_abm.sensing.look import misses_of
 
 _WORK, _WORK_IN_A_PATROL = 2e7, 4e6
 _ROUNDS, _BETTER = 30, 1e-4
+_MOST_POSTS, _SAMPLED_ROUTES = 12, 200
 _SAMPLING_ERROR = 0.005
 
 
@@ -51,7 +52,7 @@ class SeaGame:
             Evader(self._usual, self._speed, self._narrowest, _WORK_IN_A_PATROL),
             rounds or _ROUNDS,
         )
-        plans = {first: self._looks(first)}
+        plans = {plan: self._looks(plan) for plan in (first, *self._pickets())}
         misses = {first: evader.misses(plans[first])}
         routes = evader.reply([plans[first]], [misses[first]], np.ones(1))
         for played in range(1, rounds + 1):
@@ -99,6 +100,43 @@ class SeaGame:
             proved=False,
         )
 
+    def _pickets(self) -> Iterator[Plan]:
+        """Waiting at the ports, or where the usual routes are narrowest.
+
+        A reply to a few routes takes the quickest meeting, and so would never think of these.
+        """
+        tracks = self._usual.tracks
+        goals = [goal for voyage in self._usual.source.voyages if (goal := voyage.goal)]
+        origins = np.unique(tracks.points[tracks.offsets[:-1], 1:], axis=0).tolist()
+        for posts in (goals, list(map(tuple, origins)), self._narrows()):
+            posts = list(dict.fromkeys(posts))
+            for first in range(len(posts) if len(posts) <= _MOST_POSTS else 0):
+                yield tuple(
+                    _waiting(member, posts[(first + number) % len(posts)])
+                    for number, member in enumerate(self._members)
+                )
+
+    def _narrows(self) -> list[Point]:
+        """Of points in mid-passage, the one from which most of the usual routes are seen."""
+        usual, last = self._usual, float(self._steps[-1])
+        numbers = Weighted.of(usual, usual.start()).thinned(_SAMPLED_ROUTES).numbers
+        tracks = usual.tracks.take(numbers)
+        if not self._members:
+            return []
+        shares = 0.1 + 0.8 * np.random.default_rng(0).random(len(numbers))
+        times = tracks.departs + shares * (tracks.ends.clip(max=last) - tracks.departs)
+        points = [
+            tracks.at(time, np.array([k]))[0].tolist() for k, time in enumerate(times.tolist())
+        ]
+        optics = self._members[0].optics
+        x, y = min(
+            points,
+            key=lambda at: optics.misses_from(
+                [(0, at[0], at[1]), (last, at[0], at[1])], tracks
+            ).sum(),
+        )
+        return [(x, y)]
+
     def _looks(self, plan: Plan) -> list[Look]:
         return [*self._background, *looks_of(self._members, plan, self._steps)]
 
@@ -123,6 +161,11 @@ class SeaGame:
             x, y = route.at(end)[0].tolist()
             path.append((end, x, y))
         return Route(track, path)
+
+
+def _waiting(member: Member, post: Point) -> Goals | Itinerary:
+    x, y = member.helm.world.nearest_afloat(post, None if member.jumps else cell_at(member.start))
+    return Itinerary(((0.0, x, y),)) if member.sails else (cell_at((x, y)),)
 
 
 def reachable_share(

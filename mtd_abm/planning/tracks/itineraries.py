@@ -21,6 +21,7 @@ _MOST_TRACKS = 8192
 _ROUNDS, _HASTY_ROUNDS = 60, 15
 """How often the gradient is worked out, in improving one guess."""
 _LAUNCHES = 6
+_STILL = 0.02
 _TIE_BREAK = 0.01
 """How much time still counts when the objective is detection."""
 
@@ -107,6 +108,9 @@ def _best_launch(sorties: Sequence[Sortie], last: float) -> Sortie:
 def _timed(member: Member, times: Floats, places: Floats) -> list[Timed]:
     afloat = member.helm.world.afloat(places, cell_at(member.start)).tolist()
     afloat[0] = list(member.start)
+    for number in range(1, len(afloat)):  # a crew would just wait
+        if math.dist(afloat[number - 1], afloat[number]) < _STILL * member.optics.half_range():
+            afloat[number] = afloat[number - 1]
     if member.fuel and math.dist(afloat[-1], member.fuel.base) < member.helm.cells_a_step * (
         times[1] - times[0]
     ):
