@@ -49,6 +49,7 @@ def particles(files: list[str], start: tuple[float, float], count: int = 20_000)
 
 
 def cloud(files: list[str], start: tuple[float, float], cell: int) -> tuple[Any, Any, list[str]]:
+    """Where a belief's tracks end, as [lat or lon, n], with their weights and any notes."""
     lat, lon = start
     drift = {"last_known": {"lat": lat, "lon": lon}, "current": {"file": files}}
     drift |= {"error": f"{ERROR} m", "spread": f"{SPREAD} m"}
@@ -60,14 +61,12 @@ def cloud(files: list[str], start: tuple[float, float], cell: int) -> tuple[Any,
             "steps": f"{HOURS} h",
             "world": {"region": region, "cell": f"{cell} km"},
             "targets": {"raft": {"pattern": {"type": "drift", **drift}}},
-            "commands": {"watch": {"members": []}},
         }
     )
-    model = mtd.SearchModel(scenario)
-    model.run_model()
-    grid, geo = model.commands["watch"].belief("raft").grid, scenario.world.geo
+    raft, geo = scenario.cast.targets["raft"].actual, scenario.world.geo
     assert geo is not None
-    return np.array(geo.lat_lon(*np.nonzero(grid))), grid[grid > 0], scenario.cautions
+    *_, mass = raft.unobserved(raft.start(), 1, scenario.settings.steps)
+    return np.array(geo.lat_lon(*raft.positions(mass).T)), mass.values, scenario.cautions
 
 
 def moments(places: Any, weights: Any, start: tuple[float, float]) -> tuple[Any, Any]:
@@ -83,9 +82,9 @@ if __name__ == "__main__":
     print("| start | cell, km | drifted, km | centres apart, km | spread, km | particles' | note |")
     for name, place in STARTS.items():
         true_centre, true_spread = moments(particles(sys.argv[1:], place), None, place)
-        for size in (2, 5):
-            cells, chances, cautions = cloud(sys.argv[1:], place, size)
-            centre, spread = moments(cells, chances, place)
+        for size in (2, 10):
+            ends, chances, cautions = cloud(sys.argv[1:], place, size)
+            centre, spread = moments(ends, chances, place)
             row = [f"{np.hypot(*true_centre):.0f}", f"{np.hypot(*centre - true_centre):.1f}"]
             row += ["{:.1f} × {:.1f}".format(*it) for it in (spread, true_spread)]
             print(f"| {name} | {size} | {' | '.join(row)} | {'; '.join(cautions)} |", flush=True)

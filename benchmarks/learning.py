@@ -42,22 +42,23 @@ def harbour(land: str, pattern: dict[str, Any], **keys: Any) -> mtd.Scenario:
     return mtd.Scenario(frame | {"targets": {"ferry": {"pattern": pattern}}} | keys)
 
 
-def shortest_routes(logbook: mtd.Logbook, pace: float = 1.0) -> dict[str, Any]:
-    """The same odds on the ports, and the same mean speed or a multiple of it."""
-    speed = pace * mean_speed(logbook.trips)
+def shortest_routes(logbook: mtd.Logbook, paces: tuple[float, float] = (1, 1)) -> dict[str, Any]:
+    """The same odds on the ports, and the same mean speed or a range of multiples of it."""
+    speeds = [f"{pace * mean_speed(logbook.trips)} m/s" for pace in paces]
     odds = {route.to: route.count for route in logbook.routes}
-    return {"type": "transit", "from": "Pier 11", "to": odds, "speed": f"{speed} m/s"}
+    return {"type": "transit", "from": "Pier 11", "to": odds, "speed": speeds}
 
 
 def forecast(scenario: mtd.Scenario) -> Any:
-    """For each step: the places that it may be in metres, and their chances. Arrivals stay put."""
-    chain, world = scenario.cast.targets["ferry"].actual, scenario.world
-    mass, docked, steps = chain.start(), np.zeros(world.size), []
+    """For each step: its possible cells, in metres, and their chances. Arrivals stay put."""
+    motion, world = scenario.cast.targets["ferry"].actual, scenario.world
+    mass, docked, steps = motion.start(), np.zeros(world.size), []
     for step in range(1, scenario.settings.steps + 1):
-        grid, gone = chain.by_cell(mass) + docked, mass.gone.copy()
+        grid = motion.by_cell(mass) + docked
         steps.append((CELL * np.argwhere(grid > 1e-9) @ (1, 1j), grid[grid > 1e-9]))
-        mass = chain.after_step(mass, step)
-        for port, chance in zip(chain.destinations, mass.gone - gone, strict=True):
+        mass, arrived = motion.forward(mass, step), np.zeros(len(motion.destinations))
+        motion.take_arrivals(mass, arrived)
+        for port, chance in zip(motion.destinations, arrived, strict=True):
             docked[world.ports[str(port)]] += chance
     return steps
 
@@ -127,7 +128,7 @@ def detection(scenario: mtd.Scenario, truth: Path, policy: Any, start: Any) -> f
     launch = {"start": start, "speed": "15 kn", "sensor": sensor, "policy": policy}
     actual = {"type": "recorded", "file": str(truth)}
     case = scenario.replace({"searchers.launch": launch, "targets.ferry.actual": actual})
-    return mtd.evaluate(case, map_escapes=False).p_detect.value
+    return mtd.evaluate(case, workers=1, map_escapes=False).p_detect.value
 
 
 def predict(fixes: str, land: str, folder: Path) -> None:
@@ -149,11 +150,11 @@ def predict(fixes: str, land: str, folder: Path) -> None:
     pair = rivals(land, earlier, folder / "earlier.json")
     compare("6-7 December", [(pair, later)])
 
-    slowed = [pair[0], harbour(land, shortest_routes(earlier, 0.75))]
-    compare("6-7 December, against shortest routes at 75% of the speed", [(slowed, later)])
+    slowed = [pair[0], harbour(land, shortest_routes(earlier, (0.5, 1)))]
+    compare("6-7 December, against shortest routes at 50-100% of the speed", [(slowed, later)])
 
     later.save(truth := folder / "later.json")
-    print("| policy | learned | shortest | gain, and its range | shortest at 75% |")
+    print("| policy | learned | shortest | gain, and its range | shortest at 50-100% |")
     for policy in ({"type": "rbe"}, {"type": "planner", "effort": 0}):
         ours, theirs, slower = 100 * np.array(
             [

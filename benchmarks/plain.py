@@ -11,7 +11,8 @@ from scipy import ndimage, sparse
 import mtd_abm as mtd
 from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.places import Cell
-from mtd_abm.motion import Chain
+from mtd_abm.motion import Chain, Dynamics
+from mtd_abm.motion.chains.kernels import ARRIVED
 
 
 def line_time(slots: int, policy: str, rng: Generator) -> int:
@@ -36,19 +37,25 @@ def line_time(slots: int, policy: str, rng: Generator) -> int:
     return step
 
 
+def as_chain(motion: Dynamics) -> Chain:
+    assert isinstance(motion, Chain), "the papers' targets move from cell to cell"
+    return motion
+
+
 class Ports:
     """Three-ports, with rbe's rule and, far from the belief, a plain dash for its peak."""
 
     def __init__(self, scenario: mtd.Scenario) -> None:
         self.scenario, self.world = scenario, scenario.world
-        self.truth = scenario.cast.targets["boat"].actual
+        self.truth = as_chain(scenario.cast.targets["boat"].actual)
         self.roles = list(scenario.cast.searchers.values())
         self.motions = [self._over_whole_grid(role.premises["boat"].assumed) for role in self.roles]
         self.x, self.y = np.indices(self.world.size)
 
-    def _over_whole_grid(self, chain: Chain) -> tuple[sparse.csr_array, Floats]:
+    def _over_whole_grid(self, motion: Dynamics) -> tuple[sparse.csr_array, Floats]:
         """The chain with a state for every cell in every mode, and where it starts."""
-        moves, start = chain.transitions(np.arange(len(chain)), 1, 0).tocoo(), chain.start()
+        chain = as_chain(motion)
+        moves, start = chain.transitions(np.arange(len(chain)), 1).tocoo(), chain.start()
         place = chain.modes * self.world.water.size + chain.cells
         size = len(chain.destinations) * self.world.water.size
         matrix = sparse.csr_array((moves.data, (place[moves.col], place[moves.row])), (size, size))
@@ -62,7 +69,7 @@ class Ports:
         ]
         beliefs = [start for _, start in self.motions]
         for step in range(1, self.scenario.settings.steps + 1):
-            boat, unseen = self.truth.sample(boat, step, 0, rng.random()), np.ones(self.world.size)
+            boat, unseen = self.truth.sample(boat, step, rng.random()), np.ones(self.world.size)
             for k, (matrix, _) in enumerate(self.motions):
                 beliefs[k] = matrix @ beliefs[k]
                 x, y = cells[k] = self._choose(k, cells[k], beliefs[k], unseen)
@@ -71,7 +78,7 @@ class Ports:
                 )
             if rng.random() >= unseen[self.truth.cell_of(boat)]:
                 return True
-            if self.truth.has_arrived(boat):
+            if self.truth.phases[boat] == ARRIVED:
                 break
             beliefs = [(it.reshape(-1, *self.world.size) * unseen).ravel() for it in beliefs]
         return False
