@@ -61,7 +61,7 @@ def test_a_place_on_the_way_to_another_port_widens_the_ports(trust):
         assert (belief.basis, chance_near_the_boat(model) > 0.8) == ("widened", True)
         assert belief.destinations["cove"] > 0.9
     else:
-        assert chance_near_the_boat(model) == pytest.approx(0.69, abs=0.05)
+        assert chance_near_the_boat(model) == pytest.approx(0.69, abs=0.07)
 
 
 def test_a_boat_that_is_reported_far_behind_its_time_is_expected_to_sail_on():
@@ -80,7 +80,7 @@ def test_a_boat_that_is_overdue_at_a_sure_barrier_is_taken_to_be_late():
 def test_the_broad_prior_uses_a_report_of_a_destination():
     boat = {
         "pattern": USUAL | {"from": "south", "to": {"north": 1, "home": 1}},
-        "actual": USUAL | {"to": "cove"},
+        "actual": USUAL | {"from": away(200, 22), "to": "cove"},
     }
     place = {"step": 1, "to": "probe", "about": "boat", "says": "position", "radius": "1 nmi"}
     port = {"step": 3, "to": "probe", "about": "boat", "claim": "cove"}

@@ -1,5 +1,7 @@
 """Things that any crew would get right."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -36,12 +38,15 @@ def test_a_boat_passes_astern_of_a_storm_in_a_few_legs():
 
 
 @pytest.mark.parametrize("trust", [1, 0.9])
-def test_two_fixes_of_a_boat_from_another_port_lead_to_it(trust):
+def test_two_fixes_of_a_boat_from_another_port_give_its_course(trust):
     fix = {"to": "s", "about": "boat", "says": "position", "radius": "1 nmi", "trust": trust}
     reports = {"first": fix | {"step": "20 min"}, "second": fix | {"step": "50 min"}}
     case = lane(vessel([25, 15], 20, disc(2), "rbe"), reports=reports)
     case = case.replace({"targets.boat.actual": {"from": "north", "to": "south"}})
-    assert evaluate(case, runs=10).p_detect.value > 0.7
+    model = mtd.SearchModel(case, 1)
+    for _ in range(8):
+        model.step()
+    assert math.dist(model["s"].belief().peak, model["boat"].positions[-1]) < 3
 
 
 def test_a_patrol_does_no_worse_than_waiting_at_the_only_port():

@@ -34,10 +34,10 @@ def test_intervals_stay_open_at_0_and_1(runs):
     assert always.p_detect == pytest.approx(wilson(1, runs))
 
 
-@pytest.mark.parametrize("name", BENCHMARK["trials"]())
+@pytest.mark.parametrize("name", BENCHMARK["on_a_line"]())
 def test_intervals_cover_known_values(name):
     """The short form of the benchmark. A true 95% falls under 80% here once in 3,000 times."""
-    assert min(BENCHMARK["coverage"](BENCHMARK["trials"]()[name], range(35)).values()) >= 0.8
+    assert min(BENCHMARK["coverage"](BENCHMARK["on_a_line"]()[name], range(35)).values()) >= 0.8
 
 
 def test_drawing_the_tail_of_a_pass_leaves_no_bias():
