@@ -62,8 +62,11 @@ class _Cloud:
         self.trail.add(
             lambda mass: [dynamics.expose(mass, look, mass.gone.copy()) for look in looks]
         )
-        if len(looks) == 1:
-            found_by[0] += detected
+        near = [*range(len(looks))]
+        if detected and isinstance(dynamics, Ensemble):
+            near = [number for number in near if len(dynamics.misses(looks[number])[0])]
+        if len(near) == 1:
+            found_by[near[0]] += detected
         elif detected:
             for number, credit in enumerate(
                 share_credit(dynamics, dynamics.forward(before, step), looks).tolist()

@@ -18,7 +18,7 @@ from mtd_abm.studies.method import Method, Request, choose_method
 from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.result import Evaluation, Plan
 from mtd_abm.studies.runs import Run, branches, ensemble_pass, numbered
-from mtd_abm.studies.workers import Local, count_workers
+from mtd_abm.studies.workers import Local, check_workers, count_workers
 
 _TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
 """The map of escapes is a mean over the first so many runs."""
@@ -39,7 +39,7 @@ def evaluate(
     """Work out the figures of a scenario. They never depend on the number of workers."""
     scenario = loaded(scenario)
     effort = Effort.checked(method=method, runs=runs, within=within, seed=seed)
-    local = Local(count_workers(workers), ordered=True)
+    check_workers(workers)
     choice = choose_method(scenario, effort.method)
     pool = Pool(measures_of(scenario), choice.method)
     escapes, plans = _Mean(scenario.world.size), list[Plan]()
@@ -72,7 +72,7 @@ def evaluate(
                 goal = effort.next_goal(choice.method, goal, pool.figures())
     else:
         settings = choice.method, effort.seed, _TRACED_RUNS[choice.method] * map_escapes
-        goal = effort.first_goal(choice.method)
+        goal, local = effort.first_goal(choice.method), Local(count_workers(workers), ordered=True)
         while pool.runs < goal:
             for run, escaped in _make(scenario, range(pool.runs, goal), settings, local):
                 pool.add(run)

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 import cloudpickle
-import joblib
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.process import collect_less_often
@@ -37,9 +36,15 @@ class Workers(Protocol):
     ) -> Iterator[_Result]: ...
 
 
-def count_workers(workers: int | None) -> int:
+def check_workers(workers: int | None) -> None:
     if workers is not None and not 1 <= workers <= 1024:
         raise InputError(f"workers should be from 1 to 1024, not {workers}")
+
+
+def count_workers(workers: int | None) -> int:
+    import joblib  # an evaluation in one pass does without it
+
+    check_workers(workers)
     return workers or int(joblib.cpu_count())
 
 
@@ -52,6 +57,8 @@ def _in_parallel(
     function: Callable[..., _Result], jobs: Iterable[Job], workers: int, ordered: bool
 ) -> Iterator[_Result]:
     """`function(scenario, ...)` for each job. Jobs are drawn only as workers come free."""
+    import joblib
+
     packed = functools.lru_cache(1)(lambda it: it if isinstance(it, bytes) else pack(it.blueprint))
     returned = "generator" if ordered else "generator_unordered"
     parallel = joblib.Parallel(

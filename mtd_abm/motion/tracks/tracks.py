@@ -71,9 +71,6 @@ class Tracks(NamedTuple):
         offsets, points = _taken(self.offsets, self.points, numbers)
         return Tracks(offsets, points, *(column[numbers] for column in self[2:]))
 
-    def points_of(self, number: int) -> Floats:
-        return self.points[self.offsets[number] : self.offsets[number + 1]]
-
     def at(self, times: ArrayLike, numbers: Ints | None = None) -> Floats:
         """[time, track, x or y], or for a single time [track, x or y]."""
         numbers = np.arange(self.number) if numbers is None else numbers

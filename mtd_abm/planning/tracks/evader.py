@@ -34,7 +34,6 @@ class Evader:
     def __init__(self, usual: Ensemble, speed: float, narrowest: float, work: float) -> None:
         """`narrowest` is the least half range of a sensor; `work` the moves to try in all."""
         self._usual, world, tracks = usual, usual.world, usual.tracks
-        self._horizon = world.horizon
         unfinished = tracks.ends > world.horizon
         goals = list(
             dict.fromkeys(filter(None, map(usual.goal_of, range(len(usual.destinations)))))
