@@ -81,12 +81,11 @@ class _Cloud:
         ensemble, world = self.dynamics, self.dynamics.world
         if not (detected and world.geo and isinstance(ensemble, Ensemble)):
             return 0.0
-        if (parts := min(math.ceil(1 / world.steps_in(_TIMED_TO) - 1e-9), _MOST_PARTS)) < 2:
-            return detected / 2
+        parts = min(math.ceil(1 / world.steps_in(_TIMED_TO) - 1e-9), _MOST_PARTS)
         seen = np.unique(np.concatenate([ensemble.misses(look)[0] for look in looks]))
         seen = seen[(seen >= before.first) & (seen < before.first + len(before.values))]
-        tracks, lead = ensemble.tracks.take(seen), detected / 2
-        for time in step - np.arange(1, parts) / parts:
+        tracks, lead = ensemble.tracks.take(seen), 0.0
+        for time in step - (np.arange(parts) + ensemble.phase) / parts:
             so_far = tracks._replace(ends=np.minimum(tracks.ends, time))
             lead += float(before.values[seen - before.first] @ (1 - misses_of(looks, so_far)))
         return lead / parts

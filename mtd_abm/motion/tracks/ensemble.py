@@ -121,6 +121,8 @@ class Ensemble(Dynamics):
         self.unfound = float(weights.sum())
         """The chance that any searches which were made before the start have left."""
         self._weights = weights / self.unfound
+        self.phase = 0.5
+        """Where it is timed in each part of a step. It is drawn, so that times have no bias."""
         self._misses: dict[Hashable, tuple[Ints, Floats]] = {}
         self._room = self._capacity = _REMEMBERED
 
@@ -128,6 +130,7 @@ class Ensemble(Dynamics):
         """Other tracks of the same motion: so many for each `BELIEVED_TRACKS` of these."""
         other = self.source.ensemble(max(count * len(self) // BELIEVED_TRACKS, 1), rng)
         other._room = other._capacity = 4 * len(other)  # only one pass asks
+        other.phase = rng.random()
         return other
 
     def unseen_by_anyone(self) -> "Ensemble":
