@@ -124,13 +124,8 @@ def _save_evaluation(result: "mtd.Evaluation", folder: Path) -> list[str]:
 
 
 def _describe(result: "mtd.Evaluation") -> None:
-    from mtd_abm.simulation.scrambles import TRACKS_A_SCRAMBLE
-
     exact = result.method == "exact"
-    how = result.method if exact else f"{result.method}, {result.runs:,} runs"
-    if result.method == "ensemble":
-        how = f"ensemble of {result.runs * TRACKS_A_SCRAMBLE:,} tracks"
-    say(f"{result.scenario.name}: {how} ({result.reason})")
+    say(f"{result.scenario.name}: {result.how} ({result.reason})")
     settings = result.scenario.settings
     shown = {
         "p_detect",

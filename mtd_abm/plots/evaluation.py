@@ -22,7 +22,6 @@ def plot_evaluation(result: Evaluation) -> Picture:
     height = chart.height_for(7.0, least=3.4, most=6)
     figure = Picture(figsize=(11.5, height + 1.9))
     value, low, high = result.p_detect
-    how = "exact" if result.method == "exact" else f"{result.method}, {result.runs:,} runs"
     interval = "" if result.method == "exact" else f" ({low:.1%} to {high:.1%})"
     timing = f", on average at step {time.value:.1f}" if (time := result.time_to_detect) else ""
     geo = chart.geo
@@ -32,7 +31,7 @@ def plot_evaluation(result: Evaluation) -> Picture:
         timing = f", and {stop.value:.1%} of interception ({stop.low:.1%} to {stop.high:.1%})"
     figure.head(
         f"{value:.1%} chance of detection{interval}{timing}",
-        f"{result.scenario.name} ({how}). {result.scenario.settings.description}",
+        f"{result.scenario.name} ({result.how}). {result.scenario.settings.description}",
     )
     bars = [it for it in result.measures if it.path[::3] == ("by_destination", "p_detect")]
     panels = figure.subplot_mosaic(

@@ -8,6 +8,7 @@ from mtd_abm.core.display import Displayed
 from mtd_abm.environment.course import Timed
 from mtd_abm.environment.places import Cell
 from mtd_abm.scenario import Scenario
+from mtd_abm.simulation.scrambles import TRACKS_A_SCRAMBLE
 from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.measures import Measure
 from mtd_abm.studies.method import Method
@@ -55,6 +56,13 @@ class Evaluation(Displayed):
     def p_intercept(self) -> Figure | None:
         """None unless the scenario has `stop_on: intercept`."""
         return self.figures.get("p_intercept")
+
+    @property
+    def how(self) -> str:
+        """The method and its effort, in words."""
+        if self.method == "ensemble":
+            return f"ensemble of {self.runs * TRACKS_A_SCRAMBLE:,} tracks"
+        return "exact" if self.method == "exact" else f"{self.method}, {self.runs:,} runs"
 
     @property
     def duration(self) -> Figure:

@@ -49,7 +49,7 @@ EFFECTS = {
         "a random policy": {"searchers.b.policy": "bps"},
     },
 }
-QUICK = ("several targets", "late joint orders", "a departure")
+QUICK = ("several targets",)
 
 
 @pytest.mark.parametrize(
