@@ -28,9 +28,9 @@ def delayed(steps: int, tasking: str = "none") -> dict[str, Any]:
 
 
 JOBS: dict[str, tuple[str, dict[str, Any], dict[str, Any]]] = {
-    "ten times the cells": ("life-raft", {}, {"world.cell": f"{FINER} nmi"}),
-    "ten times the cells, under `rbe`": ("life-raft", RBE, {"world.cell": f"{FINER} nmi"}),
-    "ten times the cells ": ("florida-straits", {}, {"world.cell": f"{2 * FINER} nmi"}),
+    "ten times the cells": ("life-raft", {}, {"world.cell": f"{0.75 * FINER} nmi"}),
+    "ten times the cells, under `rbe`": ("life-raft", RBE, {"world.cell": f"{0.75 * FINER} nmi"}),
+    "the same": ("florida-straits", {}, {"world.cell": f"{2 * FINER} nmi"}),
     "a delay of 20 steps": ("florida-straits", delayed(0), delayed(20)),
     "the same, under `rbe`": ("florida-straits", PATROL | delayed(0), delayed(20)),
     "the same, jointly tasked": (
@@ -44,4 +44,4 @@ if __name__ == "__main__":
     print("| scenario | change | before, s | after, s | ratio |\n|---|---|---|---|---|")
     for label, (name, usual, change) in JOBS.items():
         before, after = seconds(name, usual), seconds(name, usual | change)
-        print(f"| `{name}` | {label.strip()} | {before:.2f} | {after:.2f} | {after / before:.1f} |")
+        print(f"| `{name}` | {label} | {before:.2f} | {after:.2f} | {after / before:.1f} |")

@@ -13,6 +13,7 @@ import numpy as np
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.streams import Streams
 from mtd_abm.environment.patch import Box, Patch
+from mtd_abm.estimation.redrawing import evenly_by_weight
 from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Look
@@ -31,6 +32,8 @@ TAIL = 0.03
 
 _TRACKS_A_PASS = 512
 """In a conditional pass, of which there are many."""
+_TIMED_TRACKS = 24
+"""How many of the tracks that are found in a step say when in it that happens."""
 _TIMED_TO, _MOST_PARTS = 300, 12
 """Detections are timed within parts of a step: so many seconds long, or else so many in all."""
 
@@ -81,14 +84,17 @@ class _Cloud:
         ensemble, world = self.dynamics, self.dynamics.world
         if not (detected and world.geo and isinstance(ensemble, Ensemble)):
             return 0.0
+        if world.steps_in(_TIMED_TO) >= 2:  # the middle of so short a step will do
+            return detected / 2
         parts = min(math.ceil(1 / world.steps_in(_TIMED_TO) - 1e-9), _MOST_PARTS)
-        seen = np.unique(np.concatenate([ensemble.misses(look)[0] for look in looks]))
-        seen = seen[(seen >= before.first) & (seen < before.first + len(before.values))]
-        tracks, lead = ensemble.tracks.take(seen), 0.0
+        found = before.values[self.mass.first - before.first :] - self.mass.values
+        chosen = evenly_by_weight(found.clip(0), _TIMED_TRACKS)
+        tracks = ensemble.tracks.take(self.mass.first + chosen)
+        whole, shares = 1 - misses_of(looks, tracks), 0.0
         for time in step - (np.arange(parts) + ensemble.phase) / parts:
-            so_far = tracks._replace(ends=np.minimum(tracks.ends, time))
-            lead += float(before.values[seen - before.first] @ (1 - misses_of(looks, so_far)))
-        return lead / parts
+            so_far = 1 - misses_of(looks, tracks._replace(ends=np.minimum(tracks.ends, time)))
+            shares += float((so_far / whole.clip(1e-300)).mean())
+        return detected * shares / parts
 
     def chance_in(self, look: Look, step: int | None = None) -> float:
         """The mass in the look's cell: as it is, or after the given step if nobody looked."""
