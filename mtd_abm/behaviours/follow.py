@@ -40,15 +40,12 @@ class Follow(Policy, name="follow", reacts=False, random=False):
                 raise InputError(
                     f"the plan starts {searcher} at {list(start)}; set its `start` to that"
                 )
-            start, places = (
-                starts[0],
-                (
-                    [it[1:] for it in plan.points] if isinstance(plan, Itinerary) else plan
-                    for plan in plans
-                ),
+            places = (
+                [it[1:] for it in plan.points] if isinstance(plan, Itinerary) else plan
+                for plan in plans
             )
             for goal in {goal for own in places for goal in own or ()}:
-                helm.check_route(start, helm.world.locate(goal))
+                helm.check_route(starts[0], helm.world.locate(goal))
 
     def decide(self, view: View, rng: Generator) -> Decision:
         if "goals" not in view.memory:

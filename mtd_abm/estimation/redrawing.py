@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
+from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.core.units import HOUR, PERIOD
 from mtd_abm.estimation.tracker import Tracker
 from mtd_abm.motion import Ensemble, Mass, Tracks
@@ -28,7 +29,6 @@ _KERNEL = 0.25
 _SPEED_ERROR = 0.15
 _UNEXPLAINED_HOLD = 6 * HOUR
 """For how long, on average, a course that nothing explains is kept."""
-_GOLDEN = (5**0.5 - 1) / 2
 _RESUMES = 0.7
 _NEGLIGIBLE = 1e-7
 
@@ -159,17 +159,6 @@ def merged(one: tuple[Ensemble, Mass], other: tuple[Ensemble, Mass]) -> tuple[En
     mass = _as_of(one[1].step, whole)[1] * float(total)
     mass.gone = one[1].gone + other[1].gone
     return whole, mass
-
-
-def evenly_by_weight(weights: Floats, count: int) -> Ints:
-    """Indices in proportion to their weights, with no chance in it.
-
-    The teeth of the comb are uneven: every other point of a Sobol sequence lies to one side.
-    """
-    if not count:
-        return np.zeros(0, np.int64)
-    totals, teeth = weights.cumsum(), np.arange(count) + (0.5 + np.arange(count) ** 2 * _GOLDEN) % 1
-    return np.asarray(np.searchsorted(totals, teeth / count * totals[-1]))
 
 
 def _as_of(step: int, ensemble: Ensemble) -> tuple[Ensemble, Mass]:

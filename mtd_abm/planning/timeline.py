@@ -12,8 +12,8 @@ from scipy.sparse import csr_array
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats, Ints
 from mtd_abm.core.errors import InputError
+from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.environment.grid import World
-from mtd_abm.estimation.redrawing import evenly_by_weight
 from mtd_abm.motion import Chain, Dynamics, Ensemble, Mass
 from mtd_abm.motion.chains.kernels import ARRIVED
 from mtd_abm.planning import sweeps

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.core.streams import Streams
 from mtd_abm.environment.patch import Box, Patch
-from mtd_abm.estimation.redrawing import evenly_by_weight
 from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Look

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints, compiled, inlined
-from mtd_abm.estimation.redrawing import evenly_by_weight
+from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.motion import Ensemble, Mass, Tracks
 from mtd_abm.sensing import Optics
 from mtd_abm.sensing.exposure import BELL, INVERSE_CUBE, RateLaw, leg_exposure

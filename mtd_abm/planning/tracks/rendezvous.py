@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints, compiled
+from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.environment.places import Point
-from mtd_abm.estimation.redrawing import evenly_by_weight
 from mtd_abm.motion.tracks.tracks import Tracks, next_turn, point_before, position
 from mtd_abm.planning.tracks.particles import Weighted
 
