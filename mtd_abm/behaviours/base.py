@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple, NoReturn, cast
 
 from numpy.random import Generator
 
+from mtd_abm.behaviours.homing import Quarry
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats, compiled
 from mtd_abm.core.errors import PartError
@@ -30,6 +31,8 @@ class Decision(NamedTuple):
     """Whether to keep looking if this leaves it at its base, in place of landing or refuelling."""
     due: Sequence[float] = ()
     """In how many steps each waypoint is due. With a speed, it slows down so as not to be early."""
+    quarry: Quarry | None = None
+    """A contact that it keeps in sight and steers by within the step."""
 
     @property
     def is_for_a_look(self) -> bool:

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from mtd_abm.behaviours.base import NO_CHANCE, Decision
 from mtd_abm.behaviours.pursuit import pursue
 from mtd_abm.behaviours.view import Chase, Unassigned, View
+from mtd_abm.environment.course import Course
 from mtd_abm.sensing import Look
 
 
@@ -19,13 +20,17 @@ class Move(NamedTuple):
 
 
 def next_move(view: View, rng: Generator, order: Decision | None = None) -> Move:
-    fuel = view.fuel
-    imposed = Decision() if fuel and fuel.homing else _imposed(view) or order
+    imposed = Decision() if view.fuel and view.fuel.homing else _imposed(view) or order
     decision = imposed or view.policy.decide(view, rng)
     course = view.course_of(decision)
     if imposed:  # those waypoints weren't the policy's
         course = course._replace(passed=0)
-    if fuel is None:
+    return within_fuel(view, decision, course)
+
+
+def within_fuel(view: View, decision: Decision, course: Course) -> Move:
+    """The move along a course, unless it has to turn back."""
+    if (fuel := view.fuel) is None:
         return Move(decision, Look(view.step, view.name, course, view.optics))
     flown, blind, left = fuel.flown(course, view.helm, decision.is_for_a_look)
     if flown is not course:

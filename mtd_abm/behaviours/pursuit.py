@@ -6,6 +6,7 @@ import numpy as np
 
 from mtd_abm.behaviours.approach import as_weighted, find_meeting, find_rendezvous
 from mtd_abm.behaviours.base import Decision
+from mtd_abm.behaviours.homing import Quarry
 from mtd_abm.behaviours.steering import along_legs
 from mtd_abm.behaviours.view import Chase, View
 from mtd_abm.core.arrays import Floats
@@ -61,7 +62,16 @@ def pursue(view: View) -> Decision | None:
     reason = f"{'closing on' if stops else 'tracking'} a contact like {chase[0]}"
     if meeting is None or not isinstance(view.helm, Cruising):
         return Decision([rank[-1]], reason, loiters=True)
-    return _closing(view, estimate, meeting, reason)
+    closing = _closing(view, estimate, meeting, reason)
+    if (
+        view.world.geo
+        and estimate.tracking
+        and chase[1] is not None
+        and meeting.time < view.step + 1
+    ):
+        reach = (view.craft.grasp or view.optics).half_range()
+        return closing._replace(quarry=Quarry(chase[1], estimate.tracking.tracker, reach))
+    return closing
 
 
 def _meeting(view: View, estimate: Estimate) -> Rendezvous | None:

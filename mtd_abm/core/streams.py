@@ -29,6 +29,13 @@ class Streams:
             self._open[key] = self.afresh(*key)
         return self._open[key]
 
+    def peek(self, *key: str) -> float:
+        """The uniform draw that a stream will give next."""
+        bits = self[key].bit_generator
+        state, draw = bits.state, self[key].random()
+        bits.state = state
+        return draw
+
     def afresh(self, *key: str) -> Generator:
         """A stream from its beginning, however much of it has been used."""
         text = json.dumps([self.seed, self.run, *self._family, *key])

@@ -1,7 +1,7 @@
 """One agent's log of the looks and reports that it holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from mtd_abm.estimation.reports import Report
 from mtd_abm.sensing import Look
@@ -26,6 +26,8 @@ class EvidenceLog:
         """The tracks that are known to be decoys."""
         self.reported: set[str] = set()
         """The subjects that it holds reports of."""
+        self.heard_up_to = 0
+        """In a provisional log, looks after this step are only presumed."""
         self._by_step: defaultdict[int, dict[str, Evidence]] = defaultdict(dict)
 
     def receive(self, pieces: list[Evidence]) -> list[Evidence]:
@@ -52,6 +54,21 @@ class EvidenceLog:
                     latest = self.tracks.setdefault(subject, {})
                     latest[track] = max(latest.get(track, 0), step)
         self.revisions.append(earliest)
+
+    def confirm(self, pieces: Sequence[Evidence]) -> None:
+        """Put real pieces in place of any that were presumed."""
+        before = self.heard_up_to
+        self.add(pieces)
+        self.heard_up_to = max([before, *(it.step for it in pieces if isinstance(it, Look))])
+        held = any(before in latest.values() for latest in self.tracks.values())
+        if held and self.heard_up_to > before:  # it has been lost, so the looks since count again
+            self.revisions.append(before + 1)
+
+    def presumes_contact(self, subject: str, track: int | None, step: int) -> bool:
+        """Whether a step is unheard of, and the contact was held in the last one that isn't."""
+        held = track is not None and self.tracks[subject][track] == self.heard_up_to
+        unheard = self.provisional and step > self.heard_up_to
+        return held and unheard and all(isinstance(it, Look) for it in self._by_step[step].values())
 
     def sources(self, step: int) -> frozenset[str]:
         """Within an episode, a step and a source name one piece."""

@@ -60,9 +60,13 @@ class Filter:
         return settled(checkpoints[step - self._oldest], step)
 
     def _next(self, before: Estimate, step: int) -> Estimate:
-        sources = self._log.sources(step)
-        if step and not sources and isinstance(before.dynamics, Ensemble):
-            return before  # time alone changes no track's weight
+        log, sources = self._log, self._log.sources(step)
+        if step and isinstance(before.dynamics, Ensemble):
+            held = before.in_contact and log.presumes_contact(
+                self._premise.subject, self._track, step
+            )
+            if held or not sources:
+                return before  # time alone changes no track's weight
         key = step, sources, self._track, self._heeds_reports
         if before.sequel and before.sequel[0] == key and (known := before.sequel[1]()):
             return known

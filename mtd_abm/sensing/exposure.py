@@ -149,8 +149,11 @@ def exposures(
         time, last = max(begins, appears[track]), min(ends, gone[track])
         if time >= last:
             continue
-        stop = offsets[track + 1]
-        before = point_before(points, offsets[track], stop, time)
+        start, stop = offsets[track], offsets[track + 1]
+        x0, y0, sailed = points[start, 1], points[start, 2], max(last - points[start, 0], 0.0)
+        if max(west - x0, x0 - east, south - y0, y0 - north) > speeds[track] * sailed:
+            continue
+        before = point_before(points, start, stop, time)
         x0, y0 = position(points, before, stop, time)
         if max(west - x0, x0 - east, south - y0, y0 - north) > speeds[track] * (last - time):
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from mtd_abm.behaviours.homing import Lookout
 from mtd_abm.core.units import PERIOD
 from mtd_abm.motion import Dynamics
 from mtd_abm.scenario import Scenario
@@ -9,7 +10,7 @@ from mtd_abm.sensing import Contact, Look
 from mtd_abm.simulation.drawn import DrawnTruth
 from mtd_abm.simulation.luck import Luck
 from mtd_abm.simulation.runner import Runner
-from mtd_abm.simulation.sighting import Vessel, with_contacts
+from mtd_abm.simulation.sighting import Vessel, Watch, with_contacts
 from mtd_abm.simulation.truth import Event
 
 _NEXT_TO_NOTHING = 1e-9
@@ -26,6 +27,13 @@ class InterceptTruth(DrawnTruth):
         self._holds_for = scenario.world.steps_in(PERIOD) if scenario.world.geo else None
         """With real units: for how long after it last saw a vessel a boat can still stop it."""
         self._last_seen: dict[tuple[int, str], float] = {}
+
+    def lookout(self, look: Look, track: int) -> Lookout | None:
+        """What a pursuer sees of one vessel as this step goes by. None if it has gone."""
+        for name, runner in self.runners.items():
+            if self.luck.track(name) == track and runner.status == "at_large" and runner.wake.track:
+                return Watch(look, name, runner.wake.track, self.luck)
+        return None
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
         present = [it for it in self.runners.values() if it.status == "at_large"]

@@ -6,14 +6,17 @@ import numpy as np
 
 from mtd_abm.behaviours import Decision, View
 from mtd_abm.behaviours.base import NO_CHANCE
-from mtd_abm.behaviours.conduct import Move, next_move
+from mtd_abm.behaviours.conduct import Move, next_move, within_fuel
+from mtd_abm.behaviours.homing import Quarry, homed
 from mtd_abm.behaviours.view import Knowledge
 from mtd_abm.comms import Duty
 from mtd_abm.environment.course import Course, Timed
 from mtd_abm.environment.fuel import Fuel
+from mtd_abm.environment.helm import Cruising
 from mtd_abm.scenario.roles import SearcherRole
 from mtd_abm.sensing import Look
 from mtd_abm.simulation.agent import Knowing, Placed
+from mtd_abm.simulation.interception import InterceptTruth
 
 if TYPE_CHECKING:
     from mtd_abm.simulation.model import SearchModel
@@ -40,6 +43,7 @@ class Searcher(Placed, Knowing):
             fuel=role.full_tank(self.positions[0]),
         )
         """The latest, without what it saw."""
+        self._last = self.look
         self.memory: dict[str, Any] = {}
         self.chance = model.luck[name, "policy"] if self.policy.random is not False else NO_CHANCE
         self._draw = model.luck.shared
@@ -74,7 +78,7 @@ class Searcher(Placed, Knowing):
 
     def take(self, move: Move) -> None:
         """Set this step's course."""
-        self.decision, self.look = move
+        self._last, (self.decision, self.look) = self.look, move
 
     def move(self) -> Look:
         """Go where its node has set it to, or by its orders and its own judgement, and look."""
@@ -82,11 +86,21 @@ class Searcher(Placed, Knowing):
             ordered = self._heed_orders() if self.order else None
             view = self.view(self.look, (self.beliefs, self.log), self.memory, self.alerted)
             self.take(next_move(view, self.chance, ordered))
+        if quarry := self.decision.quarry:
+            self._home_on(quarry)
         course = self.look.course
         if course.speed:
             self.turns += course.turns(self.model.now)
         self._go_to(course.points[-1])
         return self.look
+
+    def _home_on(self, quarry: Quarry) -> None:
+        view, truth = self.view(self._last, None, {}, self.alerted), self.model.truth
+        assert isinstance(truth, InterceptTruth)
+        assert isinstance(view.helm, Cruising)
+        if lookout := truth.lookout(self.look._replace(grasp=self.role.craft.grasp), quarry.track):
+            course = homed(self.look.course, view.step, view.helm, quarry, lookout)
+            self.decision, self.look = within_fuel(view, self.decision, course)
 
     def _heed_orders(self) -> Decision | None:
         order = self.standing_order()

@@ -5,8 +5,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mtd_abm.behaviours.homing import Glance
 from mtd_abm.core.streams import pick
+from mtd_abm.environment.course import Timed, cut_short
 from mtd_abm.environment.places import Point, cell_at
+from mtd_abm.motion import Tracks
 from mtd_abm.sensing import Contact, Look
 from mtd_abm.sensing.look import Measurement
 from mtd_abm.simulation.luck import Luck
@@ -38,6 +41,33 @@ def first_seen(look: Look, name: str, wake: Wake, luck: Luck) -> float | None:
     return look.optics.time_of(
         -math.log(draw or 1e-300), look.course, step, wake.track, step - 1, step
     )
+
+
+class Watch:
+    """A pursuer's glances at one vessel within a step, before its course is settled.
+
+    It takes the draw that the step's look will, so both first see the vessel at the same moment.
+    """
+
+    def __init__(self, look: Look, name: str, track: Tracks, luck: Luck) -> None:
+        self._look, self._track = look, track
+        self._rng = luck[look.source, "glances", name]
+        self._needed = -math.log(luck.peek(look.source, "look", name) or 1e-300)
+
+    def __call__(self, path: list[Timed], since: float) -> Glance:
+        optics, grasp, (now, *eye) = self._look.optics, self._look.grasp, path[-1]
+        lately = [point for point in cut_short(path, since)[-1:] + path if point[0] >= since]
+        self._needed += math.log(max(optics.misses_from(lately, self._track).item(), 1e-300))
+        if self._needed > 0:
+            return Glance(None)
+        self._needed = self._rng.standard_exponential()
+        x, y = self._track.at(now)[0].tolist()
+        # Glances come too often for their errors to be independent, so each counts for less.
+        often = max(optics.world.steps_in(_BETWEEN_FIXES) / (now - since), 1)
+        error = optics.position_error(math.dist((x, y), eye)) * math.sqrt(often)
+        east, north = (error * self._rng.standard_normal(2) * optics.world.axes).tolist()
+        alongside = grasp is not None and grasp.misses_from(lately, self._track).item() < 1
+        return Glance(Measurement(now, x + east, y + north, error), alongside)
 
 
 def with_contacts(

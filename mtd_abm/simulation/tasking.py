@@ -76,7 +76,8 @@ class Tasking(ABC):
 class DeadReckoning(Tasking):
     """Joint tasking with delay. The node plays its members forward to when its orders will arrive.
 
-    It presumes that they follow its orders and see nothing, until their own looks say otherwise.
+    It presumes that they follow its orders and see nothing, until their own looks say otherwise;
+    except that a contact which they hold on a track is presumed to be kept.
     """
 
     def __init__(self, node: "CommandNode") -> None:
@@ -103,7 +104,7 @@ class DeadReckoning(Tasking):
 
     def hear(self, pieces: list[Evidence]) -> None:
         super().hear(pieces)
-        self._log.add(pieces)
+        self._log.confirm(pieces)
 
     def orders(self) -> dict[str, Order]:
         step, node = self._arrival, self._node

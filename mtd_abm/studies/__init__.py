@@ -1,5 +1,8 @@
 """From runs to figures: evaluating one scenario, and comparing many."""
 
+# First, because it inspects the whole stack against every module that is loaded by then.
+import mesa  # noqa: F401
+
 from mtd_abm.studies.evaluation import evaluate
 from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.result import Evaluation

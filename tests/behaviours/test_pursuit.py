@@ -148,3 +148,42 @@ def test_a_chase_allows_for_its_fuel():
     """It can go 15 miles and back. The boat can first be met 17 miles off, and passes within 12."""
     cutter = vessel([24, 8], 20, disc(100), endurance="90 min", refuel="9 h")
     assert mtd.run(chase({}, cutter)).outcome == "intercepted"
+
+
+JINKING = {"type": "walk", "start": [40, 20], "speed": "10 kn", "stay": 0, "spell": "20 min"}
+
+
+def jinking(step, sensor):
+    cutter = vessel([35, 20], 20, sensor, intercept_range="0.2 nmi", pursues=True)
+    boat = {"pattern": EASTWARDS, "actual": JINKING}
+    return waters((80, 41), boat, {"cutter": cutter}, step=step, stop_on="intercept")
+
+
+@pytest.mark.parametrize("step", ["10 min", "30 min", "1 h"])
+def test_a_boat_that_jinks_is_caught_whatever_the_step(step):
+    """After the first step it is at most 15 miles off, and the cutter gains 10 an hour or more."""
+    case = jinking(step, disc(30))
+    lost = case.world.geo.hours
+    for seed in range(6):
+        record = mtd.run(case, seed)
+        assert hours_to_stop(record) <= lost + (5 + 10 * lost) / 10 + 0.1
+        assert fastest(record.paths["cutter"]) <= 20 * lost
+
+
+def test_a_cutter_stops_when_it_is_alongside():
+    record = mtd.run(jinking("1 h", disc(30)))
+    _, x, y = record.events[-1].exactly
+    assert math.dist(record.positions["cutter"][-1], (x, y)) <= 0.2 + 20 / 60
+
+
+def test_a_turn_that_a_pursuer_cannot_see_does_not_move_it():
+    """Both boats are seen in the first hour, and have gone out of sight before one turns."""
+
+    def cutter_after_two_hours(**route):
+        case = chase({"speed": "18 kn", **route}, vessel([3, 24], 24, disc(5)), step="1 h")
+        return [point for point in mtd.run(case).paths["cutter"] if point[0] <= 2]
+
+    straight = cutter_after_two_hours(to=[79, 20])
+    assert straight[-1][1] > 20
+    turning = cutter_after_two_hours(via=[[25, 20]], to=[25, 0])
+    assert np.array(turning) == pytest.approx(np.array(straight), abs=1e-4)

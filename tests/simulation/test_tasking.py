@@ -2,6 +2,7 @@ import pytest
 
 import mtd_abm as mtd
 from tests.helpers import evaluate, fork, picket, stepped
+from tests.simulation.waters import disc, passage, vessel, waters
 
 HASTY = {"type": "planner", "effort": 0}
 JUMPER = {"speed": "any", "sensor": "cell", "policy": "greedy"}
@@ -129,3 +130,13 @@ def test_a_searcher_on_standby_gets_no_share_until_the_alert():
     early, late = stepped(case, 2), stepped(case, 4)
     assert (early["aircraft"].duty.ports, early["cutter"].duty) == (("north", "south"), None)
     assert late["cutter"].duty.ports == ("south",)
+
+
+def test_a_slow_node_presumes_that_a_contact_in_hand_is_kept():
+    """Presuming misses, it would soon send the aircraft off the boat that it is watching."""
+    searchers = {"aircraft": vessel([6, 20], 30, disc(4), "rbe", pursues=False, flies=True)}
+    hq = {"members": ["aircraft"], "tasking": "joint", "delay": 1}
+    boat = passage([0, 20], [79, 20], 12, 1)
+    record = mtd.run(waters((80, 41), boat, searchers, stop_on="intercept", commands={"hq": hq}))
+    held = {contact.step for contact in record.contacts}
+    assert held >= set(range(2, 37))
