@@ -12,6 +12,7 @@ from mtd_abm.cli import options
 from mtd_abm.cli.output import output_file, output_folder
 from mtd_abm.cli.terminal import say, table, working
 from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.saving import save, saving
 
 if TYPE_CHECKING:
     from mtd_abm.studies.refinement import Refinement
@@ -54,8 +55,9 @@ def new(
     copies = {scenarios[template]: file}
     if design := Draft.read(scenarios[template]).data.get("design"):
         copies[scenarios[template].with_name(design)] = file.with_name(design)
-    for source, copy in [(source, output_file(copy, force)) for source, copy in copies.items()]:
-        shutil.copyfile(source, copy)
+    with saving(*(output_file(copy, force) for copy in copies.values())) as drafts:
+        for source, draft in zip(copies, drafts, strict=True):
+            shutil.copyfile(source, draft)
     command = "study" if template in bundled_studies() else "evaluate"
     say(f"Wrote {file}. Edit it, then try `mtd-abm {command} {file}`.")
 
@@ -79,7 +81,8 @@ def check(
         scenario = options.load_scenario(name, changes, plugins)
         grids = mtd.refine(scenario, runs=runs, progress=progress) if refine else []
     picture = output_folder(out, f"{scenario.name}-map", ["map.png"], force) / "map.png"
-    mtd.plot(scenario).savefig(picture)
+    with saving(picture) as (draft,):
+        mtd.plot(scenario).savefig(draft)
     world, settings = scenario.world, scenario.settings
     method, reason = choose_method(scenario)
     if as_json:
@@ -162,5 +165,5 @@ def schema(
     if out is None:
         print(text)
         return
-    output_file(out, force).write_text(text + "\n", encoding="utf-8")
+    save(output_file(out, force), f"{text}\n".encode())
     say(f"Wrote {out}")

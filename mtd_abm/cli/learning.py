@@ -11,6 +11,7 @@ from mtd_abm.cli import options
 from mtd_abm.cli.output import output_folder
 from mtd_abm.cli.terminal import say, table, working
 from mtd_abm.core.errors import InputError
+from mtd_abm.core.saving import saving
 from mtd_abm.core.words import counted
 
 _FILES = ["pattern.json", "pattern.png", "scenario.yaml"]
@@ -75,13 +76,16 @@ def learn(
             progress=progress,
         )
     folder = output_folder(out, "pattern", _FILES, force)
-    saved = pattern, picture, scenario = [folder / file for file in _FILES]
-    logbook.save(pattern, overwrite=True)
+    saved = [folder / file for file in _FILES]
     try:
-        mtd.plot(logbook).savefig(picture)
+        figure = mtd.plot(logbook)
     except InputError as error:
-        raise InputError(f"saved only {pattern}, because a map of its trips {error}") from error
-    scenario.write_text(_starter(logbook), encoding="utf-8")
+        logbook.save(saved[0], overwrite=True)
+        raise InputError(f"saved only {saved[0]}, because a map of its trips {error}") from error
+    with saving(*saved) as (pattern, picture, scenario):
+        logbook.save(pattern)
+        figure.savefig(picture)
+        scenario.write_text(_starter(logbook), encoding="utf-8")
     if as_json:
         facts = {"rows": logbook.rows, "dropped": logbook.dropped, "routes": logbook.summary()}
         print(json.dumps(facts | {"saved": list(map(str, saved))}))

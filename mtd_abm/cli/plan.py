@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,6 +12,7 @@ import mtd_abm as mtd
 from mtd_abm.cli import options
 from mtd_abm.cli.output import output_folder, say_what_was_searched
 from mtd_abm.cli.terminal import say, table, working
+from mtd_abm.core.saving import saving
 
 if TYPE_CHECKING:
     from mtd_abm.planning.adversary import Route
@@ -73,12 +75,14 @@ def _save(result: "mtd.Recommendation", paths: list[Path]) -> list[str]:
     geo = result.scenario.world.geo
     exported = [picture, table_of_tracks, *[gpx, geojson] * bool(geo and geo.centre)]
     orders = [plan, patrol][: bool(result.members) + bool(result.patrol)]
-    for stale in set(paths) - {*exported, *orders}:  # there only with --force, and now wrong
-        stale.unlink(missing_ok=True)
-    for path in exported:
-        mtd.export(result, path, overwrite=True)
-    for path in orders:
-        result.save(path, patrol=path is patrol, overwrite=True)
+    with saving(*exported, *orders) as drafts:
+        for draft in drafts[: len(exported)]:
+            mtd.export(result, draft)
+        for draft in drafts[len(exported) :]:
+            result.save(draft, patrol=draft.name == patrol.name)
+    for path in paths:
+        if path not in (*exported, *orders) and path.exists():
+            print(f"note: {path} was there before, and is no part of this plan", file=sys.stderr)
     return [str(path) for path in (*exported, *orders)]
 
 

@@ -10,6 +10,7 @@ import mtd_abm as mtd
 from mtd_abm.cli import options
 from mtd_abm.cli.output import output_folder, say_what_was_searched
 from mtd_abm.cli.terminal import say, table, working
+from mtd_abm.core.saving import saving
 
 if TYPE_CHECKING:
     from mtd_abm.studies import Figure
@@ -105,22 +106,25 @@ def demonstrate() -> None:
 
 
 def save_episode(record: "mtd.Record", folder: Path) -> list[str]:
-    picture, data, page = (folder / file for file in EPISODE_FILES)
-    record.save(data, overwrite=True)
-    for path in (picture, page):
-        mtd.export(record, path, overwrite=True)
-    return [str(picture), str(data), str(page)]
+    paths = [str(folder / file) for file in EPISODE_FILES]
+    with saving(*paths) as (picture, data, page):
+        record.save(data)
+        mtd.export(record, picture)
+        mtd.export(record, page)
+    return paths
 
 
 def _save_evaluation(result: "mtd.Evaluation", folder: Path) -> list[str]:
     import numpy as np
 
-    picture, figures, escapes = (folder / file for file in _EVALUATION_FILES)
-    figures.write_text(json.dumps(result.to_dict()) + "\n", encoding="utf-8")
-    if result.escapes is not None:  # laid out like a drawn map, north at the top
+    assert result.escapes is not None
+    paths = [str(folder / file) for file in _EVALUATION_FILES]
+    with saving(*paths) as (picture, figures, escapes):
+        figures.write_text(json.dumps(result.to_dict()) + "\n", encoding="utf-8")
+        # Laid out like a drawn map, north at the top.
         np.savetxt(escapes, result.escapes.T[::-1], fmt="%.6g", delimiter=",")
-    mtd.plot(result).savefig(picture)
-    return [str(picture), str(figures), str(escapes)]
+        mtd.plot(result).savefig(picture)
+    return paths
 
 
 def _describe(result: "mtd.Evaluation") -> None:

@@ -11,6 +11,6 @@ def from_geo_extra(module: str, purpose: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         raise InputError(
-            f"{purpose} needs the package {error.name}. Run: pip install global-land-mask netCDF4 "
-            'xarray (or in the source folder, pip install ".[geo]")'
+            f'{purpose} needs the package {error.name}. Run: pip install "mtd_abm[geo]" '
+            '(or in the source folder, pip install ".[geo]")'
         ) from error

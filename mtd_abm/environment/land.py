@@ -17,6 +17,7 @@ from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.extras import from_geo_extra
 from mtd_abm.core.files import DataFile, bundled
+from mtd_abm.core.saving import save
 from mtd_abm.environment.geo import Geo
 
 PER_DEGREE = 120
@@ -58,7 +59,7 @@ def _cached(square: int) -> NDArray[np.uint8]:
     bits = np.packbits(cut_out(square))
     with contextlib.suppress(OSError):  # without a cache it is only slower
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(bits.tobytes())
+        save(path, bits.tobytes())
     return bits
 
 

@@ -1,11 +1,11 @@
 """Saving an episode or a plan in the form that a file's name asks for."""
 
 import os
-import tempfile
 from pathlib import Path
 
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.core.saving import saving
 from mtd_abm.exports.beliefs import save_beliefs
 from mtd_abm.exports.gpx import as_gpx
 from mtd_abm.exports.tracks import Tracks
@@ -44,8 +44,7 @@ def export(
         _check_viewpoint(subject, form, step, belief)
     if not overwrite and os.path.lexists(path):
         raise InputError(f"{path} already exists")
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as folder:
-        draft = Path(folder) / f"draft{form}"
+    with saving(path) as (draft,):
         if form in _TRACKS:
             draft.write_bytes(_TRACKS[form](Tracks.of(subject)))
         elif not isinstance(subject, Record) or (whole and form in _PICTURES):
@@ -60,7 +59,6 @@ def export(
                 save_film(subject, draft, last, belief, truth, progress)
             else:
                 plot_moment(subject, last, belief, truth).savefig(draft)
-        draft.replace(path)
 
 
 def _check_viewpoint(

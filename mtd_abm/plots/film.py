@@ -40,11 +40,11 @@ def save_film(
     truth: bool,
     progress: Progress,
 ) -> None:
-    if path.suffix == ".mp4" and not FFMpegWriter.isAvailable():
+    if path.suffix.lower() == ".mp4" and not FFMpegWriter.isAvailable():
         raise InputError(
             "an MP4 needs the program ffmpeg, which wasn't found; a .gif needs nothing"
         )
-    writer = (FFMpegWriter if path.suffix == ".mp4" else PillowWriter)(fps=_FRAMES_A_SECOND)
+    writer = (FFMpegWriter if path.suffix.lower() == ".mp4" else PillowWriter)(fps=_FRAMES_A_SECOND)
     figure = plot_moment(record, last, belief, truth)
     ending, (axes, *_) = figure.texts[0].get_text(), figure.axes
     figure.draw_without_rendering()
@@ -52,7 +52,7 @@ def save_film(
     steps = np.unique(
         np.linspace(0, last, min(last + 1, _MOST_FRAMES)).round().astype(int)
     ).tolist()
-    with writer.saving(figure, str(path), dpi=80 if path.suffix == ".gif" else 120):
+    with writer.saving(figure, str(path), dpi=80 if path.suffix.lower() == ".gif" else 120):
         for number, step in enumerate(steps, 1):
             axes.clear()
             _draw(axes, record, Viewpoint(step, belief, truth), again=True)

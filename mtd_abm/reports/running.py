@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.core.saving import saving
 from mtd_abm.reports.study_page import study_page
 from mtd_abm.studies.findings import StudyResult
 from mtd_abm.studies.runner import complete
-from mtd_abm.studies.store import claimed, write_whole
+from mtd_abm.studies.store import claimed
 from mtd_abm.studies.study import Study
 from mtd_abm.studies.workers import hired
 
@@ -33,6 +34,9 @@ def study(
         standings = complete(study, store, crew, progress)
         result = StudyResult.of(study, store, standings)
         if not result.earlier_model or not (folder / "report.html").exists():
-            result.save_tables()
-            write_whole(folder / "report.html", study_page(result, store.manifest["environments"]))
+            files = result.tables()
+            files["report.html"] = study_page(result, store.manifest["environments"])
+            with saving(*(folder / name for name in files)) as drafts:
+                for draft in drafts:
+                    draft.write_bytes(files[draft.name])
     return result

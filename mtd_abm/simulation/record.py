@@ -17,6 +17,7 @@ from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import read_bytes
+from mtd_abm.core.saving import saving
 from mtd_abm.environment.course import Timed, with_turns
 from mtd_abm.environment.geo import Geo, name_of
 from mtd_abm.environment.places import Cell, Point, cell_at
@@ -174,7 +175,7 @@ class Record(Displayed):
             **{key: [note._asdict() for note in header[key]] for key in _NOTES},
             "beliefs": [belief._asdict() | {"grids": None} for belief in self.beliefs],
         }
-        with Path(path).open("wb" if overwrite else "xb") as file:
+        with saving(path, overwrite=overwrite) as (draft,), draft.open("wb") as file:
             np.savez_compressed(file, header=np.bytes_(json.dumps(header)), **arrays)
 
     @classmethod

@@ -16,7 +16,7 @@ from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.pool import Curve
 from mtd_abm.studies.runner import Standing
 from mtd_abm.studies.runs import Run
-from mtd_abm.studies.store import Store, write_whole
+from mtd_abm.studies.store import Store
 from mtd_abm.studies.study import Case, Study
 
 QUANTILES = {
@@ -124,15 +124,17 @@ class StudyResult(Displayed):
                 figure = Figure(*map(float, numbers))
                 yield {"case": result.case.label, "step": step} | dict(_spread("p_detect", figure))
 
-    def save_tables(self) -> None:
+    def tables(self) -> dict[str, bytes]:
+        """The CSV files of its folder, by name."""
         summary = self.summary_rows()
         pair, curve = ["case", "compared_to", "figure"], ["case", "step"]
-        for name, headings, rows in (
-            ("curves", curve + list(dict(_spread("p_detect", None))), self.curve_rows()),
-            ("comparisons", pair + list(dict(_spread("difference", None))), self.comparison_rows()),
-            ("summary", list(summary[0]), iter(summary)),
-        ):
-            write_whole(self.folder / f"{name}.csv", as_csv(headings, rows))
+        return {
+            "curves.csv": as_csv([*curve, *dict(_spread("p_detect", None))], self.curve_rows()),
+            "comparisons.csv": as_csv(
+                [*pair, *dict(_spread("difference", None))], self.comparison_rows()
+            ),
+            "summary.csv": as_csv(list(summary[0]), summary),
+        }
 
     def __repr__(self) -> str:
         return f"<StudyResult of {self.study.name}: {len(self.cases)} cases in {self.folder}>"

@@ -15,6 +15,7 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.core.saving import save
 from mtd_abm.core.settings import Settings
 from mtd_abm.core.units import PERIOD
 from mtd_abm.core.validation import validating
@@ -114,8 +115,7 @@ class Recommendation(Displayed):
 
     def save(self, path: str | Path, patrol: bool = False, overwrite: bool = False) -> None:
         text = json.dumps(self.orders(patrol).model_dump()) + "\n"
-        with Path(path).open("w" if overwrite else "x", encoding="utf-8") as file:
-            file.write(text)
+        save(path, text.encode(), overwrite)
 
     def to_dict(self) -> dict[str, Any]:
         """What `mtd-abm plan --json` prints."""

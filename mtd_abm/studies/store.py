@@ -2,8 +2,8 @@
 
 import io
 import json
-import os
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile, read_bytes
+from mtd_abm.core.saving import DRAFTS, save
 from mtd_abm.studies import manifest
 from mtd_abm.studies.measures import ONE
 from mtd_abm.studies.runs import Run
@@ -35,18 +36,6 @@ _LEADING_COLUMNS = {
     "time_to_detect": pa.float64(),
     "detections": pa.list_(pa.float64()),
 }
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")  # Parquet readers skip names with a dot first
-    try:
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 class Store:
@@ -137,7 +126,7 @@ class WritableStore(Store):
         content = io.BytesIO()
         pq.write_table(table, content)
         batch = range(runs[0].number, runs[-1].number + 1)
-        write_whole(self._path(case.number, batch), content.getvalue())
+        save(self._path(case.number, batch), content.getvalue())
         self._batches[case.number].append(batch)
 
 
@@ -180,13 +169,13 @@ def claimed(folder: Path, study: Study) -> Iterator[WritableStore]:
             known = stored["environments"]
             fresh = [it for it in described["environments"] if it not in known]
             described["environments"] = known + fresh
-        write_whole(folder / "manifest.json", json.dumps(described, indent=1).encode())
-        for name in ("runs", "inputs"):
-            (folder / name).mkdir(exist_ok=True)
-            for leftover in (folder / name).glob(".*.partial"):
-                leftover.unlink()
+        save(folder / "manifest.json", json.dumps(described, indent=1).encode())
+        for within in (folder, folder / "runs", folder / "inputs"):
+            within.mkdir(exist_ok=True)
+            for leftover in within.glob(f"{DRAFTS}*"):
+                shutil.rmtree(leftover)
         for digest, file in inputs.items():
-            write_whole(folder / "inputs" / digest, file.content)
+            save(folder / "inputs" / digest, file.content)
         yield WritableStore(folder, study)
 
 

@@ -13,6 +13,7 @@ from pydantic import Field, ValidationError
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile, read_bytes
+from mtd_abm.core.saving import save
 from mtd_abm.core.settings import Moment, Name, Settings, known_version
 from mtd_abm.core.units import HOUR, MILE
 from mtd_abm.core.words import counted
@@ -87,8 +88,7 @@ class Logbook(Settings, Displayed):
         ]
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:
-        with Path(path).open("w" if overwrite else "x", encoding="utf-8") as file:
-            file.write(self.model_dump_json() + "\n")
+        save(path, f"{self.model_dump_json()}\n".encode(), overwrite)
 
     @classmethod
     def load(cls, path: str | Path) -> "Logbook":

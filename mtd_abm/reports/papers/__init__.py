@@ -5,11 +5,11 @@ from pathlib import Path
 
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.core.saving import save
 from mtd_abm.reports.page import Text, render
 from mtd_abm.reports.papers import line, rbe
 from mtd_abm.reports.running import study
 from mtd_abm.scenario.scenario import bundled_studies
-from mtd_abm.studies.store import write_whole
 from mtd_abm.studies.study import Study
 
 STUDIES = (*line.STUDIES, *rbe.STUDIES)
@@ -45,5 +45,5 @@ def reproduce(
         progress(len(results), len(STUDIES))
     blocks = itertools.chain([Text(_INTRODUCTION)], line.blocks(results), rbe.blocks(results))
     lead = "What each paper claims, and what mtd_abm finds."
-    write_whole(page, render("The two papers, reproduced", lead, blocks))
+    save(page, render("The two papers, reproduced", lead, blocks))
     return page
