@@ -8,7 +8,7 @@ import sys
 import typer
 
 from mtd_abm.cli import authoring, learning, plan, simulate, studies, verifying, viewing
-from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.errors import OUT_OF_MEMORY, InputError, PartError
 from mtd_abm.core.process import collect_less_often
 
 app = typer.Typer(
@@ -55,3 +55,5 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, PartError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        sys.exit(f"error: {OUT_OF_MEMORY}")

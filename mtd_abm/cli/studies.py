@@ -14,6 +14,7 @@ from mtd_abm.cli import options
 from mtd_abm.cli.output import output_folder
 from mtd_abm.cli.simulate import EPISODE_FILES, save_episode
 from mtd_abm.cli.terminal import say, table, working
+from mtd_abm.core.errors import OUT_OF_MEMORY
 from mtd_abm.core.words import counted
 
 _MOST_ROWS = 40
@@ -113,4 +114,5 @@ def _resumable() -> Iterator[None]:
         print(f"Stopped. {advice}", file=sys.stderr)
         raise
     except (OSError, MemoryError) as error:
-        raise OSError(f"{str(error) or 'out of memory'}. {advice}") from error
+        cause = OUT_OF_MEMORY if isinstance(error, MemoryError) else error
+        raise OSError(f"{cause}. {advice}") from error

@@ -7,6 +7,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from mtd_abm.core.code_cache import CodeCache
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -17,7 +19,7 @@ _Array = TypeVar("_Array", bound=NDArray[Any])
 
 def compiled(function: _Function) -> _Function:
     """Compile on first use and keep the result on disk. The function's type stays visible."""
-    return cast(_Function, numba.njit(cache=True, error_model="numpy")(function))
+    return _jitted(function)
 
 
 def inlined(function: _Function) -> _Function:
@@ -25,8 +27,13 @@ def inlined(function: _Function) -> _Function:
 
     Counting references to the arrays that it is given would take most of its time.
     """
-    options: dict[str, Any] = {"error_model": "numpy", "forceinline": True, "_nrt": False}
-    return cast(_Function, numba.njit(cache=True, **options)(function))
+    return _jitted(function, forceinline=True, _nrt=False)
+
+
+def _jitted(function: _Function, **options: Any) -> _Function:
+    dispatcher: Any = numba.njit(error_model="numpy", **options)(function)
+    dispatcher._cache = CodeCache(function)
+    return cast(_Function, dispatcher)
 
 
 def read_only(array: _Array) -> _Array:

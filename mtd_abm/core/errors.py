@@ -8,6 +8,9 @@ Key = tuple[str | int, ...]
 """The path to a value in a scenario, such as ("searchers", "cutter", "start")."""
 
 
+OUT_OF_MEMORY = "out of memory. Use larger cells, fewer steps or agents, or fewer workers"
+
+
 class InputError(ValueError):
     """Something that the user gave is wrong. `key` says where, as far as the raiser knows."""
 

@@ -3,8 +3,6 @@
 import functools
 import hashlib
 import importlib.metadata
-import inspect
-import itertools
 import sys
 import traceback
 import types
@@ -14,6 +12,7 @@ import cloudpickle
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import read_bytes
+from mtd_abm.core.fingerprints import fingerprint
 
 ENTRY_POINT_GROUP = "mtd_abm.plugins"
 
@@ -36,27 +35,12 @@ def load_plugin(file: str | Path) -> None:
         raise InputError(f"{where}: {type(error).__name__}: {error}") from error
 
 
-def source_digest(part: type) -> str | None:
-    """A hash of the code behind a user's own part, or None for one of ours."""
-    digest, foreign = hashlib.sha256(), False
-    for ancestor in itertools.takewhile(lambda it: not _is_ours(it), part.__mro__):
-        foreign, module = True, sys.modules.get(ancestor.__module__)
-        if ancestor.__module__ != "__main__" and (file := getattr(module, "__file__", None)):
-            digest.update(Path(file).read_bytes().replace(b"\r\n", b"\n"))
-            continue
-        # The rest of a script or notebook changes too often to count, so only the methods do.
-        for method in filter(inspect.isfunction, vars(ancestor).values()):
-            constants = [
-                it for it in method.__code__.co_consts if isinstance(it, int | float | str)
-            ]
-            digest.update(
-                method.__code__.co_code + repr([constants, method.__code__.co_names]).encode()
-            )
-    return digest.hexdigest() if foreign else None
-
-
-def _is_ours(ancestor: type) -> bool:
-    return ancestor.__module__.startswith("mtd_abm.")
+def part_fingerprint(part: type) -> str | None:
+    """Of a user's own part, even if it was installed. None for one of ours."""
+    packages = {ancestor.__module__.partition(".")[0] for ancestor in part.__mro__}
+    if part.__module__.startswith("mtd_abm."):
+        return None
+    return fingerprint(part, packages - {"mtd_abm", "pydantic", "abc", "builtins"})
 
 
 @functools.cache

@@ -37,8 +37,14 @@ def notices(result: StudyResult) -> Iterator[str]:
     """What a reader must know before trusting the figures."""
     if result.earlier_model:
         yield (
-            f"These are the figures stored in {result.folder} by an earlier model of motion, whose "
-            "answers at sea depended on the grid. For today's, choose another folder."
+            f"These are the figures stored in {result.folder} by another version of mtd_abm, "
+            "whose model may differ. For today's, choose another folder."
+        )
+    if moved := result.set_aside:
+        yield (
+            f"{counted(len(moved), 'files')} in runs/ failed the checksum, or repeated other runs: "
+            f"{', '.join(it.name for it in moved[:5])}{' and more' * (len(moved) > 5)}. "
+            f"They are now in {moved[0].parent}, and the runs that were needed were made again."
         )
     for it in [it for it in result.cases if it.failed][:10]:
         first = it.first_failures[0]

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
+from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError
@@ -181,6 +182,7 @@ class Record(Displayed):
     @classmethod
     def load(cls, path: str | Path) -> "Record":
         content = read_bytes(Path(path))
+        _check_archive(content, path)
         try:
             arrays = np.load(io.BytesIO(content), allow_pickle=False)
             header = json.loads(arrays["header"].item())
@@ -216,6 +218,21 @@ class Record(Displayed):
 
     def __repr__(self) -> str:
         return f"<Record of {self.name}, seed {self.seed}: {self.story()}>"
+
+
+def _check_archive(content: bytes, path: str | Path) -> None:
+    """NumPy would skip the checksum of an entry that it doesn't read to the end."""
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        unpacked = sum(entry.file_size for entry in archive.infolist())
+        damaged = unpacked <= limits.RECORD_BYTES and archive.testzip()
+    except Exception as error:  # zipfile raises many kinds, by which byte is wrong
+        raise InputError(f"{path}: not a whole mtd_abm record, or a damaged one") from error
+    if damaged:
+        raise InputError(f"{path} is damaged: its entry {damaged} fails the checksum")
+    if unpacked > limits.RECORD_BYTES:
+        limit = f"{limits.RECORD_BYTES // 2**20:,} MB"
+        raise InputError(f"{path} is damaged, or unpacks to more than the limit of {limit}")
 
 
 def _restored(name: str, value: Any) -> Any:

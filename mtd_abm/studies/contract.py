@@ -1,5 +1,6 @@
 """Checking that parts keep the promises that evaluation, studies and workers rest on."""
 
+import inspect
 import math
 import os
 import pickle
@@ -125,10 +126,15 @@ def _recorded(scenario: Scenario, seed: int) -> tuple[Any, ...]:
 
 
 def _sent(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    own = [it for part in scenario.cast.parts for it in type(part).__mro__ if issubclass(it, Part)]
+    methods = [(it, *item) for it in own for item in vars(it).items() if inspect.isroutine(item[1])]
     try:
         return _played(pickle.loads(cloudpickle.dumps(scenario)), seed)
     except (pickle.PicklingError, TypeError) as error:
         raise PartError(f"it can't be sent to a worker: {error}") from error
+    finally:  # unpickling has tied a notebook's methods to copies of its constants
+        for kind, name, method in methods:
+            setattr(kind, name, method)
 
 
 def _stored(scenario: Scenario, seed: int) -> tuple[Any, ...]:

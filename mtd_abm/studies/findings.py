@@ -16,7 +16,7 @@ from mtd_abm.studies.intervals import Figure
 from mtd_abm.studies.pool import Curve
 from mtd_abm.studies.runner import Standing
 from mtd_abm.studies.runs import Run
-from mtd_abm.studies.store import Store
+from mtd_abm.studies.store import Store, WritableStore
 from mtd_abm.studies.study import Case, Study
 
 QUANTILES = {
@@ -54,15 +54,17 @@ class StudyResult(Displayed):
     folder: Path
     cases: list[CaseResult]
     earlier_model: bool
-    """Whether the folder is an earlier release's, read as it stands."""
+    """Whether the folder is another version's, read as it stands."""
+    set_aside: list[Path]
+    """Files of runs that were damaged, or weren't this study's, and were left out."""
 
     @classmethod
-    def of(cls, study: Study, store: Store, standings: list[Standing]) -> "StudyResult":
+    def of(cls, study: Study, store: WritableStore, standings: list[Standing]) -> "StudyResult":
         cases = [
             _case_result(study, store, standing, standings[baseline])
             for standing, baseline in zip(standings, study.baselines, strict=True)
         ]
-        return cls(study, store.folder, cases, store.is_earlier)
+        return cls(study, store.folder, cases, store.is_earlier, store.set_aside)
 
     def __getitem__(self, label: str) -> CaseResult:
         for result in self.cases:
@@ -87,7 +89,7 @@ class StudyResult(Displayed):
     @property
     def runs(self) -> pd.DataFrame:
         """Every stored run. Unlike the rest, this takes memory in proportion to their number."""
-        return pd.read_parquet(self.folder / "runs")
+        return Store(self.folder).table().to_pandas()
 
     def summary_rows(self) -> list[Row]:
         names = dict.fromkeys(it.name for result in self.cases for it in result.case.measures)

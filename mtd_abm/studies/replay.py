@@ -48,7 +48,7 @@ def replay(folder: str | Path, case: str | int, run: int) -> Record:
     ):
         if store.is_earlier:
             raise InputError(
-                f"run {run} was made with an earlier model of motion, and goes differently now. "
+                f"run {run} was made by another version of mtd_abm, and goes differently now. "
                 "Its row stands in runs/. To watch runs of this study, run it in another folder."
             )
         raise InputError(

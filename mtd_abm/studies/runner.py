@@ -10,11 +10,12 @@ from mtd_abm.scenario import Scenario
 from mtd_abm.simulation.scrambles import SCRAMBLES
 from mtd_abm.studies.effort import Effort
 from mtd_abm.studies.method import Method
+from mtd_abm.studies.parcels import Parcel
 from mtd_abm.studies.pool import Pool
 from mtd_abm.studies.runs import Run, branches, ensemble_pass, numbered
 from mtd_abm.studies.store import WritableStore
 from mtd_abm.studies.study import Case, Study
-from mtd_abm.studies.workers import Job, Workers, pack
+from mtd_abm.studies.workers import Job, Workers
 
 _BATCH_SECONDS = 1.0
 """About the most work that an interruption can lose on each worker, unless one run is longer."""
@@ -87,7 +88,7 @@ def complete(
         if store.is_earlier:
             standing, gaps = work[0]
             raise InputError(
-                f"{store.folder} was made with an earlier model of motion, so no run can be added "
+                f"{store.folder} was made by another version of mtd_abm, so no run can be added "
                 f"to it. It has the first {gaps[0].start:,} runs of '{standing.case.label}'. "
                 "Ask for no more than it holds, or choose another folder."
             )
@@ -106,8 +107,8 @@ def complete(
 
 def _jobs(batches: list[tuple[Case, list[range]]], seed: int) -> Iterator[Job]:
     for case, ranges in batches:
-        packed = pack(case.blueprint)
-        yield from ((packed, case.number, case.method, seed, numbers) for numbers in ranges)
+        parcel = Parcel(case.blueprint, case.parts.values())
+        yield from ((parcel, case.number, case.method, seed, numbers) for numbers in ranges)
 
 
 def _make_batch(

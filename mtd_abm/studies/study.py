@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
-from mtd_abm.core.plugins import source_digest
 from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.scenario import Scenario
 from mtd_abm.scenario.scenario import Blueprint, Draft, bundled_studies, find_file, find_scenario
@@ -33,7 +32,8 @@ class Case:
     """The values of the design's and the sweep's paths."""
     blueprint: Blueprint
     resolved: dict[str, Any]
-    plugins: dict[str, str]
+    parts: dict[str, type[Part]]
+    """The class of each, by its kind and name."""
     method: Method
     reason: str
     measures: list[Measure]
@@ -124,7 +124,7 @@ class Study:
             },
             scenario.blueprint,
             scenario.to_dict(),
-            dict(_plugins(scenario.cast.parts)),
+            {f"{it.kind} {it.name}": type(it) for it in scenario.cast.parts},
             *choose_method(scenario, self.settings.method),
             measures_of(scenario),
         )
@@ -145,9 +145,3 @@ def _blame(point: Point, message: str) -> Key:
             if f" {path}" in message:
                 return (*choice.key, path) if choice.key[0] == "cases" else choice.key
     return point[0].key if point and "as changed" in message else ("scenario",)
-
-
-def _plugins(parts: list[Part]) -> Iterator[tuple[str, str]]:
-    for part in parts:
-        if digest := source_digest(type(part)):
-            yield f"{part.kind} {part.name}", digest

@@ -2,28 +2,27 @@
 
 import functools
 import itertools
-import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
-
-import cloudpickle
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.process import collect_less_often
 from mtd_abm.scenario import Scenario
-from mtd_abm.scenario.scenario import Blueprint
+from mtd_abm.studies.parcels import ANOTHER_VERSION, Parcel, opened
 
 _Result = TypeVar("_Result")
 Job = tuple[Any, ...]
-"""A scenario, packed or not, and the further arguments of a function to be called on it."""
+"""A scenario or its parcel, and the further arguments of a function to be called on it."""
 
 _WORTH_WORKERS = 3.5
 """Seconds of work that pay for other processes: about twice what they take to start."""
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
+_REPLACEMENT_SECONDS = 15
+"""How long a cluster that has lost its last worker is given to start another."""
 
 
 class WorkerLostError(OSError):
@@ -48,18 +47,15 @@ def count_workers(workers: int | None) -> int:
     return workers or int(joblib.cpu_count())
 
 
-def pack(blueprint: Blueprint) -> bytes:
-    """The scenario with its data files and its plug-in classes, for a worker anywhere."""
-    return bytes(cloudpickle.dumps(blueprint))
-
-
 def _in_parallel(
     function: Callable[..., _Result], jobs: Iterable[Job], workers: int, ordered: bool
 ) -> Iterator[_Result]:
     """`function(scenario, ...)` for each job. Jobs are drawn only as workers come free."""
     import joblib
 
-    packed = functools.lru_cache(1)(lambda it: it if isinstance(it, bytes) else pack(it.blueprint))
+    packed = functools.lru_cache(1)(
+        lambda it: it if isinstance(it, Parcel) else Parcel(it.blueprint, map(type, it.cast.parts))
+    )
     returned = "generator" if ordered else "generator_unordered"
     parallel = joblib.Parallel(
         workers, return_as=returned, batch_size=1, initializer=collect_less_often
@@ -118,7 +114,19 @@ def hired(workers: int | None, scheduler: str | None) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
         except TimeoutError as error:
             raise InputError(f"the scheduler at {scheduler} has no workers") from error
+        _check_versions(client)
         yield functools.partial(_on_cluster, client)
+
+
+def _check_versions(client: Any) -> None:
+    def model() -> str:  # nested, so that it travels whole to a worker that lacks it
+        from mtd_abm.core.fingerprints import model_fingerprint
+
+        return model_fingerprint()
+
+    for address, theirs in client.run(model, on_error="return").items():
+        if theirs != model():
+            raise InputError(f"the worker at {address} has {ANOTHER_VERSION}")
 
 
 def _on_cluster(
@@ -127,24 +135,37 @@ def _on_cluster(
     # Not joblib's back end: that scatters large arguments, and they die with their worker.
     import distributed
 
-    jobs, pending = iter(jobs), distributed.as_completed(loop=client.loop)
+    jobs, pending, staffed = iter(jobs), set[Any](), time.monotonic()
     while True:
-        room = 2 * max(sum(client.nthreads().values()), 1) - pending.count()
-        for job in itertools.islice(jobs, max(room, 0)):
+        if threads := sum(client.nthreads().values()):
+            staffed = time.monotonic()
+        elif time.monotonic() - staffed > _REPLACEMENT_SECONDS:
+            raise WorkerLostError("the cluster has lost its last worker")
+        for job in itertools.islice(jobs, max(2 * max(threads, 1) - len(pending), 0)):
             pending.add(client.submit(_call, function, *job, pure=False))
-        if pending.is_empty():
+        if not pending:
             return
         try:
-            yield next(pending).result()
+            with suppress(TimeoutError), client.as_current():
+                distributed.wait(pending, timeout=1, return_when="FIRST_COMPLETED")
+            for future in [it for it in pending if it.done()]:
+                pending.remove(future)
+                yield _result_of(future, client)
         except (distributed.KilledWorker, distributed.CancelledError) as error:
             raise WorkerLostError(f"the cluster gave up on a batch: {error}") from error
 
 
-def _call(function: Callable[..., _Result], scenario: Scenario | bytes, *arguments: Any) -> _Result:
-    return function(_unpack(scenario) if isinstance(scenario, bytes) else scenario, *arguments)
+def _result_of(future: Any, client: Any) -> Any:
+    """It waits on its worker, which may be the last, and be lost at any moment."""
+    while True:
+        try:
+            return future.result(timeout=_REPLACEMENT_SECONDS)
+        except TimeoutError as error:
+            if not client.nthreads():
+                raise WorkerLostError("the cluster has lost its last worker") from error
 
 
-@functools.lru_cache(maxsize=2)
-def _unpack(packed: bytes) -> Scenario:
-    blueprint: Blueprint = pickle.loads(packed)
-    return blueprint.build()
+def _call(
+    function: Callable[..., _Result], scenario: Scenario | Parcel | bytes, *arguments: Any
+) -> _Result:
+    return function(scenario if isinstance(scenario, Scenario) else opened(scenario), *arguments)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.errors import OUT_OF_MEMORY, InputError, PartError
 from mtd_abm.core.interrupt import CancelledError, check_for_stop, stop_signal
 from mtd_abm.core.progress import Progress
 
@@ -91,6 +91,8 @@ def _carry_out(work: Callable[[Job], None], job: Job) -> None:
         state = "cancelled"
     except (InputError, PartError) as error:
         job.error = str(error)
+    except MemoryError:
+        job.error = OUT_OF_MEMORY
     except Exception as error:  # a plug-in may raise anything, and the console has to outlive it
         traceback.print_exc()
         job.error = f"{type(error).__name__}: {error}"

@@ -40,14 +40,14 @@ def test_a_study_folder_gives_the_figures_that_it_stored_and_says_whose_they_are
     then, before = pd.read_csv(here / "folder/summary.csv"), stored(here)
     result = resumed(here)
     pd.testing.assert_frame_equal(result.summary, then, check_dtype=False)
-    assert "earlier model of motion" in next(notices(result))
-    assert "earlier model of motion" in (here / "folder/report.html").read_text("utf-8")
+    assert "another version" in next(notices(result))
+    assert "another version" in (here / "folder/report.html").read_text("utf-8")
     assert stored(here) == before
 
 
 def test_no_run_is_added_to_it(here):
     before = stored(here)
-    with pytest.raises(mtd.InputError, match=r"earlier model.*the first 10 runs of 'drawn'"):
+    with pytest.raises(mtd.InputError, match=r"another version.*the first 10 runs of 'drawn'"):
         resumed(here, runs=20)
     assert stored(here) == before
 
@@ -64,5 +64,5 @@ def test_it_isnt_taken_for_a_study_that_has_been_changed(here, old, new, key):
 
 
 def test_a_run_that_goes_differently_now_isnt_passed_off_as_the_stored_one():
-    with pytest.raises(mtd.InputError, match="earlier model of motion"):
+    with pytest.raises(mtd.InputError, match="another version"):
         mtd.replay(RELEASED / "folder", "fixed", 0)

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.studies import runner, store, workers
+from mtd_abm.studies import runner, workers
 
 STUDY = {
     "scenario": "line",
@@ -124,7 +124,7 @@ def test_a_full_disk_loses_nothing(tmp_path, cli, monkeypatch, writes):
 
     with monkeypatch.context() as patch:
         patch.setattr(runner, "_MOST_IN_BATCH", 20)
-        patch.setattr(store.os, "fsync", fsync)
+        patch.setattr(os, "fsync", fsync)
         done = cli("study", "s.yaml", "--out", "out", "--workers", 1)
     assert done.code == 1
     assert "No space left" in done.err

@@ -108,16 +108,17 @@ def _cut_down(world: World, leg: Leg) -> _Block:
     used = np.zeros(world.water.size if leg.cells is None else len(leg.cells), bool)
     for cells in (leg.sources, leg.targets, leg.start.cells, leg.ends):
         used[cells] = True
-    cells, number = leg.cells_of(np.flatnonzero(used)), used.cumsum() - 1
+    cells, number = leg.cells_of(np.flatnonzero(used)), used.cumsum(dtype=np.int32) - 1
     size = len(cells)
-    phases = np.full(size, UNDER_WAY)
+    phases = np.full(size, UNDER_WAY, np.int8)
     phases[number[leg.ends]] = ARRIVED
 
-    sources, targets = number[leg.sources], number[leg.targets]
-    chances = leg.chances * (phases[sources] != ARRIVED)
-    at_rest = _total(sources, chances, size) == 0
-    moves = sparse.csr_array((chances, (sources, targets)), (size, size))
-    moves += sparse.diags_array(at_rest.astype(float))
+    # On the largest maps each copy of the moves is hundreds of megabytes, so few are made.
+    pairs = (leg.sources, leg.targets) if used.all() else (number[leg.sources], number[leg.targets])
+    moves = sparse.csr_array((leg.chances, pairs), (size, size), dtype=float)
+    moves.data[np.repeat(phases == ARRIVED, np.diff(moves.indptr))] = 0
+    if (at_rest := moves @ np.ones(size) == 0).any():
+        moves += sparse.diags_array(at_rest.astype(float))
 
     start = _total(number[leg.start.cells], leg.weight * leg.start.chances, size)
     return _Block(cells, phases, start, moves, leg.destination, leg.departures)
@@ -153,7 +154,22 @@ def _join(blocks: list[_Block], timetable: Floats) -> tuple[States, sparse.csr_a
     phases = np.concatenate([block.phases for block in blocks])
     start = np.concatenate([block.start for block in blocks])
     states = States(cells[order], modes[order], phases[order], start[order] / start.sum())
-    moves = sparse.block_diag([block.moves for block in blocks], format="csr")[order][:, order]
+    moves = _in_order([block.moves for block in blocks], order)
     moves.eliminate_zeros()
     moves.sort_indices()
     return states, moves
+
+
+def _in_order(matrices: list[sparse.csr_array], order: Ints) -> sparse.csr_array:
+    """Along one diagonal, with the states in this order. SciPy's way takes many copies."""
+    if len(matrices) == 1 and (order[1:] > order[:-1]).all():
+        return matrices[0]
+    rank = np.argsort(order).astype(np.int32)
+    ranks = np.split(rank, np.cumsum([it.shape[0] for it in matrices])[:-1])
+    renumbered = [
+        sparse.csr_array((it.data, own[it.indices], it.indptr), (len(own), len(order)))
+        for it, own in zip(matrices, ranks, strict=True)
+    ]
+    joined = sparse.vstack(renumbered, format="csr") if len(matrices) > 1 else renumbered[0]
+    del renumbered
+    return joined[order]

@@ -180,11 +180,7 @@ class Chain(Dynamics):
 
     @functools.cached_property
     def _longest_move(self) -> int:
-        offsets, successors, _ = self._moves.rows
-        return max(
-            int(np.abs(np.repeat(axis, np.diff(offsets)) - axis[successors]).max())
-            for axis in np.divmod(self.cells, np.int32(self.world.height))
-        )
+        return kernels.longest_move(self._moves.rows, self.cells, self.world.height)
 
 
 @functools.lru_cache(maxsize=256)

@@ -80,6 +80,19 @@ def draw_successor(rows: Rows, state: int, uniform: float) -> int:
 
 
 @compiled
+def longest_move(rows: Rows, cells: Indices, height: int) -> int:
+    """Along either axis."""
+    offsets, successors, _ = rows
+    longest = 0
+    for state in range(len(cells)):
+        x, y = divmod(cells[state], height)
+        for entry in range(offsets[state], offsets[state + 1]):
+            east, north = divmod(cells[successors[entry]], height)
+            longest = max(longest, abs(east - x), abs(north - y))
+    return longest
+
+
+@compiled
 def _column(layout: Layout, first: int, count: int, x: int, south: int, north: int) -> range:
     """The stored states whose cells are (x, south) up to, but without, (x, north)."""
     first_states, _, _, height, _ = layout

@@ -1,8 +1,8 @@
 """A leg: one mode of a motion, given as moves between cells."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mtd_abm.environment.places import Places
 from mtd_abm.environment.travel import clear_lines
 
 ANYWHERE = "anywhere"
+_AT_A_TIME = 2**20
 
 
 class Start(NamedTuple):
@@ -69,21 +70,25 @@ class Leg:
 
         It also stays when land or the edge is in the way.
         """
-        cells = np.flatnonzero(world.water)
-        targets, chances = [], []
-        for (dx, dy), chance in headings.items():
+        cells = np.flatnonzero(world.water).astype(np.int32)
+        for dx, dy in headings:
             if dx not in (-1, 0, 1) or dy not in (-1, 0, 1):
                 raise InputError(f"({dx}, {dy}) is no move to a neighbour; use 'speed' to go fast")
-            targets.append(cells + dx * world.height + dy)
-            chances.append((world.open_towards(dx, dy) * chance).ravel()[cells])
-        rest = np.ones(len(cells)) - sum(chances)
-        targets.append(cells)
-        chances.append(np.where(np.abs(rest) < 1e-12, 0, rest))
-        chance = np.concatenate(chances)
-        used = chance != 0
-        sources = np.tile(cells, len(targets))
+        chances = np.zeros((len(cells), len(headings) + 1))
+        for column, (move, chance) in enumerate(headings.items()):
+            chances[:, column] = (world.open_towards(*move) * chance).ravel()[cells]
+        rest = 1 - sum(chances.T)
+        chances[:, -1] = np.where(np.abs(rest) < 1e-12, 0, rest)
+        used = chances != 0
+        chances = chances[used]
+        shifts = np.array([*(dx * world.height + dy for dx, dy in headings), 0], np.int32)
+        sources: Any = np.repeat(cells, used.sum(axis=1))
         start = start if isinstance(start, Start) else Start.at(world, start)
-        return cls(sources[used], np.concatenate(targets)[used], chance[used], start)
+        return cls(sources, sources + np.broadcast_to(shifts, used.shape)[used], chances, start)
+
+    def parts(self) -> Iterator[slice]:
+        """Its moves, a share at a time, to keep down the memory that working on them takes."""
+        return (slice(k, k + _AT_A_TIME) for k in range(0, len(self.sources), _AT_A_TIME))
 
     def cells_of(self, states: Ints) -> Ints:
         return states if self.cells is None else self.cells[states]
@@ -98,14 +103,19 @@ class Leg:
         for chances in (self.chances, self.start.chances):
             if not np.all(np.isfinite(chances) & (chances >= 0)):
                 raise InputError("chances should be 0 or more, and sum to 1 for each cell")
-        totals = np.bincount(self.sources, self.chances)[self.sources]
-        if (wrong := np.abs(totals - 1) > 1e-9).any():
-            cell = list(world.cell(self.cells_of(self.sources)[wrong.argmax()]))
-            total = totals[wrong.argmax()]
+        totals = np.zeros(self.sources.max(initial=0) + 1)
+        np.add.at(totals, self.sources, self.chances)
+        for part in self.parts():
+            self._check_moves(world, self.sources[part], self.targets[part], totals)
+
+    def _check_moves(self, world: World, sources: Ints, targets: Ints, totals: Floats) -> None:
+        if (wrong := np.abs(totals[sources] - 1) > 1e-9).any():
+            cell = list(world.cell(self.cells_of(sources)[wrong.argmax()]))
+            total = totals[sources[wrong.argmax()]]
             raise InputError(f"the chances of the moves from {cell} sum to {total:.6g}, not 1")
         starts, ends = (
             np.column_stack(np.divmod(cells, world.height)).astype(float)
-            for cells in map(self.cells_of, (self.sources, self.targets))
+            for cells in map(self.cells_of, (sources, targets))
         )
         if not (clear := clear_lines(world.water, world.cost, starts, ends)).all():
             start, end = (points[clear.argmin()].astype(int).tolist() for points in (starts, ends))
