@@ -91,7 +91,8 @@ def check(
             it.grid: {"same_tracks": it.same_tracks, **it.evaluation.to_dict()} for it in grids
         }
         more = {"cautions": scenario.cautions, "refined": refined, "saved": [str(picture)]}
-        print(json.dumps(facts | more))
+        data = {"data_used": [used._asdict() for used in scenario.data_used]}
+        print(json.dumps(facts | data | more))
         return
     say(f"{scenario.name} is valid.")
     span = world.geo and world.geo.clock(settings.steps)
@@ -110,6 +111,7 @@ def check(
                 ("command nodes", settings.commands),
             )
         ),
+        *([used.medium, str(used)] for used in scenario.data_used),
         ["evaluation", f"{method}: {reason}"],
     ]
     table(["part", ""], rows, words=2)

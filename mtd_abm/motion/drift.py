@@ -99,9 +99,11 @@ class Drift(Motion, name="drift", reacts=False, random=False):
         with under("last_known"):
             place = world.point_of(self.last_known)
         with under("current"):
-            current = (self.current or _STILL).field(world, "current", first, world.horizon)
+            current, of_current = (self.current or _STILL).field(
+                world, "current", first, world.horizon
+            )
         with under("wind"):
-            wind = (self.wind or _STILL).field(world, "wind", first, world.horizon)
+            wind, of_wind = (self.wind or _STILL).field(world, "wind", first, world.horizon)
         if self.thing and world.geo is None:
             raise InputError("needs real units: give 'world.cell' and 'step'", "object")
         after = self.spread_after or (world.steps_in(HOUR) if world.geo else 1.0)
@@ -116,7 +118,7 @@ class Drift(Motion, name="drift", reacts=False, random=False):
             released = first + uniforms[:, 5] * (last - first)
             return drifted(world, sea, windage, starts, released, world.horizon - first, rng)
 
-        yield Voyage(draw)
+        yield Voyage(draw, data_used=tuple(filter(None, (of_current, of_wind))))
 
     def check(self, dynamics: Dynamics) -> None:
         assert isinstance(dynamics, Ensemble)

@@ -51,6 +51,7 @@ def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> I
                 f"{count:,} of {len(result.cases):,} cases: {method}, since {why}."
                 for (method, why), count in methods.items()
             ),
+            *_data_used(result.cases),
             f"Seed {result.study.settings.seed}. Runs with the same number share their luck, "
             "so differences are paired. About one 95% interval in twenty misses, so among many "
             "comparisons some look clear by chance.",
@@ -62,6 +63,16 @@ def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> I
             "Beside this page: summary.csv, comparisons.csv, curves.csv, manifest.json and runs/.",
         ]
     )
+
+
+def _data_used(cases: list[CaseResult]) -> Iterator[str]:
+    labels: dict[str, list[str]] = {}
+    for case in (result.case for result in cases):
+        for used in case.blueprint.data_used:
+            labels.setdefault(f"The {used.medium}: {used}.", []).append(case.label)
+    for sentence, users in list(labels.items())[:_MOST_ROWS]:
+        more = f" and {len(users) - _MOST_LINES:,} more" * (len(users) > _MOST_LINES)
+        yield sentence + f" In {'; '.join(users[:_MOST_LINES])}{more}." * (len(users) < len(cases))
 
 
 def _overview_plots(cases: list[CaseResult]) -> Iterator[Block]:

@@ -18,6 +18,7 @@ from mtd_abm.core.files import DataFile, Folder, Relative, bundled, read_bytes
 from mtd_abm.core.units import reading_with
 from mtd_abm.environment.geo import Geo
 from mtd_abm.environment.grid import Frame, World
+from mtd_abm.environment.gridded import DataUsed
 from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.motion import Ensemble
 from mtd_abm.scenario.cast import Cast
@@ -67,6 +68,7 @@ class Blueprint(NamedTuple):
     draft: Draft
     settings: ScenarioSettings
     geo: Geo | None
+    data_used: tuple[DataUsed, ...] = ()
 
     def build(self) -> "Scenario":
         scenario = Scenario.__new__(Scenario)
@@ -113,6 +115,19 @@ class Scenario(Shared, Displayed):
         """Sentences about keys that are valid, but have no effect here or an unlikely one."""
         return list(cautions(self.settings, self.world, self.cast))
 
+    @property
+    def data_used(self) -> tuple[DataUsed, ...]:
+        """The variables, level and times of each current and wind that it read from files."""
+        return tuple(
+            dict.fromkeys(
+                used
+                for _, dynamics in self.cast.motions
+                if isinstance(dynamics, Ensemble)
+                for voyage in dynamics.source.voyages
+                for used in voyage.data_used
+            )
+        )
+
     @functools.cached_property
     def already_searched(self) -> dict[str, float]:
         """For each target, the chance that the `flown` searches had, by its pattern of life."""
@@ -147,7 +162,7 @@ class Scenario(Shared, Displayed):
 
     @property
     def blueprint(self) -> Blueprint:
-        return Blueprint(self.draft, self.settings, self.world.geo)
+        return Blueprint(self.draft, self.settings, self.world.geo, self.data_used)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Blueprint.build, (self.blueprint,)

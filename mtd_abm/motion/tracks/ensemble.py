@@ -12,6 +12,7 @@ from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.sobol import DIMENSIONS, sobol_points
 from mtd_abm.core.streams import pick
 from mtd_abm.environment.grid import World
+from mtd_abm.environment.gridded import DataUsed
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Point
 from mtd_abm.motion.dynamics import Dynamics, Likelihood, Observation
@@ -45,6 +46,8 @@ class Voyage(NamedTuple):
     """How likely it is, relative to the motion's others."""
     destination: str | None = None
     goal: Point | None = None
+    data_used: tuple[DataUsed, ...] = ()
+    """What it read from files of currents and winds."""
 
 
 class Source(NamedTuple):
@@ -125,6 +128,10 @@ class Ensemble(Dynamics):
         """Where it is timed in each part of a step. It is drawn, so that times have no bias."""
         self._misses: dict[Hashable, tuple[Ints, Floats]] = {}
         self._room = self._capacity = _REMEMBERED
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in self.tracks)
 
     def redrawn(self, count: int, rng: Generator) -> "Ensemble":
         """Other tracks of the same motion: so many for each `BELIEVED_TRACKS` of these."""
