@@ -51,6 +51,11 @@ class Dynamics(Shared, ABC):
     def __len__(self) -> int:
         return len(self.modes)
 
+    @property
+    @abstractmethod
+    def nbytes(self) -> int:
+        """About how much memory it holds."""
+
     def advance(
         self, mass: Mass, step: int, looks: Iterable[Observation] = (), found: Floats | None = None
     ) -> tuple[Mass, float]:

@@ -11,9 +11,9 @@ from scipy import sparse
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.environment.course import Timed, with_turns
 from mtd_abm.environment.places import Cell
-from mtd_abm.motion import Chain, Motion
+from mtd_abm.motion import Chain
 from mtd_abm.planning.labels import sweep_labels
-from mtd_abm.planning.timeline import Future, Layer, Timeline, check_size, layer_of
+from mtd_abm.planning.timeline import Future, Layer, Timeline, layer_of
 
 _LABEL_WORK = 1e8
 """Nodes times labels times plans in one sweep. It sets how many labels a node may keep."""
@@ -46,16 +46,19 @@ class Adversary:
     They include the ordinary target's routes, so what holds against it holds against that too.
     """
 
-    def __init__(self, motion: Motion, usual: Chain, steps: int) -> None:
+    def __init__(self, choices: Chain, usual: Chain, steps: int) -> None:
+        """`choices` has every move that is open to it."""
         world = usual.world
         last_cells = _unfinished(usual, steps) if len(usual.arrivals) else None
         self.may_outlast = last_cells is not None and len(last_cells) > 0
         """Whether it needn't reach its destination, because the steps may run out first."""
-        self._starts, future = _open_routes(motion.choices(world), steps, last_cells)
+        self._starts, future = _open_routes(choices, steps, last_cells)
         self.line = line = Timeline([future], world, "detection", steps)
-        offsets, successors, chances = line.edges
-        incoming = sparse.csr_array((chances, successors, offsets), (line.size, line.size)).tocsc()
-        self._predecessors = incoming.indptr.astype(np.int32), incoming.indices.astype(np.int32)
+        del future
+        offsets, successors, _ = line.edges
+        edges = np.ones(len(successors), bool), successors, offsets.astype(np.int32)
+        incoming = sparse.csr_array(edges, (line.size, line.size)).tocsc()
+        self._predecessors = incoming.indptr, incoming.indices
 
     def cells_of(self, nodes: Ints) -> list[Cell]:
         return list(zip(*(axis[nodes].tolist() for axis in self.line.cells[2:]), strict=True))
@@ -134,13 +137,12 @@ def _open_routes(chain: Chain, steps: int, last_cells: Ints | None) -> tuple[Int
     """The layers of all routes, and for each node of the first a cell that it can start from."""
     start = chain.start()
     states = origins = start.first + np.flatnonzero(start.values)
-    layers, size = list[Layer](), 0
+    layers = list[Layer]()
     for number in range(steps):
         moves = chain.transitions(states, number + 1)
         if not (states := np.unique(moves.indices)).size:
             break
         layers.append(layer_of(chain, states, moves))
-        check_size(size := size + moves.nnz)
     if last_cells is not None:
         layers = _finishing(layers, last_cells)
     first = layers[0].inflow.tocsc()

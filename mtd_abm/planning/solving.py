@@ -11,7 +11,7 @@ from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.planning.deadline import Responder, in_time_for
 from mtd_abm.planning.member import Goals, Itinerary, Member, Plan, looks_of
 from mtd_abm.planning.team import find_goals
-from mtd_abm.planning.timeline import Objective, Timeline, unrolled
+from mtd_abm.planning.timeline import Objective, Timeline, check_graph, unrolled
 from mtd_abm.planning.tracks.itineraries import find_itineraries
 from mtd_abm.planning.tracks.particles import Weighted
 from mtd_abm.sensing import Look
@@ -93,6 +93,7 @@ def _on_the_grid(problem: Problem, numbers: list[int]) -> list[Goals]:
     members = [
         problem.members[k]._replace(start=cell_at(problem.members[k].start)) for k in numbers
     ]
+    check_graph(problem.masses, steps)
     futures = [unrolled(*belief, steps.start, len(steps)) for belief in problem.masses]
     if not any(futures):
         return [()] * len(members)

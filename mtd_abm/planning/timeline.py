@@ -9,9 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats, Ints
-from mtd_abm.core.errors import InputError
+from mtd_abm.core.memory import check_fits, fits
 from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.environment.grid import World
 from mtd_abm.motion import Chain, Dynamics, Ensemble, Mass
@@ -24,6 +23,8 @@ Objective = Literal["detection", "time"]
 _NEGLIGIBLE = 1e-8
 """States this much less likely than the likeliest are left out. Bounds count them as detected."""
 _MOST_TRACKS = 1024
+_BYTES_A_MOVE, _BYTES_A_NODE = 20, 140
+"""At the peak of planning, as measured."""
 _OUT_OF_SIGHT = -(10**8)
 _TIE_BREAK = 1e-6
 """How much the objective that wasn't chosen still counts."""
@@ -49,7 +50,7 @@ def unrolled(dynamics: Dynamics, mass: Mass, first_step: int, steps: int) -> Fut
     if isinstance(dynamics, Ensemble):
         return _of_tracks(dynamics, mass, range(first_step, first_step + steps))
     assert isinstance(dynamics, Chain)
-    states, layers, size = np.arange(mass.states.start, mass.states.stop), list[Layer](), 0
+    states, layers = np.arange(mass.states.start, mass.states.stop), list[Layer]()
     values = mass.values
     for step in range(first_step, first_step + steps):
         moves = dynamics.transitions(states, step)
@@ -61,13 +62,15 @@ def unrolled(dynamics: Dynamics, mass: Mass, first_step: int, steps: int) -> Fut
         states = np.flatnonzero(values > _NEGLIGIBLE * values.max())
         values = values[states]
         layers.append(layer_of(dynamics, states, moves))
-        check_size(size := size + layers[-1].inflow.nnz)
     return layers
 
 
 def layer_of(chain: Chain, states: Ints, moves: csr_array) -> Layer:
     cells, arrived = chain.cells[states].astype(np.int64), chain.phases[states] == ARRIVED
-    return Layer(cells, moves[:, states], arrived, chain.hidden[states])
+    inflow = moves[:, states]
+    inflow.indices = inflow.indices.astype(np.int32, copy=False)
+    inflow.indptr = inflow.indptr.astype(np.int32, copy=False)
+    return Layer(cells, inflow, arrived, chain.hidden[states])
 
 
 def _of_tracks(ensemble: Ensemble, mass: Mass, steps: range) -> Future:
@@ -100,12 +103,44 @@ def _of_tracks(ensemble: Ensemble, mass: Mass, steps: range) -> Future:
     return layers
 
 
-def check_size(size: float) -> None:
-    if size > limits.PLANNING_SIZE:
-        raise InputError(
-            f"too large to plan: more than the limit of {limits.PLANNING_SIZE:,} moves over all "
-            "the steps. Use fewer steps or a coarser grid, or the policy rbe"
-        )
+def check_size(size: float, bytes_each: int = 16) -> None:
+    """For a table with so many entries. Others will be there at the same time."""
+    advice = "Use fewer steps or larger cells, or the policy rbe"
+    check_fits(size * bytes_each, "too large to plan", advice)
+
+
+def check_graph(
+    beliefs: Iterable[tuple[Dynamics, Mass]], steps: range, whole: bool = False
+) -> None:
+    """Count the moves that a graph would have, without building it.
+
+    A `whole` one leaves out no state for being unlikely.
+    """
+    chains = [(chain, mass) for chain, mass in beliefs if isinstance(chain, Chain)]
+    size = sum(chain.nbytes for chain in {chain for chain, _ in chains})
+    if fits(
+        size
+        + _BYTES_A_NODE * len(steps) * sum(len(it) + it.moves_in(1).matrix.nnz for it, _ in chains)
+    ):
+        return
+    for chain, mass in chains:
+        for step in steps:
+            likely = mass.values > (0 if whole else _NEGLIGIBLE * mass.values.max(initial=0))
+            if not likely.any() or mass.present() < _NEGLIGIBLE**2:
+                break
+            offsets = chain.moves_in(step).rows[0][mass.first : mass.first + len(likely) + 1]
+            size += _BYTES_A_MOVE * int(np.diff(offsets)[likely].sum()) + _BYTES_A_NODE * int(
+                likely.sum()
+            )
+            check_size(size, 1)
+            mass = chain.forward(
+                Mass(
+                    mass.first,
+                    likely * 1.0 if whole else mass.values,
+                    np.zeros(len(chain.destinations)),
+                ),
+                step,
+            )
 
 
 class Timeline:

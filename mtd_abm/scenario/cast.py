@@ -5,11 +5,13 @@ This is also where keys are checked against the map and against each other.
 
 import dataclasses
 from collections.abc import Iterator
+from typing import Any
 
 from mtd_abm.behaviours.craft import Craft
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
+from mtd_abm.core.memory import check_fits
 from mtd_abm.core.parts import Part
 from mtd_abm.core.validation import validating
 from mtd_abm.environment.grid import World
@@ -76,6 +78,18 @@ class Cast:
                 self.reports[name] = question_of(
                     report, settings, world, self.targets, self.targets_side
                 )
+        self.nbytes = self._premises.nbytes + self._size_of_beliefs()
+        """About how much memory its motions and an episode's beliefs take."""
+        advice = "Use fewer agents, shorter delays or larger cells"
+        check_fits(self.nbytes, "too many beliefs of this size", advice)
+
+    def _size_of_beliefs(self) -> int:
+        """Each keeps a number a state, for a few steps and for all that late news may revise."""
+        thinking = [it for it in self.searchers.values() if it.settings.policy.reacts is not False]
+        roles: list[Any] = [*thinking, *self.commands.values(), *self.targets.values()]
+        states = sum(len(it.assumed) for role in roles for it in role.premises.values())
+        delay = max(self.network.longest_delay, self.targets_network.longest_delay)
+        return 8 * states * min(delay + 3, self._settings.steps + 1)
 
     @property
     def parts(self) -> list[Part]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import Folder
+from mtd_abm.core.memory import check_fits
 from mtd_abm.core.validation import validating
 from mtd_abm.environment.grid import World
 from mtd_abm.estimation import Bias, Judgement, Premise
@@ -23,6 +24,7 @@ class Premises:
     def __init__(self, world: World, folder: Folder) -> None:
         self._world, self._folder = world, folder
         self.motions: list[tuple[Motion, Dynamics]] = []
+        self.nbytes = 0
         self.judgements: list[Judgement] = []
         self.flown: Unfound | None = None
         """For targets: what searches before the start have left of them."""
@@ -49,6 +51,8 @@ class Premises:
             check_motion(motion)
         motion.check(dynamics := motion.dynamics(world, unfound=unfound))
         self.motions.append((motion, dynamics))
+        self.nbytes += dynamics.nbytes
+        check_fits(self.nbytes, "too many different motions", "Use fewer, or larger cells")
         return dynamics
 
     def of(

@@ -15,7 +15,7 @@ from mtd_abm.studies.study import Case, Study
 
 FORMAT = "mtd_abm study folder"
 FORMAT_VERSION = 2
-"""Version 1 has the same layout, but its runs moved anything with a speed from cell to cell."""
+"""Version 1 has the same layout, without the checksums or the model."""
 _OTHER_IN_VERSION_1 = frozenset(
     {"exposed_in_port", "keeps_out", "flown", "fade", "spell", "tolerance", "drifts"}
     | {"position_error", "heading", "patience", "spread", "later", "look_ahead"}

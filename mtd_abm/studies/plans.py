@@ -32,7 +32,7 @@ from mtd_abm.planning.member import Member, Plan, looks_of
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.orders import Frame, Orders, WeightedPlan
 from mtd_abm.planning.solving import Problem, detections, solve
-from mtd_abm.planning.timeline import Objective, Timeline, unrolled
+from mtd_abm.planning.timeline import Objective, Timeline, check_graph, unrolled
 from mtd_abm.planning.tracks.game import SeaGame, reachable_share
 from mtd_abm.planning.tracks.particles import Weighted
 from mtd_abm.scenario.scenario import Scenario, loaded
@@ -178,6 +178,13 @@ def plan(
             "a patrol needs one target, which steers, and a searcher whose policy is not fixed"
         )
 
+    check_graph([(it, it.start()) for it in motions.values()], steps)
+    choices = {
+        name: cast.motion_of(it).choices(it.world)
+        for name, it in steered.items()
+        if isinstance(it, Chain)
+    }
+    check_graph([(it, it.start()) for it in choices.values()], steps, whole=True)
     beliefs = [(it.assumed, _by_worth(it)) for it in premises.values()]
     goals = solve(Problem.of(beliefs, members, background, steps, objective, effort))
     looks = [*background, *looks_of(members, goals, steps)]
@@ -190,7 +197,7 @@ def plan(
         else None
     )
     games = {
-        name: _game(scenario, dynamics, members, background, steps)
+        name: _game(choices.get(name), dynamics, members, background, steps)
         for name, dynamics in steered.items()
     }
     return Recommendation(
@@ -245,7 +252,7 @@ def _bound(
 
 
 def _game(
-    scenario: Scenario,
+    choices: Chain | None,
     dynamics: Dynamics,
     members: list[Member],
     background: list[Look],
@@ -254,8 +261,9 @@ def _game(
     if isinstance(dynamics, Ensemble):
         return SeaGame(dynamics, members, background, steps)
     assert isinstance(dynamics, Chain)
+    assert choices is not None
     return Game(
-        Adversary(scenario.cast.motion_of(dynamics), dynamics, len(steps)),
+        Adversary(choices, dynamics, len(steps)),
         members,
         background,
         steps,

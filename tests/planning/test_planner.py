@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.core import limits
 from tests.helpers import assert_agree, evaluate, played, scenario, still, transit
 from tests.planning.exhaustive import detections, small_case
 
@@ -188,7 +187,7 @@ def test_it_plans_for_several_targets_at_once():
 
 
 def test_a_problem_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "PLANNING_SIZE", 1000)
+    monkeypatch.setenv("MTD_ABM_MEMORY_GB", "1.201")
     with pytest.raises(mtd.InputError, match="too large to plan"):
         mtd.plan("three-ports")
 

@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 
 import mtd_abm as mtd
+from mtd_abm.core import fingerprints
 from mtd_abm.studies import runner, workers
 
 STUDY = {
@@ -197,8 +198,11 @@ def test_a_run_that_raises_is_recorded_and_the_rest_go_on(tmp_path, cli, slow_st
         mtd.replay("out", failure.case, failure.run)
 
 
-@pytest.mark.slow
-def test_a_cluster_gives_the_local_rows_though_a_worker_is_killed(tmp_path, slow_study):
+@pytest.fixture
+def cluster(tmp_path):
+    """Its address, and a function that starts a worker and waits for it."""
+    import distributed
+
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -206,32 +210,59 @@ def test_a_cluster_gives_the_local_rows_though_a_worker_is_killed(tmp_path, slow
     elsewhere.mkdir()
     local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     options = {"cwd": elsewhere, "stderr": subprocess.DEVNULL}
-    cluster = [started("dask", "scheduler", "--port", port, *local, **options)]
-    cluster += [
-        started("dask", "worker", address, "--nthreads", 1, "--no-nanny", *local, **options)
-        for _ in range(2)
-    ]
-    try:
-        import distributed
+    processes = [started("dask", "scheduler", "--port", port, *local, **options)]
 
+    def hire():
+        words = "dask", "worker", address, "--nthreads", 1, "--no-nanny", *local
+        processes.append(started(*words, **options))
         with distributed.Client(address, timeout=60, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=60)
-        checked = mtd.Study.load(slow_study)
-        mtd.study(checked, tmp_path / "local", workers=1)
-        for name in ("dart.py", "sea.txt"):  # so the workers can only have them from the study
-            Path(tmp_path / name).unlink()
+            client.wait_for_workers(len(processes) - 1, timeout=60)
+        return processes[-1]
 
-        def kill_a_worker(done, total):
-            if total / 2 < done < total:
-                cluster[1].kill()
+    yield address, hire
+    for process in processes:
+        process.kill()
+        process.wait()
 
-        mtd.study(checked, tmp_path / "cluster", scheduler=address, progress=kill_a_worker)
-        assert cluster[1].wait(10) == -signal.SIGKILL
-    finally:
-        for process in cluster:
-            process.kill()
-            process.wait()
+
+def killing(worker):
+    def progress(done, total):
+        if total / 2 < done < total:
+            worker.kill()
+
+    return progress
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_local_rows_though_a_worker_is_killed(tmp_path, slow_study, cluster):
+    address, hire = cluster
+    doomed, _ = hire(), hire()
+    checked = mtd.Study.load(slow_study)
+    mtd.study(checked, tmp_path / "local", workers=1)
+    for name in ("dart.py", "sea.txt"):  # so the workers can only have them from the study
+        Path(tmp_path / name).unlink()
+    mtd.study(checked, tmp_path / "cluster", scheduler=address, progress=killing(doomed))
+    assert doomed.wait(10) == -signal.SIGKILL
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
+
+
+@pytest.mark.slow
+def test_losing_the_last_worker_is_reported(tmp_path, slow_study, cluster, monkeypatch):
+    address, hire = cluster
+    monkeypatch.setattr(workers, "_REPLACEMENT_SECONDS", 2)
+    with pytest.raises(OSError, match="lost its last worker"):
+        mtd.study(slow_study, tmp_path / "out", scheduler=address, progress=killing(hire()))
+    assert len(pd.read_parquet(tmp_path / "out/runs")) > 90
+
+
+@pytest.mark.slow
+def test_a_cluster_of_another_version_is_refused(tmp_path, cluster, monkeypatch):
+    address, hire = cluster
+    hire()
+    monkeypatch.setattr(fingerprints, "model_fingerprint", lambda: "later")
+    with pytest.raises(mtd.InputError, match=r"the worker at .* has another version"):
+        mtd.study(STUDY, tmp_path / "out", scheduler=address)
+    assert not (tmp_path / "out").exists()
 
 
 def test_by_default_other_processes_take_over_once_the_work_adds_up(tmp_path, monkeypatch):

@@ -6,14 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.memory import check_fits
 from mtd_abm.environment.grid import World
-from mtd_abm.motion.chains.chain import Chain, States
+from mtd_abm.motion.chains.chain import BYTES_A_MOVE, BYTES_A_STATE, Chain, States
 from mtd_abm.motion.chains.kernels import ARRIVED, UNDER_WAY, WAITING
 from mtd_abm.motion.chains.legs import Leg
 from mtd_abm.motion.chains.varying import VaryingChain
+
+_COPIES = 3
+"""How many times its own size a chain takes while it is put together."""
+_TOO_LARGE = (
+    "too many routes, or cells on them",
+    "Use fewer origins and destinations, or larger cells",
+)
 
 
 class _Block(NamedTuple):
@@ -59,15 +66,12 @@ def assemble_varying(
 
 
 def _blocks(world: World, legs: Iterable[Leg]) -> list[_Block]:
-    blocks, states = [], 0
+    blocks, size = [], 0
     for leg in legs:
+        size += _COPIES * BYTES_A_MOVE * len(leg.sources)
+        check_fits(size, *_TOO_LARGE)
         blocks.append(_block(world, leg))
-        states += len(blocks[-1].cells)
-        if states > limits.CHAIN_STATES:
-            raise InputError(
-                f"needs more than the limit of {limits.CHAIN_STATES:,} states (routes times "
-                "the cells on each); use fewer origins and destinations, or a coarser grid"
-            )
+        size += _COPIES * BYTES_A_STATE * len(blocks[-1].cells)
     if not any(block.start.any() for block in blocks):
         raise InputError("the motion has nowhere to start")
     return blocks

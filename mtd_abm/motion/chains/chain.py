@@ -19,6 +19,8 @@ from mtd_abm.motion.chains.transitions import Transitions
 from mtd_abm.motion.dynamics import Dynamics, Likelihood, Observation
 from mtd_abm.motion.mass import Mass
 
+BYTES_A_MOVE, BYTES_A_STATE = 12, 36
+
 
 class States(NamedTuple):
     """A value for each state of a chain, in order of cell index."""
@@ -57,6 +59,10 @@ class Chain(Dynamics):
         first, last = np.flatnonzero(states.start)[[0, -1]]
         start = states.start[first : last + 1].copy()
         self._start = Mass(int(first), start, np.zeros(len(destinations)))
+
+    @property
+    def nbytes(self) -> int:
+        return int(BYTES_A_MOVE * self._moves.matrix.nnz + BYTES_A_STATE * len(self))
 
     def start(self) -> Mass:
         return self._start.copy()

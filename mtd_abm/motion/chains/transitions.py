@@ -18,6 +18,7 @@ class Transitions(NamedTuple):
     def of(cls, matrix: csr_array, phases: NDArray[np.int8], modes: Indices) -> "Transitions":
         offsets = matrix.indptr.astype(np.int32, copy=False)
         rows = offsets, matrix.indices.astype(np.int32, copy=False), matrix.data
+        matrix.indptr, matrix.indices = rows[:2]  # or SciPy may keep wider copies
         own = np.arange(matrix.shape[0])
         lowest = np.minimum(own, matrix.indices[offsets[:-1]])
         highest = np.maximum(own, matrix.indices[offsets[1:] - 1])
