@@ -115,7 +115,8 @@ class Variable:
         fills = [*self.numbers("_fillvalue"), *self.numbers("missing_value")]
         fills += [] if missing is None else [missing]
         if stored.dtype.kind == "f":
-            return np.isin(stored, np.array(fills, stored.dtype)) | (np.abs(stored) > _HUGE)
+            is_declared = np.isin(stored, np.array(fills, stored.dtype))
+            return np.asarray(is_declared | (np.abs(stored) > _HUGE))
         if "_fillvalue" not in self.attrs and stored.itemsize > 1:
             fills.append(library("netCDF4").default_fillvals[stored.dtype.str[1:]])
         return np.isin(stored, fills)

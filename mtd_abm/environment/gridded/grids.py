@@ -46,7 +46,6 @@ class Window(NamedTuple):
 class Grid(ABC):
     dims: tuple[str, str]
     """Those of its rows and its columns."""
-    is_east_north = False
 
     @abstractmethod
     def near(self, lat: float, lon: float, radius: float) -> tuple[Bools, Bools]:
@@ -81,7 +80,7 @@ class _Spherical(Grid):
     """Rows of one latitude and columns of one longitude, about the true pole or a rotated one."""
 
     def __init__(self, lat: Variable, lon: Variable, pole: Variable | None) -> None:
-        self.dims, self.is_east_north = (lat.long_dims[0], lon.long_dims[0]), pole is None
+        self.dims = lat.long_dims[0], lon.long_dims[0]
         self._lat, self._lon = (it.read(it.long_dims) * _degrees(it) for it in (lat, lon))
         self._to_grid = pole and _transformer(_crs(pole, 1))
 
@@ -112,8 +111,12 @@ class _Projected(Grid):
     def near(self, lat: float, lon: float, radius: float) -> tuple[Bools, Bools]:
         import pyproj
 
-        circle = np.broadcast_arrays(lon, lat, np.arange(0, 360, 5), radius * _METRES_A_DEGREE)
-        x, y = self._to_grid.transform(*pyproj.Geod(ellps="WGS84").fwd(*circle)[:2])
+        lons, lats, bearings, reach = np.broadcast_arrays(
+            lon, lat, np.arange(0, 360, 5), radius * _METRES_A_DEGREE
+        )
+        x, y = self._to_grid.transform(
+            *pyproj.Geod(ellps="WGS84").fwd(lons, lats, bearings, reach)[:2]
+        )
         if not np.isfinite([x, y]).all():
             raise InputError("its area doesn't cover the region")
         rows, columns = (

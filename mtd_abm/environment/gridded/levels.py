@@ -58,6 +58,8 @@ def choose_level(
     index, level = selected(variable, selection), None
     for vertical in _verticals(variable):
         dim = vertical.dims[0] if vertical.dims else ""
+        if dim and dim not in spare:
+            continue
         values = vertical.read((dim,))
         is_asked = vertical.name in selection or dim in selection
         number = index[dim] if dim in index else _surface(vertical, values, medium)
@@ -151,7 +153,7 @@ def _is_far(vertical: Variable, value: float, medium: Medium) -> bool:
 
 def _is_distance(variable: Variable) -> bool:
     name = variable.name.lower()
-    return name.startswith(("depth", "height", "z")) or (
+    return bool(re.match(r"depth|height|z(lev|_|.?$)", name)) or (
         name.startswith(("lev", "alt", "elev")) and _metres(variable) > 0
     )
 

@@ -27,15 +27,16 @@ def x_axes(pair: tuple[Part, Part], given: Components | None) -> tuple[Component
     if components == "east_north":
         return components, east
     along = [_along_grid(part) for part in pair]
-    if all(np.abs(np.angle(x / e)).max() < _ALIGNED for x, e in zip(along, east, strict=True)):
+    turns = [np.abs(np.angle(x * e.conj())) for x, e in zip(along, east, strict=True)]
+    turn = np.nan_to_num(np.concatenate(turns)).max()
+    if turn < _ALIGNED:
         return "east_north", along if components else east
     if components is None:
         first, second = (part.variable for part in pair)
-        turn = np.degrees(np.abs(np.angle(along[0] / east[0])).max())
         raise InputError(
-            f"{first.dataset.name}: its grid is turned by up to {turn:.0f}° here, and it isn't "
-            f"clear whether '{first.name}' and '{second.name}' are east and north or along the "
-            "grid; set 'components' to east_north or along_grid"
+            f"{first.dataset.name}: its grid is turned by up to {np.degrees(turn):.0f}° here, "
+            f"and it isn't clear whether '{first.name}' and '{second.name}' are east and north "
+            "or along the grid; set 'components' to east_north or along_grid"
         )
     return components, along
 
@@ -45,7 +46,7 @@ def _along_grid(part: Part) -> Complexes:
     with about(part.variable.dataset):
         if angle := _angle(part.variable):
             return _by_angle(part, angle)
-        if part.grid.is_east_north:
+        if mesh.is_east_north:
             return mesh.east
         x = _by_nodes(part)
         return np.asarray(np.where(np.abs(x) > 0, np.exp(1j * np.angle(x)), np.nan))

@@ -121,7 +121,9 @@ def _best(variable: Variable, times: list[Variable]) -> Variable:
 
     best, *tied = (time for time in times if rank(time) == max(map(rank, times)))
     for other in tied:
-        if not np.array_equal(*(_seconds(it, variable.dims, {}) for it in (best, other))):
+        if not np.array_equal(
+            _seconds(best, variable.dims, {}), _seconds(other, variable.dims, {})
+        ):
             raise InputError(
                 f"it isn't clear whether '{best.name}' or '{other.name}' says when the data "
                 "hold; set 'valid_time' to one of them"
