@@ -18,7 +18,9 @@ _FILES = ["pattern.json", "pattern.png", "scenario.yaml"]
 
 
 def learn(
-    files: Annotated[list[Path], Argument(help="CSV files of fixes, which may be gzipped.")],
+    files: Annotated[
+        list[Path], Argument(help="Fixes as CSV, GPX or Parquet; plain, .zip, .gz or .zst.")
+    ],
     ports: Annotated[
         list[str] | None,
         Option(
@@ -50,6 +52,10 @@ def learn(
         list[str] | None,
         Option("--column", metavar="KIND=HEADING", help="Of vessel, time, lat or lon. Repeatable."),
     ] = None,
+    timezone: Annotated[
+        str | None,
+        Option(metavar="ZONE", help="Of times with no offset, as in Europe/Oslo. Otherwise UTC."),
+    ] = None,
     out: options.Out = None,
     as_json: options.AsJson = False,
     force: options.Force = False,
@@ -73,6 +79,7 @@ def learn(
             fastest=fastest,
             dates=dates,
             columns=_pairs("--column", "KIND=HEADING", columns),
+            timezone=timezone,
             progress=progress,
         )
     folder = output_folder(out, "pattern", _FILES, force)
@@ -155,7 +162,7 @@ steps: {rounded(1.5 * max(trip.seconds for trip in trips) / 60)} min
 world:
   region: {{{region}}}
   cell: {cell} m
-  land: none    # or `mask`, which is too coarse for a harbour; or a GeoJSON file
+  land: none    # or `mask`, which is too coarse for a harbour; or a file of polygons
   ports:{ports}
 
 targets:

@@ -3,8 +3,8 @@
 import functools
 import hashlib
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +12,8 @@ from pydantic import PlainSerializer, PlainValidator, ValidationInfo, WithJsonSc
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
+
+SIDE_FILES = {".shp": (".shx", ".dbf", ".prj")}
 
 
 def bundled(folder: Literal["scenarios", "visualization"]) -> Path:
@@ -38,6 +40,8 @@ class DataFile:
 
     name: str
     content: bytes = field(repr=False)
+    beside: tuple["DataFile", ...] = ()
+    """The side files that belong to it, as a shapefile's do."""
 
     @property
     def suffix(self) -> str:
@@ -88,6 +92,20 @@ class Folder:
         folders = [name.folder, self.path] if isinstance(name, Relative) else [self.path]
         paths = [_within(folder, name) for folder in folders]
         path = next((it for it in paths if it in self.read or os.path.exists(it)), paths[0])  # noqa: PTH110
+        file = self._open(path, name, limit)
+        if file.suffix not in SIDE_FILES:
+            return file
+        return replace(file, beside=tuple(self._beside(path, file, limit)))
+
+    def _beside(self, path: Path, file: DataFile, limit: int) -> Iterator[DataFile]:
+        """Each is opened as a file of its own, so that it travels and is stored like any other."""
+        for suffix in SIDE_FILES[file.suffix]:
+            for side in map(path.with_suffix, (suffix, suffix.upper())):
+                if side in self.read or side.exists():
+                    yield self._open(side, file.name[: -len(file.suffix)] + side.suffix, limit)
+                    break
+
+    def _open(self, path: Path, name: str, limit: int) -> DataFile:
         if self.roots and not any(map(Path(os.path.realpath(path)).is_relative_to, self.roots)):
             raise InputError(
                 f"{name} is outside the scenario's folder, and the console reads nothing there"

@@ -54,6 +54,8 @@ _UNITS: dict[Kind, dict[str, float]] = {
 EXAMPLES: dict[Kind, str] = {"length": "3 nmi", "time": "10 min", "speed": "12 kn"}
 _USUAL = {"length": "nmi km m mi yd ft", "time": "s min h d", "speed": "kn m/s km/h mph"}
 _QUANTITY = re.compile(r"([-+]?[\d.,]+(?:[eE][-+]?\d+)?)\s*([^\W\d].*)")
+_TERM = r"(\d+(?:\.\d+)?)\s*([a-df-z][a-z]*)"  # an e after a number is its exponent
+_COMPOUND = re.compile(rf"[-+]?{_TERM}(?:(?:,? and |, |\s*){_TERM}){{1,3}}")
 
 
 def size_of(unit: str, kind: Kind) -> float:
@@ -90,16 +92,33 @@ def measured(value: Any, kind: Kind) -> float:
         )
     if not _is_number(match[1]) or not math.isfinite(float(match[1])):
         raise InputError(f"write '{match[1]}' with a decimal point, and no commas")
+    if kind == "time" and (terms := _terms(value)):
+        return math.copysign(_total_time(terms, value), float(match[1]))
     return float(match[1]) * size_of(match[2], kind)
+
+
+def _terms(text: str) -> list[tuple[str, str]]:
+    """The numbers and units of a time such as `2 h 30 min`."""
+    text = " ".join(text.lower().split())
+    return re.findall(_TERM, text) if _COMPOUND.fullmatch(text) else []
+
+
+def _total_time(terms: list[tuple[str, str]], text: str) -> float:
+    # Beside hours or seconds, `m` can only be minutes.
+    sizes = [size_of("min" if unit == "m" else unit, "time") for _, unit in terms]
+    if sizes != sorted(set(sizes), reverse=True):
+        raise InputError(f"'{text}' should go from larger units to smaller, as in 2 h 30 min")
+    return sum(float(number) * size for (number, _), size in zip(terms, sizes, strict=True))
 
 
 def in_one_unit(values: list[Any]) -> tuple[list[Any], str]:
     """Quantities of one kind as numbers in the last one's unit. Other values stay as they are."""
     if last := has_unit(values[-1]) and _QUANTITY.fullmatch(values[-1].strip()):
+        unit = terms[0][1] if (terms := _terms(last[0])) else last[2]
         for kind in _UNITS:
             with suppress(InputError):
-                size = size_of(last[2], kind)
-                return [0 if it == 0 else measured(it, kind) / size for it in values], last[2]
+                size = size_of(unit, kind)
+                return [0 if it == 0 else measured(it, kind) / size for it in values], unit
     return values, ""
 
 

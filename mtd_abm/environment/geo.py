@@ -30,7 +30,7 @@ _ANGLE = re.compile(
 
 
 def degrees(value: Any, hemispheres: str) -> Any:
-    """Decimal degrees, from text such as `24 33.3 N` or `81°48'W`."""
+    """Decimal degrees, from text such as `24 33.3 N`, `81°48'W` or `2433.3N`."""
     if not isinstance(value, str):
         return value
     match = _ANGLE.fullmatch(value.strip().upper().replace("−", "-"))
@@ -41,12 +41,30 @@ def degrees(value: Any, hemispheres: str) -> Any:
         or (side := match[1] or match[5]) not in f"+-{hemispheres}"
     ):
         raise InputError(f"should be degrees such as {example}, not {value!r:.60}")
-    parts = [float(it.replace(",", ".")) for it in match.group(2, 3, 4) if it]
+    numbers = [number.replace(",", ".") for number in match.group(2, 3, 4) if number]
+    if len(numbers) == 1 and side.isalpha():
+        numbers = _run_together(numbers[0], hemispheres)
+    parts = list(map(float, numbers))
     if any(part >= 60 for part in parts[1:]) or any(part % 1 for part in parts[:-1]):
         raise InputError(
             f"'{value}': minutes and seconds are under 60, and only the last may have decimals"
         )
     return sum(part / 60**k for k, part in enumerate(parts)) * (-1 if side and side in "SW-" else 1)
+
+
+def _run_together(number: str, hemispheres: str) -> list[str]:
+    """Degrees, minutes and perhaps seconds, as NMEA and navigational warnings write them."""
+    digits = len(number.partition(".")[0])
+    if digits <= 3:
+        return [number]
+    width = 2 + digits % 2
+    # With one digit more than minutes need, 081302W may be 81°30.2' or 8°13'02".
+    unclear = width == 3 if hemispheres == "NS" else digits == 6 and number[0] in "01"
+    if unclear or digits > 7:
+        raise InputError(f"it isn't clear where the degrees of {number} end; put a space there")
+    if digits < 6:
+        return [number[:width], number[width:]]
+    return [number[:width], number[width : width + 2], number[width + 2 :]]
 
 
 def _angle(hemispheres: str, least: float, most: float) -> tuple[Any, ...]:

@@ -1,10 +1,6 @@
-"""Where the land is on a real map: from the world's mask, or from a user's GeoJSON."""
+"""Where the land is on a real map: from the world's mask, or from a user's polygons."""
 
 import contextlib
-import gzip
-import io
-import json
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +8,6 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools, Floats
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.extras import from_geo_extra
@@ -63,87 +58,49 @@ def _cached(square: int) -> NDArray[np.uint8]:
     return bits
 
 
-def land_from_geojson(file: DataFile, geo: Geo) -> Bools:
+def land_from_file(file: DataFile, layer: str | None, geo: Geo) -> Bools:
     """A cell is land if its centre lies in a polygon."""
+    import pyproj  # these are slow to import
     import shapely
 
-    document = _document(file)
-    try:
-        shapes = [shapely.geometry.shape(it) for it in _geometries(document)]
-        polygons = [it for it in shapely.get_parts(shapes) if it.geom_type == "Polygon"]
-        named = document.get("crs") and document["crs"]["properties"]["name"]
-    except (
-        AttributeError,
-        LookupError,
-        TypeError,
-        ValueError,
-        shapely.errors.ShapelyError,
-    ) as error:
-        raise InputError(f"{file.name} isn't GeoJSON: {error}") from error
-    if not polygons:
-        raise InputError(
-            f"{file.name} has no polygons; a coast drawn as lines doesn't say which side is land"
-        )
+    from mtd_abm.environment.antimeridian import unwrapped
+    from mtd_abm.environment.coasts import read_coast
+
+    polygons, crs = read_coast(file, layer)
     lat, lon = _centres(geo)
-    if named:
-        places = [_in_system(str(named), lat, lon, file.name)]
-    elif np.any(np.abs(shapely.total_bounds(polygons)) > [360, 90.001, 360, 90.001]):
-        raise InputError(
-            f"{file.name} should hold [longitude, latitude] in degrees, or name its 'crs'"
-        )
-    else:
-        places = [(lon + turn, lat) for turn in (0, -360, 360)]
-    land = np.zeros(geo.size, bool)
-    for polygon in polygons:
-        west, south, east, north = polygon.bounds
-        for x, y in places:
-            if west <= x.max() and east >= x.min() and south <= y.max() and north >= y.min():
-                near = (x >= west) & (x <= east) & (y >= south) & (y <= north)
-                land[near] |= shapely.intersects_xy(polygon, x[near], y[near])
-    return land
-
-
-def _document(file: DataFile) -> Any:
     try:
-        content = file.content
-        if file.suffix == ".gz":
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.DATA_BYTES + 1)
-        if len(content) > limits.DATA_BYTES:
-            raise InputError(
-                f"{file.name} unpacks to more than the limit of {limits.DATA_BYTES // 2**20} MB"
-            )
-        return json.loads(content)
-    except (
-        OSError,
-        EOFError,
-        zlib.error,
-        UnicodeDecodeError,
-        RecursionError,
-        json.JSONDecodeError,
-    ) as error:
-        raise InputError(f"{file.name} isn't GeoJSON: {error}") from error
-
-
-def _geometries(item: dict[str, Any] | None) -> list[dict[str, Any]]:
-    if item is None:
-        return []
-    if item["type"] == "Feature":
-        return _geometries(item["geometry"])
-    members = {"FeatureCollection": "features", "GeometryCollection": "geometries"}.get(
-        item["type"]
-    )
-    return [part for it in item[members] for part in _geometries(it)] if members else [item]
-
-
-def _in_system(name: str, lat: Floats, lon: Floats, file: str) -> tuple[Floats, Floats]:
-    """Files from before RFC 7946 may name a reference system. Their order is always x, y."""
-    import pyproj
-
-    try:
-        x, y = pyproj.Transformer.from_crs("OGC:CRS84", name, always_xy=True).transform(lon, lat)
+        x, y = pyproj.Transformer.from_crs("OGC:CRS84", crs, always_xy=True).transform(lon, lat)
     except pyproj.exceptions.ProjError as error:
-        raise InputError(f"{file} has the unknown 'crs' {name!r:.80}") from error
-    return x, y
+        raise InputError(f"{file.name}: '{crs.name}' can't be placed on the globe") from error
+    if not crs.is_geographic:
+        return _covered(polygons, x, y)
+    if np.any(np.abs(shapely.total_bounds(polygons)) > [540, 90.001, 540, 90.001]):
+        raise InputError(
+            f"{file.name} should hold [longitude, latitude] in degrees, or name its 'crs' "
+            "(a shapefile does that in its .prj file)"
+        )
+    polygons = unwrapped(polygons)
+    return (
+        _covered(polygons, x, y) | _covered(polygons, x - 360, y) | _covered(polygons, x + 360, y)
+    )
+
+
+def _covered(polygons: NDArray[Any], x: Floats, y: Floats) -> Bools:
+    """Which points lie in any polygon. Each is tried only on the points within its bounds."""
+    import shapely
+
+    covered = np.zeros(x.shape, bool)
+    order = np.argsort(x, axis=None)
+    x, y = x.ravel()[order], y.ravel()[order]
+    west, south, east, north = shapely.bounds(polygons).T
+    first, last = np.searchsorted(x, west), np.searchsorted(x, east, "right")
+    for k in np.flatnonzero((first < last) & (south <= y.max()) & (north >= y.min())):
+        strip = y[first[k] : last[k]]
+        near = first[k] + np.flatnonzero((strip >= south[k]) & (strip <= north[k]))
+        shapely.prepare(polygons[k])
+        covered.flat[order[near[shapely.intersects_xy(polygons[k], x[near], y[near])]]] = True
+        shapely.destroy_prepared(polygons[k])
+    return covered
 
 
 def _centres(geo: Geo) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ from mtd_abm.core import limits
 from mtd_abm.core.arrays import Bools
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
+from mtd_abm.core.formats import refuse_known_format
 
 _MOVING_AI_HEADER = re.compile(r"\s*type\s+\w+\s+((?:(?:height|width)\s+\d{1,9}\s+){2})map\b", re.I)
 
@@ -29,6 +30,7 @@ def read_map(file: DataFile) -> Bools:
         return _read_moving_ai(file)
     if file.suffix == ".txt":
         return read_drawing(file.text(), file.name)
+    refuse_known_format(file.name, "map")
     raise InputError(f"{file.name}: a map should be a .png, .map or .txt file")
 
 

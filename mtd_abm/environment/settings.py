@@ -15,10 +15,10 @@ from pydantic import (
 from mtd_abm.core.arrays import Bools
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.files import DataFile, File, opened
-from mtd_abm.core.settings import Listed, Named, Settings
+from mtd_abm.core.settings import Listed, Name, Named, Settings
 from mtd_abm.environment.geo import Geo, Region
 from mtd_abm.environment.grid import Frame, World
-from mtd_abm.environment.land import land_from_geojson, land_from_mask
+from mtd_abm.environment.land import land_from_file, land_from_mask
 from mtd_abm.environment.maps import check_size, read_drawing, read_map
 from mtd_abm.environment.places import Pair, Spot
 from mtd_abm.environment.shapes import Hazard, Shape
@@ -50,7 +50,12 @@ class WorldSettings(Settings):
     cell: str | None = None
     """How wide a cell is, such as `1 nmi`. With `step`, it gives real units."""
     land: _Land = "mask"
-    """For a region: the world's `mask`, of 1 km; `none`; or a GeoJSON file of land polygons."""
+    """For a region: the world's `mask`, of 1 km; `none`; or a file of land polygons.
+
+    That is GeoJSON, a shapefile or a GeoPackage, and may be zipped.
+    """
+    land_layer: Name | None = None
+    """Of a GeoPackage or a zip archive with several layers of polygons: which is the land."""
     obstacles: Listed[Shape] = ()
     """Land to add."""
     hazards: Listed[Hazard] = ()
@@ -64,6 +69,8 @@ class WorldSettings(Settings):
             raise InputError("needs exactly one of 'size', 'map', 'drawing' and 'region'")
         if self.land != "mask" and self.region is None:
             raise InputError("only a 'region' has one", "land")
+        if self.land_layer is not None and not isinstance(self.land, DataFile):
+            raise InputError("needs a file as 'land'", "land_layer")
         return self
 
     def __hash__(self) -> int:
@@ -94,7 +101,7 @@ class WorldSettings(Settings):
                 check_size(*geo.size)
             with under("land"):
                 if isinstance(self.land, DataFile):
-                    return ~land_from_geojson(self.land, geo)
+                    return ~land_from_file(self.land, self.land_layer, geo)
                 return ~land_from_mask(geo) if self.land == "mask" else np.ones(geo.size, bool)
         if self.size is not None:
             with under("size"):

@@ -14,8 +14,9 @@ from scipy import sparse
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.files import DataFile, File
+from mtd_abm.core.formats import refuse_known_format
 from mtd_abm.core.settings import Probability
-from mtd_abm.core.tables import lines_of, read_rows, with_decimal_point
+from mtd_abm.core.tables import Table, with_decimal_point
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.places import Place, Places
 from mtd_abm.motion.base import Motion
@@ -88,6 +89,7 @@ def _read(file: DataFile) -> sparse.coo_array:
     if file.suffix == ".csv":
         return sparse.coo_array(_read_csv(file))
     if file.suffix not in (".npy", ".npz"):
+        refuse_known_format(file.name, "table")
         raise InputError(f"{file.name}: a matrix should be a .csv, .npy or .npz file")
     stream = io.BytesIO(file.content)
     try:
@@ -100,12 +102,14 @@ def _read(file: DataFile) -> sparse.coo_array:
         raise InputError(f"{file.name} can't be read as a matrix: {error}") from error
 
 
-def _read_csv(file: DataFile) -> np.ndarray:
+def _title_lines(lines: list[str]) -> int:
     """Rows above the first that starts with a number are a title, or headings."""
+    return len(list(itertools.takewhile(lambda line: not _NUMBER_FIRST.match(line), lines)))
+
+
+def _read_csv(file: DataFile) -> np.ndarray:
     matrix = []
-    title = itertools.takewhile(lambda it: not _NUMBER_FIRST.match(it), lines_of(file))
-    rows = read_rows(file, len(list(title)))
-    for line, fields in rows:
+    for line, fields in Table.of(file, _title_lines).rows():
         try:
             matrix.append([float(with_decimal_point(field)) for field in fields])
         except ValueError as error:

@@ -44,17 +44,19 @@ class Recorded(Sailing, name="recorded", reacts=False, random=False):
     steers: ClassVar[bool] = False
 
     file: File
-    """A pattern from `mtd-abm learn`, or a CSV file of fixes."""
+    """A pattern from `mtd-abm learn`, or a file of fixes: CSV, GPX or Parquet."""
     trip: Annotated[int, Field(ge=0), NUMERIC] | None = None
     """Of a pattern: just this trip, counted from 0."""
     vessel: Name | None = None
-    """Of a CSV file with several vessels: which."""
+    """Of a file of fixes with several vessels: which."""
     dates: Literal["day-first", "month-first"] | None = None
-    """Of a CSV file whose dates could be read either way: which."""
+    """Of a file of fixes whose dates could be read either way: which."""
     columns: Named[Name] = Field(default_factory=dict)
-    """Of a CSV file with unusual headings: those of its `vessel`, `time`, `lat` or `lon`."""
+    """Of a table with unusual headings: those of its `vessel`, `time`, `lat` or `lon`."""
+    timezone: Name | None = None
+    """Of a file of fixes: the zone of times with no offset, such as `Europe/Oslo`; or else UTC."""
     fastest: Velocity | None = None
-    """Of a CSV file: a fix that would need more is dropped. By default, 60 kn."""
+    """Of a file of fixes: a fix that would need more is dropped. By default, 60 kn."""
 
     def __hash__(self) -> int:
         return hash((self.file, self.trip, self.vessel))
@@ -100,7 +102,7 @@ def _ashore(routes: list[_Sailings]) -> float:
 @functools.lru_cache(maxsize=4)
 def _sailings(motion: Recorded, world: World) -> list[_Sailings]:
     if motion.file.suffix != ".json":
-        fixes, silence = _fixes_in_csv(motion, world)
+        fixes, silence = _fixes_in_file(motion, world)
         return [
             _Sailings(
                 Trips.of(world, [("the track", fixes)]), None, np.ones(1), np.zeros(1), silence
@@ -145,15 +147,15 @@ def _wait(trip: Trip, motion: Recorded, world: World) -> float:
     return wait if wait < world.horizon else wait - DAY / geo.step
 
 
-def _fixes_in_csv(motion: Recorded, world: World) -> tuple[Floats, float]:
+def _fixes_in_file(motion: Recorded, world: World) -> tuple[Floats, float]:
     """From `begins`, or else the first fix, to the last step; and the longest silence, in hours."""
     from mtd_abm.motion.ais.reading import Reader  # pandas is slow to import
 
     if (geo := world.geo) is None:
         raise InputError(NEEDS_REGION)
-    reader = Reader(motion.dates, motion.columns)
+    reader = Reader(motion.dates, motion.columns, motion.timezone)
     fixes = reader.read([motion.file])
-    if motion.vessel is not None or len(reader.vessels) > 1:
+    if motion.vessel is not None or len(set(reader.vessels.values())) > 1:
         if motion.vessel not in reader.vessels:
             raise InputError(
                 f"set 'vessel': {unknown('vessel', motion.vessel or '', reader.vessels)}"

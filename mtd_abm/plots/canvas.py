@@ -9,10 +9,12 @@ from typing import Any
 import matplotlib.style
 from matplotlib import patheffects
 from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from mtd_abm.core.files import bundled
+from mtd_abm.plots.fonts import add_fallback_fonts, without_font_warnings
 
 PALETTE = json.loads((bundled("visualization") / "palette.json").read_text(encoding="utf-8"))
 HALO = [patheffects.withStroke(linewidth=3, foreground="white")]
@@ -21,7 +23,8 @@ _MOST_IN_LEGEND = 15
 
 @contextmanager
 def styled() -> Iterator[None]:
-    with matplotlib.style.context(["default", bundled("visualization") / "figures.mplstyle"]):
+    style = bundled("visualization") / "figures.mplstyle"
+    with matplotlib.style.context(["default", style]), without_font_warnings():
         yield
 
 
@@ -35,6 +38,11 @@ def _cut(text: str, length: int) -> str:
 
 
 class Picture(Figure):
+    def draw(self, renderer: RendererBase) -> None:
+        with without_font_warnings():
+            add_fallback_fonts(self)
+            super().draw(renderer)
+
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with styled():  # ticks are made only when the figure is drawn
             super().savefig(*args, **kwargs)

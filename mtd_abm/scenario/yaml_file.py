@@ -90,14 +90,21 @@ class _Reader:
             return [self.read(item, (*key, number)) for number, item in enumerate(node.value)]
         if not isinstance(node, nodes.ScalarNode) or node.tag not in _PLAIN_TAGS | _TEXT_TAGS:
             raise self._error(node, key, f"YAML tags such as {node.tag} aren't allowed")
+        if node.tag in _TEXT_TAGS:
+            return self._text(node, key)
         try:
-            return (
-                node.value
-                if node.tag in _TEXT_TAGS
-                else self.yaml.constructor.construct_object(node)
-            )
+            return self.yaml.constructor.construct_object(node)
         except (ValueError, KeyError, IndexError) as error:
             raise self._error(node, key, f"'{node.value[:40]}' is not a valid value") from error
+
+    def _text(self, node: Any, key: Key) -> str:
+        """JSON escapes an emoji as two halves, which YAML leaves apart."""
+        text: str = node.value
+        try:
+            return text.encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError as error:
+            problem = f"{text[:40]!a} has half of an escaped character; type the character itself"
+            raise self._error(node, key, problem) from error
 
     def _entries(self, node: Any, key: Key) -> dict[str, tuple[Any, Any]]:
         """A mapping's own entries, over any that `<<` merges in."""
@@ -112,7 +119,7 @@ class _Reader:
                     if not isinstance(other, nodes.MappingNode):
                         raise self._error(key_node, key, "'<<' merges only keys and values")
                     merged = self._entries(other, key) | merged
-            elif (word := key_node.value) in own:
+            elif (word := self._text(key_node, key)) in own:
                 first = own[word][0].start_mark.line + 1
                 raise self._error(
                     key_node, (*key, word), f"repeated key; it is on line {first} too"

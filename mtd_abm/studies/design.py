@@ -1,12 +1,21 @@
 """Design tables: a CSV whose headings are dotted paths and whose rows are cases."""
 
+import functools
 import re
 from typing import Any, NamedTuple
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile
-from mtd_abm.core.tables import UNIT, Row, delimiter_of, lines_of, read_rows, with_decimal_point
+from mtd_abm.core.tables import (
+    TITLE_LINES,
+    UNIT,
+    Row,
+    Table,
+    fields_of,
+    is_spreadsheet_error,
+    with_decimal_point,
+)
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.yaml_file import read_yaml
 
@@ -23,24 +32,22 @@ class DesignRow(NamedTuple):
 
 def read_design(file: DataFile) -> list[DesignRow]:
     """A column called `case` names the rows. A title above the headings is skipped."""
-    lines = lines_of(file)
-    # A title may look like a path too, but the headings hold more of them, and come later.
-    paths, above = max(
-        ((sum(map(_is_path, re.split(r'[,;\t"]', it))), k) for k, it in enumerate(lines[:20])),
-        default=(0, 0),
-    )
-    if not paths:
-        raise InputError(f"{file.name} needs a row of headings that are paths, such as world.size")
-    top, *body = read_rows(file, above)
+    table = Table.of(file, functools.partial(_line_of_headings, file.name))
+    top, *body = table.rows()
     headings = _headings(file, top)
     if not 0 < len(body) <= limits.CASES:
         raise InputError(f"{file.name} should have from 1 to {limits.CASES:,} rows of values")
     decimal_commas = any(_shows_decimal_comma(field) for row in body for field in row.fields)
-    grouped = decimal_commas or delimiter_of(lines[above:]) == ";"
+    grouped = decimal_commas or table.delimiter == ";"
     design = []
     for number, (line, fields) in enumerate(body, 1):
         where = f"{file.name}, line {line}"
         cells = dict(zip(headings, fields, strict=True))
+        for heading, text in cells.items():
+            if is_spreadsheet_error(text):
+                raise InputError(
+                    f"{where}: {heading}: {text} is a spreadsheet's error; put a value in its place"
+                )
         name = cells.pop("case", "") or cells.get("") or f"row {number}"
         cells.pop("", None)
         for path, text in cells.items():
@@ -54,6 +61,14 @@ def read_design(file: DataFile) -> list[DesignRow]:
         }
         design.append(DesignRow(name, where, values))
     return design
+
+
+def _line_of_headings(name: str, lines: list[str]) -> int:
+    """A title may look like a path too, but the headings hold more of them, and come later."""
+    counts = [sum(map(_is_path, fields_of(line))) for line in lines[:TITLE_LINES]]
+    if not any(counts):
+        raise InputError(f"{name} needs a row of headings that are paths, such as world.size")
+    return max((count, number) for number, count in enumerate(counts))[1]
 
 
 def _is_path(field: str) -> bool:
@@ -85,4 +100,7 @@ def _value(text: str, where: str, decimal_commas: bool) -> Any:
     text = with_decimal_point(text)
     if _NUMBER.fullmatch(text):  # as YAML would read it, but a hundred times as fast
         return int(text) if text.lstrip("+-").isdigit() and len(text) < 30 else float(text)
-    return read_yaml(text, where)[0]
+    value = read_yaml(text, where)[0]
+    if value is None and text.lower() not in ("null", "~"):  # to YAML, # starts a comment
+        raise InputError(f"{where}: {text} is not a value; write null to leave a key unset")
+    return value

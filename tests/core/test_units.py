@@ -108,3 +108,25 @@ def test_a_sensor_is_a_rate_and_results_come_in_hours(step):
     result = evaluate(sea(searcher={"start": MIDDLE, "sensor": sensor}, step=step))
     assert result.p_detect.value == pytest.approx(1 - 0.8**6)
     assert result.figures["duration_hours"].value == pytest.approx(3.4, abs=0.11)
+
+
+@pytest.mark.parametrize(
+    ("text", "minutes"),
+    [
+        ("2 h 30 min", 150),
+        ("2h05m", 125),
+        ("1 day, 2 hours and 30 s", 1560.5),
+        ("-0 h 30 min", -30),
+        ("1e1 min", 10),
+    ],
+)
+def test_a_time_in_several_units(text, minutes):
+    assert measured(text, "time") == 60 * minutes
+
+
+def test_a_printed_time_can_be_read_and_plotted():
+    assert sea(step="10 min", steps="2 h 30 min").world.horizon == 15
+    assert in_one_unit(["30 min", "2 h 30 min"]) == ([0.5, 2.5], "h")
+    for text in ("30 min 2 h", "2 h 30", "2 h 30 km"):
+        with pytest.raises(mtd.InputError):
+            measured(text, "time")

@@ -48,6 +48,7 @@ def learn(
     fastest: str = FASTEST,
     dates: DateOrder | None = None,
     columns: Mapping[str, str] | None = None,
+    timezone: str | None = None,
     progress: Progress = unwatched,
 ) -> Logbook:
     """Cut tracks into trips between ports. With fewer than two `ports`, it finds the others."""
@@ -60,7 +61,7 @@ def learn(
         _size("fastest", fastest, "speed"),
     )
     most = _size("longest", longest, "time") if longest else np.inf
-    reader = Reader(request.dates, columns, progress)
+    reader = Reader(request.dates, columns, timezone, progress)
     paths = [Path(it) for it in ([files] if isinstance(files, str | Path) else files)]
     fixes = reader.cleaned(_within(reader.read(paths), request, reader), speed)
 
