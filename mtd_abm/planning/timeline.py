@@ -133,14 +133,8 @@ def check_graph(
                 likely.sum()
             )
             check_size(size, 1)
-            mass = chain.forward(
-                Mass(
-                    mass.first,
-                    likely * 1.0 if whole else mass.values,
-                    np.zeros(len(chain.destinations)),
-                ),
-                step,
-            )
+            values = likely.astype(np.float64) if whole else mass.values
+            mass = chain.forward(Mass(mass.first, values, np.zeros(len(chain.destinations))), step)
 
 
 class Timeline:

@@ -114,7 +114,7 @@ def _cut_down(world: World, leg: Leg) -> _Block:
         used[cells] = True
     cells, number = leg.cells_of(np.flatnonzero(used)), used.cumsum(dtype=np.int32) - 1
     size = len(cells)
-    phases = np.full(size, UNDER_WAY, np.int8)
+    phases = np.full(size, UNDER_WAY)
     phases[number[leg.ends]] = ARRIVED
 
     # On the largest maps each copy of the moves is hundreds of megabytes, so few are made.
