@@ -19,13 +19,12 @@ _UNPACK: dict[Use, str] = dict.fromkeys(
 )
 _RASTER: dict[Use, str] = {
     "coast": 'trace its land as polygons, as with GDAL: gdal_polygonize "{}" land.gpkg',
-    "map": "save it as a PNG",
 }
 _OTHERWISE: dict[Use, str] = {
     "table": "save the table as CSV, in UTF-8",
     "tracks": "convert it to CSV, GPX or Parquet, with a time, a latitude and a longitude",
     "coast": "give land polygons as GeoJSON, a shapefile or a GeoPackage",
-    "map": "give a .png, .map or .txt file",
+    "map": "save it as a .png, .map or .txt file",
 }
 
 
@@ -68,7 +67,7 @@ _FORMATS: dict[str, tuple[str, dict[Use, str]]] = {
     ".grib .grb .grib2 .grb2": ("GRIB", {}),
     ".mat": ("a MATLAB file", {}),
     ".tif .tiff": ("a TIFF image", _RASTER),
-    ".png .jpg .jpeg .gif .bmp .webp .svg": ("a picture", {"map": "save it as a PNG"}),
+    ".png .jpg .jpeg .gif .bmp .webp .svg": ("a picture", {}),
     ".pdf": ("a PDF", {}),
     ".zip": ("a zip archive", _UNPACK),
     ".7z": ("a 7-Zip archive", _UNPACK),

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _LONGEST_DIAGONAL = 3_000_000
 """In metres. At the corners of such a region, lengths are 1.4% too long."""
+_AS_ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+"""The minus sign, and the full-width characters that Chinese and Japanese keyboards type."""
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _ANGLE = re.compile(
     rf"([NSEW+-]?)\s*{_NUMBER}(?:[°º:\s-]+{_NUMBER}(?:['’′:\s-]+{_NUMBER})?)?[°º'’′\"”″\s]*([NSEW]?)"  # noqa: RUF001
@@ -33,7 +35,7 @@ def degrees(value: Any, hemispheres: str) -> Any:
     """Decimal degrees, from text such as `24 33.3 N`, `81°48'W` or `2433.3N`."""
     if not isinstance(value, str):
         return value
-    match = _ANGLE.fullmatch(value.strip().upper().replace("−", "-"))
+    match = _ANGLE.fullmatch(value.translate(_AS_ASCII).strip().upper())
     example = "24.555 or 24 33.3 N" if hemispheres == "NS" else "-81.8 or 81 48 W"
     if (
         not match

@@ -73,7 +73,7 @@ def tells_vessels_apart(labels: NDArray[np.uint32], fixes: Fixes) -> bool:
 def carries_on(earlier: Fixes, later: Fixes) -> bool:
     """Whether one log takes up just where and when another ends, as a day's does the last."""
     earlier, later = (log.where(np.argsort(log.time)) for log in (earlier, later))
-    both = Fixes(*map(np.append, earlier, later))
+    both = Fixes._make(np.append(earlier[k], later[k]) for k in range(len(earlier)))
     seconds, metres, _ = _steps(both)
     join = len(earlier.time) - 1
     if len(seconds) < 2:
