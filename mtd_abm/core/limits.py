@@ -18,6 +18,6 @@ YAML_DEPTH = 30
 REQUEST_BYTES = 8 * 2**20
 DATA_BYTES = 256 * 2**20
 RECORD_BYTES = 2**30
-TRACK_ROWS = 20_000_000
+TRACK_ROWS = 10_000_000
 TRACK_PACKING = 100
 """Beyond DATA_BYTES, a file of fixes may unpack to so many times its size."""
