@@ -1,23 +1,28 @@
 """Hashes of code, and of all that it rests on, to tell whether stored results still hold."""
 
+import copyreg
 import dis
 import functools
 import hashlib
 import importlib
 import importlib.metadata
 import inspect
+import itertools
 import site
 import sys
-import sysconfig
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from mtd_abm.core.files import bundled
 
 _OUTSIDE_THE_MODEL = {"bundled", "cli", "exports", "plots", "reports", "web"}
+_NUMPYS_OWN_STREAM = vars(np.random.mtrand)["_rand"]
+"""SciPy's distributions refer to it, and it starts differently in every process."""
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)
 _BOOKKEEPING = (
     "__pydantic",
@@ -59,7 +64,9 @@ def own_modules(value: object) -> set[ModuleType]:
     return {it for it, _ in _walk(value, ()) if isinstance(it, ModuleType) and _is_own(it, ())}
 
 
-def _walk(value: object, packages: Collection[str]) -> Iterator[tuple[object, bytes]]:
+def _walk(
+    value: object, packages: Collection[str], into_sets: bool = True
+) -> Iterator[tuple[object, bytes]]:
     """Each thing that is reached, and what stands for it in a hash."""
     pending = [value]
     seen: dict[int, tuple[int, object]] = {}  # holds each object, so that no id is used again
@@ -71,8 +78,17 @@ def _walk(value: object, packages: Collection[str]) -> Iterator[tuple[object, by
         else:
             if not isinstance(value, tuple | frozenset | CodeType):  # these are shared by chance
                 seen[id(value)] = len(seen), value
-            pending += (contents := list(_contents(value, packages)))
+            if isinstance(value, set | frozenset):
+                contents = sorted(value, key=lambda it: _rank(it, packages)) if into_sets else []
+            else:
+                contents = list(_contents(value, packages))
+            pending += contents
             yield value, b"(%d" % len(contents)
+
+
+def _rank(member: object, packages: Collection[str]) -> list[bytes]:
+    """For putting a set in an order that is the same in every process."""
+    return [text for _, text in itertools.islice(_walk(member, packages, into_sets=False), 1000)]
 
 
 class _Used(NamedTuple):
@@ -97,25 +113,27 @@ def _contents(value: Any, packages: Collection[str]) -> Iterator[object]:
             yield from _of_class(value) if isinstance(value, type) else _of_function(value)
     elif isinstance(value, CodeType):
         yield from (value.co_code, value.co_names, value.co_consts)
-    elif isinstance(value, set | frozenset):
-        yield from sorted(fingerprint(it, packages) for it in value)
-    elif type(value) in (list, tuple, dict):
-        yield from value.items() if isinstance(value, dict) else value
+    elif type(value) in (list, tuple):
+        yield from value
+    elif type(value) in (dict, MappingProxyType):
+        yield from value.items()
     elif isinstance(value, property):
         yield value.fget
     elif (callable(value) and hasattr(value, "__wrapped__")) or isinstance(value, classmethod):
         yield value.__wrapped__
-    else:
+    elif value is not _NUMPYS_OWN_STREAM:
         yield from (type(value), _state(value))
 
 
 def _of_class(kind: type) -> Iterator[object]:
     yield from kind.__bases__
     yield from (it for it in vars(kind).items() if not it[0].startswith(_BOOKKEEPING))
+    for name, field in vars(kind).get("__pydantic_fields__", {}).items():
+        yield name, field.default, field.default_factory
 
 
 def _of_function(function: FunctionType) -> Iterator[object]:
-    yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
+    yield from (function.__code__, function.__defaults__, function.__kwdefaults__, vars(function))
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # it was never filled
             yield cell.cell_contents
@@ -151,7 +169,8 @@ def _imported_in(code: CodeType) -> Iterator[str]:
 def _state(value: object) -> object:
     """What pickling would save of it."""
     try:
-        reduced = value.__reduce_ex__(4)
+        reduce = copyreg.dispatch_table.get(type(value))
+        reduced = reduce(value) if reduce else value.__reduce_ex__(4)
     except Exception:
         return getattr(value, "__dict__", None)
     return [list(it) if isinstance(it, Iterator) else it for it in reduced]
@@ -176,12 +195,13 @@ def _is_own(module: ModuleType, packages: Collection[str]) -> bool:
         return True
     if package in sys.stdlib_module_names or package == "mtd_abm":
         return False
-    return not (file and file.startswith(_library_folders()))
+    return not (file and _is_installed(file, module.__name__.count(".")))
 
 
 @functools.cache
-def _library_folders() -> tuple[str, ...]:
-    return *site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")
+def _is_installed(file: str, depth: int) -> bool:
+    folder = Path(file).parents[depth + (Path(file).stem == "__init__")]
+    return file.startswith(tuple(site.getsitepackages())) or any(folder.glob("*.dist-info"))
 
 
 def _source(path: Path) -> bytes:

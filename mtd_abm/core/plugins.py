@@ -6,7 +6,10 @@ import importlib.metadata
 import sys
 import traceback
 import types
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import cloudpickle
 
@@ -15,6 +18,7 @@ from mtd_abm.core.files import read_bytes
 from mtd_abm.core.fingerprints import fingerprint
 
 ENTRY_POINT_GROUP = "mtd_abm.plugins"
+_before_use: WeakKeyDictionary[type, dict[str, str]] = WeakKeyDictionary()
 
 
 def load_plugin(file: str | Path) -> None:
@@ -40,7 +44,20 @@ def part_fingerprint(part: type) -> str | None:
     packages = {ancestor.__module__.partition(".")[0] for ancestor in part.__mro__}
     if part.__module__.startswith("mtd_abm."):
         return None
-    return fingerprint(part, packages - {"mtd_abm", "pydantic", "abc", "builtins"})
+    now = fingerprint(part, packages - {"mtd_abm", "pydantic", "abc", "builtins"})
+    return _before_use.get(part, {}).get(now, now)
+
+
+@contextmanager
+def unchanged_by_use(parts: Iterable[type]) -> Iterator[None]:
+    """What running does to a part, such as filling a cache, doesn't make it another."""
+    before = {part: known for part in set(parts) if (known := part_fingerprint(part))}
+    try:
+        yield
+    finally:
+        for part, known in before.items():
+            _before_use.pop(part, None)
+            _before_use[part] = {part_fingerprint(part) or known: known}
 
 
 @functools.cache

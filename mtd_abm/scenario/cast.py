@@ -11,7 +11,6 @@ from mtd_abm.behaviours.craft import Craft
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
-from mtd_abm.core.memory import check_fits
 from mtd_abm.core.parts import Part
 from mtd_abm.core.validation import validating
 from mtd_abm.environment.grid import World
@@ -19,7 +18,7 @@ from mtd_abm.environment.helm import Helm
 from mtd_abm.environment.places import cell_at
 from mtd_abm.estimation import Premise
 from mtd_abm.estimation.fallbacks import knowing_nothing
-from mtd_abm.motion import Dynamics, Motion
+from mtd_abm.motion import Dynamics, Ensemble, Motion
 from mtd_abm.planning.deadline import Responder
 from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
 from mtd_abm.scenario.flown import Flown
@@ -30,6 +29,8 @@ from mtd_abm.scenario.roles import CommandRole, SearcherRole, TargetRole
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.wiring import wire
 from mtd_abm.sensing import Disc, Optics, Sensor
+
+_PASS = 4
 
 
 class Cast:
@@ -78,10 +79,12 @@ class Cast:
                 self.reports[name] = question_of(
                     report, settings, world, self.targets, self.targets_side
                 )
-        self.nbytes = self._premises.nbytes + self._size_of_beliefs()
-        """About how much memory its motions and an episode's beliefs take."""
-        advice = "Use fewer agents, shorter delays or larger cells"
-        check_fits(self.nbytes, "too many beliefs of this size", advice)
+        self._premises.count(self._size_of_beliefs(), "too many beliefs of this size")
+        if settings.stop_on != "intercept":  # a pass carries several times the tracks of a belief
+            tracks = (it.actual for it in self.targets.values() if isinstance(it.actual, Ensemble))
+            self._premises.count(
+                _PASS * sum(it.nbytes for it in tracks), "too many turns to follow"
+            )
 
     def _size_of_beliefs(self) -> int:
         """Each keeps a number a state, for a few steps and for all that late news may revise."""
@@ -164,6 +167,7 @@ class Cast:
                 world = world.keeping_out_of(
                     searcher.keeps_out, [it.cell for it in starts], searcher.speed == "any"
                 )
+        self._premises.count_map(world)
         helm = Helm.make(world, searcher.speed, searcher.moves)
         with under("policy"):
             searcher.policy.check(name, helm, [option.cell for option in starts])

@@ -17,6 +17,9 @@ from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, T
 from mtd_abm.scenario.kinds import laid_over
 from mtd_abm.scenario.realism import check_motion
 
+_BYTES_A_CELL = 48
+"""Of a map with its own hazards or closed areas, and a few fields of travel cost."""
+
 
 class Premises:
     """Equal motions get one dynamics, and equal biases one judgement, so beliefs can be shared."""
@@ -24,7 +27,7 @@ class Premises:
     def __init__(self, world: World, folder: Folder) -> None:
         self._world, self._folder = world, folder
         self.motions: list[tuple[Motion, Dynamics]] = []
-        self.nbytes = 0
+        self._nbytes, self._maps = 0, {world}
         self.judgements: list[Judgement] = []
         self.flown: Unfound | None = None
         """For targets: what searches before the start have left of them."""
@@ -51,9 +54,21 @@ class Premises:
             check_motion(motion)
         motion.check(dynamics := motion.dynamics(world, unfound=unfound))
         self.motions.append((motion, dynamics))
-        self.nbytes += dynamics.nbytes
-        check_fits(self.nbytes, "too many different motions", "Use fewer, or larger cells")
+        self.count_map(motion.own_world(world))
+        self.count(dynamics.nbytes, "too many different motions")
         return dynamics
+
+    def count(self, nbytes: int, problem: str) -> None:
+        """Add to the memory that the scenario takes."""
+        self._nbytes += nbytes
+        check_fits(
+            self._nbytes, problem, "Use fewer agents or steps, shorter delays, or larger cells"
+        )
+
+    def count_map(self, world: World) -> None:
+        if world not in self._maps:
+            self._maps.add(world)
+            self.count(_BYTES_A_CELL * world.water.size, "too many agents with maps of their own")
 
     def of(
         self,

@@ -27,12 +27,15 @@ class InterceptTruth(DrawnTruth):
         self._holds_for = scenario.world.steps_in(PERIOD) if scenario.world.geo else None
         """With real units: for how long after it last saw a vessel a boat can still stop it."""
         self._last_seen: dict[tuple[int, str], float] = {}
+        self._watches: dict[tuple[str, str], Watch] = {}
+        """Of each pursuer on its vessel, in this step."""
 
     def lookout(self, look: Look, track: int) -> Lookout | None:
         """What a pursuer sees of one vessel as this step goes by. None if it has gone."""
         for name, runner in self.runners.items():
             if self.luck.track(name) == track and runner.status == "at_large" and runner.wake.track:
-                return Watch(look, name, runner.wake.track, self.luck)
+                watch = Watch(look, name, runner.wake.track, self.luck)
+                return self._watches.setdefault((look.source, name), watch)
         return None
 
     def _resolve(self, step: int, looks: list[Look]) -> Sequence[Look]:
@@ -47,6 +50,9 @@ class InterceptTruth(DrawnTruth):
                 look._replace(grasp=self._grasps[number]), vessels, self.luck
             )
             looks[number] = look
+            for name, (first, last) in seen.items():
+                if watch := self._watches.get((look.source, name)):
+                    seen[name] = first, max(last, watch.last_seen)
             sightings.append(seen)
             if len(look.contacts or ()) > len(seen):
                 self._note_false_contact(look, seen)
@@ -60,6 +66,7 @@ class InterceptTruth(DrawnTruth):
                     step, runner, {k: first for k, (first, _) in times.items()}, looks
                 )
             self._intercept(step, runner, times, looks)
+        self._watches.clear()
         self._take_arrivals(step, present)
         self.unfinished = float(
             any(self.runners[it].status == "at_large" for it in self.tally.fates)

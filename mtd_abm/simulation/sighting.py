@@ -51,6 +51,7 @@ class Watch:
 
     def __init__(self, look: Look, name: str, track: Tracks, luck: Luck) -> None:
         self._look, self._track = look, track
+        self.last_seen = -math.inf
         self._rng = luck[look.source, "glances", name]
         self._needed = -math.log(luck.peek(look.source, "look", name) or 1e-300)
 
@@ -60,7 +61,7 @@ class Watch:
         self._needed += math.log(max(optics.misses_from(lately, self._track).item(), 1e-300))
         if self._needed > 0:
             return Glance(None)
-        self._needed = self._rng.standard_exponential()
+        self._needed, self.last_seen = self._rng.standard_exponential(), now
         x, y = self._track.at(now)[0].tolist()
         # Glances come too often for their errors to be independent, so each counts for less.
         often = max(optics.world.steps_in(_BETWEEN_FIXES) / (now - since), 1)

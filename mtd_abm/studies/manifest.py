@@ -31,10 +31,7 @@ def describe(study: Study) -> tuple[Manifest, dict[str, DataFile]]:
     """The manifest, and the input files that it refers to, by hash."""
     inputs: dict[str, DataFile] = {}
     versions = {name: importlib.metadata.version(name) for name in _LIBRARIES}
-    plugins = {
-        it: part_fingerprint(it)
-        for it in {it for case in study.cases for it in case.parts.values()}
-    }
+    plugins: dict[type, str | None] = {it: part_fingerprint(it) for it in study.parts}
     manifest = {
         "format": FORMAT,
         "version": FORMAT_VERSION,

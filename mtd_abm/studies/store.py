@@ -6,7 +6,7 @@ import io
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile, read_bytes
+from mtd_abm.core.plugins import unchanged_by_use
 from mtd_abm.core.saving import DRAFTS, save
 from mtd_abm.studies import manifest
 from mtd_abm.studies.measures import ONE
@@ -199,13 +200,13 @@ def claimed(folder: Path, study: Study) -> Iterator[WritableStore]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / "manifest.json").exists():
-            _refuse_others_files(Store(folder, described))
+            _refuse_others_files(Store(folder, described), inputs)
         lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
     except filelock.Timeout as error:
         raise InputError(f"another process is running a study in {folder}") from error
     except OSError as error:
         raise InputError(f"can't save in {folder}: {error.strerror}") from error
-    with lock:
+    with lock, unchanged_by_use(study.parts):
         if (folder / "manifest.json").exists():
             stored = Store(folder).manifest
             if difference := manifest.first_difference(stored, described, study):
@@ -228,9 +229,10 @@ def claimed(folder: Path, study: Study) -> Iterator[WritableStore]:
         yield WritableStore(folder, study)
 
 
-def _refuse_others_files(store: Store) -> None:
+def _refuse_others_files(store: Store, inputs: Collection[str]) -> None:
     """With no manifest, only its runs can show that a folder is this study's."""
     folder = store.folder
-    taken = [name for name in _OURS if (folder / name).exists()]
+    paths = [it for name in _OURS for it in (folder / name, *(folder / name).glob("*"))]
+    taken = [it.relative_to(folder) for it in paths if it.is_file() and it.name not in inputs]
     if taken and not any(store.sound_batches()):
         raise InputError(f"{folder} has a {taken[0]} that is no study's. Choose another folder.")

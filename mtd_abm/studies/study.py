@@ -84,6 +84,11 @@ class Study:
         return list(self.cases[0].varied)
 
     @property
+    def parts(self) -> set[type[Part]]:
+        """The classes of the parts of all its cases."""
+        return {part for case in self.cases for part in case.parts.values()}
+
+    @property
     def files(self) -> Mapping[str, str]:
         """The hash of the design table, if there is one."""
         return {name: file.sha256 for name, file in self._draft.folder.opened.items()}

@@ -187,3 +187,14 @@ def test_a_turn_that_a_pursuer_cannot_see_does_not_move_it():
     assert straight[-1][1] > 20
     turning = cutter_after_two_hours(via=[[25, 20]], to=[25, 0])
     assert np.array(turning) == pytest.approx(np.array(straight), abs=1e-4)
+
+
+def test_a_cutter_that_stops_alongside_makes_the_arrest_however_weak_its_sensor():
+    case = jinking("2 h", disc(30, pd=0.15, per="10 min"))
+    for seed in range(40):
+        model = mtd.SearchModel(case, seed)
+        while model.running:
+            model.step()
+            times = model["cutter"].look.course.times
+            if model["cutter"].decision.quarry and len(times) > 5 and times[-1] < 0.99:
+                assert model.outcome == "intercepted"

@@ -5,6 +5,8 @@ import pytest
 import mtd_abm as mtd
 from mtd_abm.studies import plans
 
+WARY = {"start": [5, 5], "sensor": "cell", "policy": "hold"}
+
 
 def walk(size, **keys):
     searcher = {"start": [5, 5], "sensor": "cell", "policy": "rbe"}
@@ -28,6 +30,20 @@ def test_a_walk_is_built_in_under_three_times_its_own_size():
     ("keys", "said"),
     [
         (walk(200), "too many routes"),
+        (
+            walk(20, steps=900, targets={"boat": {"pattern": {"type": "walk", "speed": 1}}}),
+            "too many turns",
+        ),
+        (
+            walk(
+                100,
+                searchers={
+                    f"s{k}": WARY | {"avoids": [{"circle": [k, 50, 3], "cost": 2}]}
+                    for k in range(30)
+                },
+            ),
+            "maps of their own",
+        ),
         (
             walk(
                 50,

@@ -160,6 +160,17 @@ def test_a_worker_of_another_version_does_no_work(monkeypatch):
         },
         {"inside": "_x: int = @X", "cell": "(self._x, 0)"},
         {"inside": "x = property(lambda self: @X)", "cell": "(self.x, 0)"},
+        {
+            "before": "import pydantic\nclass Plan(pydantic.BaseModel): x: int = @X",
+            "cell": "(Plan().x, 0)",
+        },
+        {"before": "import types\nPLAN = types.MappingProxyType({0: @X})", "cell": "(PLAN[0], 0)"},
+        {"before": "import re\nPLAN = re.compile('@X')", "cell": "(int(PLAN.pattern), 0)"},
+        {"before": "def plan(): pass\nplan.x = @X", "cell": "(plan.x, 0)"},
+        {
+            "before": "class P: pass\nA, B = P(), P()\nA.near, B.near, B.x = {B}, {A}, @X",
+            "cell": "(max(A.near).x, 0)",
+        },
         {"cell": "*[(@X, y) for y in [0]]"},
     ],
     ids=str,
@@ -172,6 +183,23 @@ def test_any_change_to_a_notebooks_class_is_noticed(tmp_path, notebook, code):
     notebook(**code, x=3)
     with pytest.raises(mtd.InputError, match="policy post differs"):
         mtd.study(POSTED, tmp_path, workers=1)
+
+
+def test_a_cache_that_the_runs_fill_is_no_change(tmp_path, notebook):
+    main = notebook("KNOWN = {}", cell="KNOWN.setdefault(view.step, (2, 0))")
+    for runs in (4, 5, 6):
+        assert mtd.study(POSTED | {"runs": runs}, tmp_path, workers=1).summary.runs[0] == runs
+    main.KNOWN[1] = 3, 0
+    with pytest.raises(mtd.InputError, match="policy post differs"):
+        mtd.study(POSTED, tmp_path, workers=1)
+
+
+def test_a_distribution_is_the_same_whatever_numpy_has_drawn(tmp_path, notebook):
+    for runs in (4, 5):
+        notebook(
+            "import scipy.stats\nD = scipy.stats.norm(2, 1)\nD.rvs()", cell="(int(D.mean()), 0)"
+        )
+        assert mtd.study(POSTED | {"runs": runs}, tmp_path, workers=1).summary.p_detect[0] == 1
 
 
 def test_a_notebooks_constant_still_counts_after_a_study_or_a_verification(tmp_path, notebook):

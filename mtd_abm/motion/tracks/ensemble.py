@@ -9,6 +9,7 @@ from numpy.random import Generator
 
 from mtd_abm.core.arrays import Floats, Ints, compiled
 from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.memory import check_fits
 from mtd_abm.core.sobol import DIMENSIONS, sobol_points
 from mtd_abm.core.streams import pick
 from mtd_abm.environment.grid import World
@@ -24,6 +25,8 @@ _FRESH_TRACKS = 32_768
 _FEWEST_TRACKS, _FEWEST_A_MODE = 256, 8
 _MOST_POINTS = 2_000_000
 """A belief about a motion with very many turns holds fewer tracks."""
+_COPIES = 5
+"""How many times their own size tracks take while they are drawn."""
 _REMEMBERED = 2_000_000
 """How many chances of a miss are kept. Holders of a look, and episodes, ask for the same ones."""
 _SMOOTHING = 0.7
@@ -89,7 +92,10 @@ class Source(NamedTuple):
         checked = [it._replace(draw=functools.partial(self._checked, it)) for it in self.voyages]
         trial = self._replace(voyages=checked, unfound=None).ensemble(32, rng)
         affordable = _MOST_POINTS * len(trial) // len(trial.tracks.points)
-        return self.ensemble(min(max(affordable, _FEWEST_TRACKS), BELIEVED_TRACKS), rng)
+        count = min(max(affordable, _FEWEST_TRACKS), BELIEVED_TRACKS)
+        size = _COPIES * trial.nbytes * count / len(trial)
+        check_fits(size, "too many turns to follow", "Use fewer steps, or longer spells")
+        return self.ensemble(count, rng)
 
     def _checked(self, voyage: Voyage, uniforms: Floats, rng: Generator) -> Tracks:
         """Compiled loops would take a plug-in's faulty tracks on trust."""
