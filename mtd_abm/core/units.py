@@ -38,7 +38,7 @@ _LENGTHS = _spellings(
 )
 _TIMES = _spellings(
     {
-        "s,sec,second,seconds": 1,
+        "s,sec,secs,second,seconds": 1,
         "min,mins,minute,minutes": 60,
         "h,hr,hrs,hour,hours": HOUR,
         "d,day,days": 24 * HOUR,
@@ -62,8 +62,8 @@ def size_of(unit: str, kind: Kind) -> float:
     """In metres and seconds. `m s-1` and `metres per second` are spellings of `m/s`."""
     if unit.strip() == "M":
         raise InputError("write 'nmi' for nautical miles, or 'm' for metres")
-    name = unit.strip().lower().replace(" per ", "/")
-    name = re.sub(r"(?:[ .*]+(\w+?)|(s))(?:\*\*|\^)?-1$", r"/\1\2", name)
+    name = unit.strip().lower().replace("_", " ").replace(" per ", "/")
+    name = re.sub(r"(?:[ .*]+(\w+?)|(s))(?:(?:\*\*|\^)?\{?-1\}?|⁻¹)$", r"/\1\2", name)
     if (name := re.sub(r"\s*/\s*", "/", name)) in _UNITS[kind]:
         return _UNITS[kind][name]
     if name in ("mile", "miles"):

@@ -100,7 +100,10 @@ def _value(text: str, where: str, decimal_commas: bool) -> Any:
     text = with_decimal_point(text)
     if _NUMBER.fullmatch(text):  # as YAML would read it, but a hundred times as fast
         return int(text) if text.lstrip("+-").isdigit() and len(text) < 30 else float(text)
+    # To YAML, a # outside quotes starts a comment.
+    if re.search(r"\s#", re.sub(r"\"[^\"]*\"|'[^']*'", "", text)):
+        raise InputError(f"{where}: {text} would end at its #; put the text in single quotes")
     value = read_yaml(text, where)[0]
-    if value is None and text.lower() not in ("null", "~"):  # to YAML, # starts a comment
+    if value is None and text.lower() not in ("null", "~"):
         raise InputError(f"{where}: {text} is not a value; write null to leave a key unset")
     return value

@@ -291,3 +291,69 @@ def test_limits(monkeypatch):
     monkeypatch.setattr(limits, "TRACK_ROWS", 59)
     with pytest.raises(mtd.InputError, match="limit of 59 rows"):
         read(TWO)
+
+
+LOG = ONE.drop(columns="mmsi")
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"id": STEPS + 1},
+        {"name": [f"TP{step}" for step in STEPS]},
+        {"name": ["Buoy", *[""] * 28, "Home"]},
+        {"name": ""},
+        {"imo": 0},
+        {"track": 95.25 + STEPS % 3},
+        {"Track (deg)": 95 + STEPS % 3},
+    ],
+)
+def test_a_column_that_only_looks_like_an_id_leaves_one_log_whole(column):
+    assert read(LOG.assign(**column)).vessel.tolist() == [0] * 30
+
+
+def test_a_row_number_gives_way_to_the_vessels_name():
+    table = TWO.rename(columns={"mmsi": "name"}).assign(id=range(60))
+    assert np.bincount(read(table).vessel).tolist() == [30, 30]
+
+
+def test_a_boat_that_mostly_lies_moored_is_one_vessel():
+    minutes = np.arange(1440)
+    moving = (minutes > 600) & (minutes < 650)
+    log = {"time": START + pd.to_timedelta(minutes, "min"), "lat": 40 + moving.cumsum() * 0.003}
+    fixes = read(pd.DataFrame(log).assign(lon=10.5, engine=np.where(moving, "on", "off")))
+    assert fixes.vessel.tolist() == [0] * 1440
+
+
+def test_an_id_heading_may_hold_the_name_of_a_measure():
+    with pytest.raises(mtd.InputError, match="'windfarm_boat' seems to tell"):
+        read(TWO.rename(columns={"mmsi": "windfarm_boat"}))
+
+
+@pytest.mark.parametrize(
+    ("said", "sign"), [("west negative", 1), ("-W", 1), ("W is -ve", 1), ("west positive", -1)]
+)
+@pytest.mark.parametrize("east", [-8, 5.1, 8])
+def test_a_heading_may_give_the_sign_of_west(said, sign, east):
+    table = ONE.assign(lon=sign * (ONE.lon + east)).rename(columns={"lon": f"Longitude ({said})"})
+    np.testing.assert_allclose(read(table).lon, ONE.lon + east, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ONE.rename(columns={"time": "Time (Asia/Beirut)"}),
+        ONE.rename(columns={"time": "Time (SAST)"}),
+        ONE.rename(columns={"time": "Time (Pacific)"}),
+        ONE.assign(timezone="+02:00"),
+    ],
+)
+def test_any_sign_of_local_time_asks_for_the_zone(table):
+    with pytest.raises(mtd.InputError, match="--timezone"):
+        read(table)
+    assert read(table, timezone="UTC+2").time[0] == START.timestamp() - 7200
+
+
+def test_a_bare_offset_in_the_heading_is_used_and_a_column_of_utc_changes_nothing():
+    assert read(ONE.rename(columns={"time": "Time (+02:00)"})).time[0] == START.timestamp() - 7200
+    assert read(ONE.assign(tz="UTC")).time[0] == START.timestamp()

@@ -555,3 +555,17 @@ def test_check_and_the_report_say_what_was_used(cli, tmp_path):
     (tmp_path / "study.yaml").write_text("scenario: raft.yaml\nruns: 4\n")
     cli("study", "study.yaml", "--out", "out")
     assert all(fact in (tmp_path / "out/report.html").read_text() for fact in facts)
+
+
+def test_a_stale_valid_range_hides_no_coordinate(read):
+    data = regular()
+    data.time.attrs.update(valid_min=0.0, valid_max=0.0)
+    data.lon.attrs.update(valid_min=0.0, valid_max=360.0)
+    assert_reads(read(data))
+
+
+@pytest.mark.parametrize("unit", ["cm s⁻¹", "cm s^{-1}", "centimeters_per_second", "cm/secs"])
+def test_other_spellings_of_a_speed(read, unit):
+    data = regular(100 * TRUE)
+    data.uo.attrs["units"] = data.vo.attrs["units"] = unit
+    assert_reads(read(data))

@@ -24,3 +24,9 @@ def test_null_unsets_a_key_and_a_case_may_be_numbered():
 def test_a_workbook_is_refused_by_name():
     with pytest.raises(mtd.InputError, match="an Excel workbook; save it as CSV"):
         design("PK", "design.xlsx")
+
+
+def test_a_value_is_never_cut_short_at_a_hash():
+    with pytest.raises(mtd.InputError, match="Pier #3 would end at its #"):
+        design("searchers.a.start\nPier #3\n")
+    assert design("searchers.a.start\n'Pier #3'\n")[0].values == {"searchers.a.start": "Pier #3"}

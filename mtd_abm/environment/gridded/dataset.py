@@ -98,6 +98,8 @@ class Variable:
         with np.errstate(over="ignore", invalid="ignore"):
             values = xarray.decode_cf(packed)["values"].values.astype(float).reshape(stored.shape)
             absent = self._is_fill(stored, missing)
+        if self.name in self.dims:  # joining or shifting files leaves a coordinate's range stale
+            return np.where(absent, np.nan, values)
         # xarray leaves in what is outside the valid range, which CF counts as missing.
         limits = self.numbers("valid_range")
         lows, highs = self.numbers("valid_min"), self.numbers("valid_max")

@@ -37,7 +37,12 @@ _PLACES = {"lat": "(latitude|lat)", "lon": "(longitude|long|lon|lng)"}
 _GEOMETRY = "geometry|geom|wkt"
 _MEASURES = re.compile(
     "speed|course|heading|status|depth|draught|draft|wind|temp|destination|^(sog|cog|hdg|rot|eta|"
-    "segid|ele|elevation|alt|altitude|sats?|satellites|[hvp]dop|date|year|month|day|hour|minute)$"
+    "segid|ele|elevation|alt|altitude|sats?|satellites|[hvp]dop|date|year|month|day|hour|minute)$|"
+    "battery|voltage|rpm|fuel|rssi|accuracy|pressure|distance|weather"
+)
+_ZONE_IN_BRACKETS = re.compile(
+    r"[(\[](?:[A-Z]{1,3}[SD]T|[A-Z][a-z]{3,}/[A-Z][\w/-]+|"
+    r"(?i:(?:us.)?(?:pacific|mountain|central|eastern|atlantic|ship|zone)\b.*))[)\]]"
 )
 
 
@@ -89,6 +94,10 @@ def date_column(headings: Sequence[str]) -> int | None:
     return matching(headings, "(utc)?date(utc|gmt)?", r"(local|gps)?date(local|[dmy]{6,8})?")
 
 
+def zone_column(headings: Sequence[str]) -> int | None:
+    return matching(headings, "timezone|tz|(utc|gmt|tz|timezone)offset")
+
+
 def geometry_column(headings: Sequence[str]) -> int | None:
     return matching(headings, _GEOMETRY)
 
@@ -107,12 +116,16 @@ def required(role: str, headings: Sequence[str], chosen: Mapping[str, str], name
 
 
 def is_local(heading: str) -> bool:
-    return any(re.fullmatch(_LOCAL, word) for word in words(heading)) or "local" in heading.lower()
+    return (
+        any(re.fullmatch(_LOCAL, word) for word in words(heading))
+        or "local" in heading.lower()
+        or bool(_ZONE_IN_BRACKETS.search(heading))
+    )
 
 
 def offset_in(heading: str) -> str | None:
     """Such as UTC+2."""
-    offset = re.search(r"(?:utc|gmt) ?[-+]\d[\d:]*", heading.lower().replace("−", "-"))
+    offset = re.search(r"(?:utc ?|gmt ?|(?<=[(\[]))[-+]\d[\d:]*", heading.lower().replace("−", "-"))
     return offset[0] if offset else None
 
 
@@ -127,4 +140,5 @@ def is_registered_number(heading: str) -> bool:
 
 def is_measure(heading: str) -> bool:
     """Something that changes in the log of one vessel."""
-    return bool(_MEASURES.search(plain(heading)))
+    name = plain(heading)
+    return bool(_MEASURES.search(name)) and not re.search(f"{_CRAFT}(id|name|n[or])?$", name)

@@ -12,6 +12,7 @@ from mtd_abm.motion.ais import headings as known
 from mtd_abm.motion.ais.dates import DateOrder, both_readings, have_offsets, joined, time_zone
 from mtd_abm.motion.ais.positions import Positions
 from mtd_abm.motion.ais.sources import Source
+from mtd_abm.motion.ais.vessels import may_name_vessels
 
 
 class Layout:
@@ -28,7 +29,11 @@ class Layout:
         self.positions = Positions(name, headings, sample, chosen)
         self.time = known.required("time", headings, chosen, name)
         self.kind = known.matching(headings, "typeofmobile")
-        self.vessel = known.find("vessel", headings, chosen)
+        ids = [
+            it if "vessel" in chosen or may_name_vessels(it, sample[k], sample[self.time]) else ""
+            for k, it in enumerate(headings)
+        ]
+        self.vessel = known.find("vessel", ids, chosen)
         if self.vessel is None and chosen.get("vessel", known.ONE_VESSEL) != known.ONE_VESSEL:
             known.required("vessel", headings, chosen, name)
 
@@ -42,7 +47,7 @@ class Layout:
         self._order = dates or _order_of(said, headings)
         self._dates_given = dates is not None
         self._year_first = bool(re.search(r"\byy\W?mm\W?dd", said.lower()))
-        self._zone = zone or _zone_of(said, sample[self.time], name)
+        self._zone = zone or _zone_of(said, self.time, source)
 
         used = [*self.positions.columns, *timed, self.kind, self.vessel]
         sure = "vessel" in chosen or (
@@ -83,12 +88,20 @@ def _order_of(said: str, headings: list[str]) -> DateOrder | None:
     return "day-first" if day_first else None
 
 
-def _zone_of(said: str, times: "pd.Series[str]", name: str) -> tzinfo | None:
+def _zone_of(said: str, time: int, source: Source) -> tzinfo | None:
     if offset := known.offset_in(said):
         return time_zone(offset)
-    if known.is_local(said) and not have_offsets(times):
+    if have_offsets(source.sample[time]):
+        return None
+    doubt = f"'{said}' isn't in UTC" if known.is_local(said) else ""
+    column = known.zone_column(source.headings)
+    if column is not None and not re.search("utc|gmt", said.lower()):
+        zones = source.sample[column].str.strip()
+        if not zones.str.fullmatch(r"(?i)(etc/)?(utc|gmt|z)?[-+0:.]*").all():
+            doubt = doubt or f"'{source.headings[column]}' suggests that '{said}' isn't in UTC"
+    if doubt:
         raise InputError(
-            f"{name}: '{said}' isn't in UTC; set --timezone (in a scenario, `timezone`) to a zone "
-            "such as Europe/Oslo or UTC+2"
+            f"{source.name}: {doubt}; set --timezone (in a scenario, `timezone`) to a zone such "
+            "as Europe/Oslo, UTC or UTC+2"
         )
     return None

@@ -24,6 +24,9 @@ _UNITS = {
 }
 """Words in a heading, and the degrees in that unit."""
 _NAMES = {"N": "north", "S": "south", "E": "east", "W": "west"}
+_POSITIVE = r"positive|\+"
+_NEGATIVE = r"\bneg|_neg|minus|(?<![\w°])[-−](ve|[sw]|south|west)\b|[-−] ?[=)\]]"
+"""With these, a heading says which sign its hemisphere has, and not that every row lies in it."""
 _NO_LATITUDE, _NO_LONGITUDE = 91, 181
 """What AIS sends for "not available"."""
 
@@ -37,6 +40,10 @@ class _Angle(NamedTuple):
     hemisphere: int | None
     sixtieths: list[int]
     """Of its minutes and its seconds."""
+
+    @property
+    def _not_available(self) -> int:
+        return _NO_LATITUDE if self.letters == "NS" else _NO_LONGITUDE
 
     def read(self, chunk: pd.DataFrame, run_together: bool, name: str) -> Floats:
         said = " ".join(known.words(self.heading))
@@ -55,8 +62,12 @@ class _Angle(NamedTuple):
             sides = chunk[self.hemisphere].str.strip().str[:1].str.upper()
             negative |= sides.isin([self.letters[1], "-"]).to_numpy()
             size[~negative & ~sides.isin([self.letters[0], "+"]).to_numpy()] = np.nan
-        elif south and not north:
-            real = (size > 0) & (size != (_NO_LATITUDE if self.letters == "NS" else _NO_LONGITUDE))
+        elif not south or north or re.search(_NEGATIVE, self.heading.lower()):
+            pass
+        elif re.search(_POSITIVE, self.heading.lower()):
+            negative = ~negative & (size != self._not_available)
+        else:
+            real = (size > 0) & (size != self._not_available)
             if len(set(negative[real].tolist())) > 1:
                 raise InputError(
                     f"{name}: '{self.heading}' has both signs; make north and east positive, "

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.tables import is_spreadsheet_error
+from mtd_abm.motion.ais import headings as known
 from mtd_abm.motion.ais.cleaning import EARTH
 from mtd_abm.motion.ais.fixes import Fixes
 
@@ -17,6 +18,8 @@ _NOT_AVAILABLE = re.compile(
 )
 _SLACK = 30.0
 """Metres by which a receiver's fixes wander."""
+_FEWEST_ROWS = 5
+"""Fewer don't show what a column holds."""
 
 
 def vessel_name(text: str, registered: bool, file: str) -> str:
@@ -32,6 +35,22 @@ def vessel_name(text: str, registered: bool, file: str) -> str:
     if registered and re.fullmatch(r"(IMO)?0+(\.0)?|-1", text):
         return ""
     return text[:-2] if re.fullmatch(r"\d+\.0", text) else text  # gaps make pandas write floats
+
+
+def may_name_vessels(heading: str, texts: "pd.Series[str]", times: "pd.Series[str]") -> bool:
+    """In a vessel's log, `id` may count rows, `name` label points, and `track` be a course."""
+    if known.is_sure_id(heading) or len(texts) < _FEWEST_ROWS:
+        return True
+    if known.plain(heading) == "track" and (
+        re.search("deg|°", heading.lower()) or texts.str.fullmatch(r"\d+[.,]\d*[1-9]").mean() > 0.5
+    ):
+        return False
+    given = texts[~texts.str.fullmatch(_NOT_AVAILABLE.pattern + r"|(IMO)?0+")]
+    if not given.is_unique:
+        return True
+    counts_rows = (pd.to_numeric(given, errors="coerce").diff() == 1).mean() > 0.9
+    # A feed may start with one fix from each of many vessels, but those share their times.
+    return not (given.empty or counts_rows or times.nunique() > 0.9 * len(times))
 
 
 def labels_of(texts: "pd.Series[str]") -> NDArray[np.uint32]:
@@ -57,7 +76,10 @@ def tells_vessels_apart(labels: NDArray[np.uint32], fixes: Fixes) -> bool:
     if not within.any():
         return False
     interval = np.median(seconds[within])
-    speed = np.quantile(metres[within] / seconds[within], 0.95)
+    # A boat that mostly lies moored has a usual speed under way too.
+    speeds = pd.Series(metres[within] / seconds[within])
+    by_label = speeds.groupby(labels[order][1:][within])
+    speed = max([speeds.quantile(0.95), *by_label.median()[by_label.size() >= _FEWEST_ROWS]])
 
     order = np.lexsort((fixes.time, fixes.vessel))
     seconds, metres, same = _steps(fixes.where(order))
