@@ -61,13 +61,16 @@ class Watch:
         self._needed += math.log(max(optics.misses_from(lately, self._track).item(), 1e-300))
         if self._needed > 0:
             return Glance(None)
+        was_seen = self.last_seen > -math.inf  # or it may have gone by before it was noticed
         self._needed, self.last_seen = self._rng.standard_exponential(), now
         x, y = self._track.at(now)[0].tolist()
         # Glances come too often for their errors to be independent, so each counts for less.
         often = max(optics.world.steps_in(_BETWEEN_FIXES) / (now - since), 1)
         error = optics.position_error(math.dist((x, y), eye)) * math.sqrt(often)
         east, north = (error * self._rng.standard_normal(2) * optics.world.axes).tolist()
-        alongside = grasp is not None and grasp.misses_from(lately, self._track).item() < 1
+        alongside = (
+            was_seen and grasp is not None and grasp.misses_from(lately, self._track).item() < 1
+        )
         return Glance(Measurement(now, x + east, y + north, error), alongside)
 
 
