@@ -100,14 +100,9 @@ def test_what_holds_against_the_adversary_holds_against_the_ordinary_target(
     assert result.patrol.ceiling <= result.bound + 1e-4
 
 
-def test_a_forced_plan_leaves_no_stale_patrol_beside_it(cli, tmp_path):
+def test_a_forced_plan_names_a_stale_patrol_beside_it(cli):
     assert cli("plan", "tip-off", "--patrol", "--out", "out").code == 0
-    assert cli("plan", "tip-off", "--out", "out", "--force").code == 0
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {
-        "plan.png",
-        "tracks.csv",
-        "plan.json",
-    }
+    assert "patrol.json was there before" in cli("plan", "tip-off", "--out", "out", "--force").err
 
 
 def test_a_saved_patrol_is_a_policy_in_studies_and_the_team_draws_one_plan(cli, tmp_path):

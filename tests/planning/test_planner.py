@@ -187,7 +187,7 @@ def test_it_plans_for_several_targets_at_once():
 
 
 def test_a_problem_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setenv("MTD_ABM_MEMORY_GB", "1.201")
+    monkeypatch.setenv("MTD_ABM_MEMORY_GB", "1.22")
     with pytest.raises(mtd.InputError, match="too large to plan"):
         mtd.plan("three-ports")
 

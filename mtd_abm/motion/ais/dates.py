@@ -127,7 +127,7 @@ def _parsed(values: "pd.Series[str]", form: str) -> "pd.Series[float]":
 
 
 def _since_1970(times: "pd.Series[pd.Timestamp]") -> "pd.Series[float]":
-    return (times - pd.Timestamp("1970-01-01", tz="UTC")).dt.total_seconds()
+    return (times - pd.Timestamp("1970-01-01", tz="UTC")) / pd.Timedelta(seconds=1)
 
 
 def _respelled(values: "pd.Series[str]") -> "pd.Series[float]":
