@@ -63,7 +63,7 @@ def cloud(files: list[str], start: tuple[float, float], cell: int) -> tuple[Any,
             "targets": {"raft": {"pattern": {"type": "drift", **drift}}},
         }
     )
-    raft, geo = scenario.cast.targets["raft"].actual, scenario.world.geo
+    raft, geo = scenario.compiled.targets["raft"].actual, scenario.world.geo
     assert geo is not None
     *_, mass = raft.unobserved(raft.start(), 1, scenario.settings.steps)
     return np.array(geo.lat_lon(*raft.positions(mass).T)), mass.values, scenario.cautions

@@ -12,11 +12,11 @@ import joblib
 from scipy.integrate import quad
 
 import mtd_abm as mtd
-from mtd_abm.studies.differences import paired_differences
-from mtd_abm.studies.measures import measures_of
-from mtd_abm.studies.method import Method
-from mtd_abm.studies.pool import Pool
-from mtd_abm.studies.runs import Run, numbered
+from mtd_abm.evaluation.measures import measures_of
+from mtd_abm.evaluation.method import Method
+from mtd_abm.evaluation.pool import Pool
+from mtd_abm.evaluation.runs import Run, numbered
+from mtd_abm.experiments.differences import paired_differences
 
 Covered = dict[str, bool]
 SLOTS, STEPS = 5, 8

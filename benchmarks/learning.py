@@ -51,7 +51,7 @@ def shortest_routes(logbook: mtd.Logbook, paces: tuple[float, float] = (1, 1)) -
 
 def forecast(scenario: mtd.Scenario) -> Any:
     """For each step: its possible cells, in metres, and their chances. Arrivals stay put."""
-    motion, world = scenario.cast.targets["ferry"].actual, scenario.world
+    motion, world = scenario.compiled.targets["ferry"].actual, scenario.world
     mass, docked, steps = motion.start(), np.zeros(world.size), []
     for step in range(1, scenario.settings.steps + 1):
         grid = motion.by_cell(mass) + docked

@@ -47,9 +47,11 @@ class Ports:
 
     def __init__(self, scenario: mtd.Scenario) -> None:
         self.scenario, self.world = scenario, scenario.world
-        self.truth = as_chain(scenario.cast.targets["boat"].actual)
-        self.roles = list(scenario.cast.searchers.values())
-        self.motions = [self._over_whole_grid(role.premises["boat"].assumed) for role in self.roles]
+        self.truth = as_chain(scenario.compiled.targets["boat"].actual)
+        self.specs = list(scenario.compiled.searchers.values())
+        self.motions = [
+            self._over_whole_grid(spec.assumptions_about["boat"].assumed) for spec in self.specs
+        ]
         self.x, self.y = np.indices(self.world.size)
 
     def _over_whole_grid(self, motion: Dynamics) -> tuple[sparse.csr_array, Floats]:
@@ -64,8 +66,8 @@ class Ports:
     def episode(self, rng: Generator) -> bool:
         boat = self.truth.sample_start(rng.random())
         cells = [
-            role.starts[rng.choice(len(role.starts), p=[it.chance for it in role.starts])].cell
-            for role in self.roles
+            spec.starts[rng.choice(len(spec.starts), p=[it.chance for it in spec.starts])].cell
+            for spec in self.specs
         ]
         beliefs = [start for _, start in self.motions]
         for step in range(1, self.scenario.settings.steps + 1):
@@ -89,7 +91,7 @@ class Ports:
             futures.append(self.motions[searcher][0] @ futures[-1])
         field = np.reshape(sum(futures), (-1, *self.world.size)).sum(axis=0) * unseen
         gains = ndimage.gaussian_filter(field, 1.5, mode="constant", truncate=5) * self.world.water
-        reach = self.roles[searcher].helm.reach(cell)
+        reach = self.specs[searcher].kinematics.reach(cell)
         near = gains[reach.x, reach.y]
         if near.max() < gains.max() / 100:
             near = -self.world.travel_cost(self.world.cell(int(gains.argmax())))[reach.x, reach.y]

@@ -15,13 +15,13 @@ from mtd_abm.environment.flows import Flow
 from mtd_abm.environment.geo import Fix, Region
 from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.environment.shapes import Hazard
+from mtd_abm.experiments.settings import StudySettings
 from mtd_abm.motion.leeway import OBJECTS, Leeway
 from mtd_abm.motion.transit import Feint
 from mtd_abm.scenario import agent_settings, settings
 from mtd_abm.scenario.flown import FlownSettings
 from mtd_abm.scenario.kinds import PART_MARK
 from mtd_abm.scenario.schema import KINDS
-from mtd_abm.studies.settings import StudySettings
 
 DOCS = Path(__file__).parent
 PREFACE = """Made by `make docs` from the schema. A *length*, *time* or *speed* is a number of

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import mtd_abm as mtd
-from mtd_abm.studies.method import choose_method
+from mtd_abm.evaluation.method import choose_method
 from tests.helpers import MIDDLE
 
 SENSORS = {"cell": {}, "gaussian": {"sigma": 0.9}, "disc": {"range": 1.6}, "sweep": {"width": 1.2}}

@@ -53,7 +53,7 @@ def miles_between(one, other):
 
 def truth(case):
     """The boat's true motion: its chain, or many tracks that no belief holds."""
-    dynamics = case.cast.targets["boat"].actual
+    dynamics = case.compiled.targets["boat"].actual
     return dynamics.unseen_by_anyone() if isinstance(dynamics, Ensemble) else dynamics
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from mtd_abm.behaviours.base import Decision
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Bools, Floats, compiled
-from mtd_abm.environment.helm import Jumping
+from mtd_abm.environment.kinematics import Jumping
 from mtd_abm.environment.patch import Box, Patch
 from mtd_abm.environment.places import Cell, Point, cell_at
 from mtd_abm.estimation import Estimate
@@ -59,7 +59,7 @@ def meeting_for(view: View, estimates: Sequence[Estimate], position: Point, now:
             beliefs = _in_sector(
                 view, as_weighted(view, estimates, unassigned=False), position, now
             )
-            found = find_rendezvous(view, beliefs, position, now, view.optics.half_range())
+            found = find_rendezvous(view, beliefs, position, now, view.footprint.half_range())
             point, due = (found.point, found.time) if found else (position, view.step)
             meeting = Meeting(point, due, shift)
         else:
@@ -86,7 +86,7 @@ def find_rendezvous(
     view: View, beliefs: Sequence[Weighted], position: Point, now: float, reach: float
 ) -> Rendezvous | None:
     """On its own water, and allowing for the way round any land."""
-    speed = 1e9 if isinstance(view.helm, Jumping) else view.helm.cells_a_step
+    speed = 1e9 if isinstance(view.kinematics, Jumping) else view.kinematics.cells_a_step
     for _ in range(2):
         if (found := rendezvous(beliefs, position, speed, now, view.last_step, reach)) is None:
             return None
@@ -104,7 +104,7 @@ def _in_sector(view: View, beliefs: list[Weighted], position: Point, now: float)
         return beliefs
     own = []
     for belief in beliefs:
-        limits = *position, view.helm.cells_a_step, now, view.last_step, 0
+        limits = *position, view.kinematics.cells_a_step, now, view.last_step, 0
         met = first_meetings(belief.tracks, belief.numbers, *map(float, limits))[:, 1:3]
         own.append(belief.where(sector.values[tuple((met + 0.5).astype(int).T)] > 0))
     left, everywhere = (sum(it.weights.sum() for it in parts) for parts in (own, beliefs))
@@ -126,7 +126,7 @@ def find_meeting(
 
     Gives its cell, its step, and whether it is in time. A sector with no peak at all is ignored.
     """
-    steps_to = view.helm.steps_to(view.position)
+    steps_to = view.kinematics.steps_to(view.position)
     to_column, closest, least_late = steps_to.min(axis=1), (view.cell, view.step), np.inf
     # Most steps are far too early for a meeting. They are looked at only if there is none.
     for in_a_hurry in (True, False):

@@ -11,7 +11,7 @@ from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats, compiled
 from mtd_abm.core.errors import PartError
 from mtd_abm.core.parts import Part
-from mtd_abm.environment.helm import Helm, Reach
+from mtd_abm.environment.kinematics import Kinematics, Reach
 from mtd_abm.environment.places import Cell, Place, Point
 
 
@@ -63,7 +63,7 @@ class Policy(Part):
         """In how many ways its uses of `view.draw` can fall. Exact evaluation follows each."""
         return 1
 
-    def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
+    def check(self, searcher: str, kinematics: Kinematics, starts: Sequence[Cell]) -> None:
         """Raise InputError, before anything runs, if the parameters don't fit the map."""
 
     def cautions(self, view: View) -> Iterable[str]:

@@ -12,12 +12,12 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.core.settings import NUMERIC, Lapse, LookAhead, Settings, by_default
 from mtd_abm.core.units import PERIOD
 from mtd_abm.environment.grid import World
-from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.kinematics import Kinematics
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Point, cell_at
 from mtd_abm.estimation import Belief
 from mtd_abm.motion import Ensemble
-from mtd_abm.sensing import Optics
+from mtd_abm.sensing import SensorFootprint
 
 _WORTH_TURNING = 0.5
 """A target keeps to its habit until danger costs it this many periods, whatever it does.
@@ -32,7 +32,7 @@ class Way(NamedTuple):
     goal: Point
     wait: float
     """In steps."""
-    helm: Helm
+    kinematics: Kinematics
     """It steers round the danger as it would round a hazard."""
     cost: float
     pressing: bool
@@ -51,7 +51,7 @@ class Evasion(Settings):
     """The longest that it will spend waiting, in all."""
 
     def danger(
-        self, beliefs: Mapping[str, Belief], sensors: Mapping[str, Optics], step: int
+        self, beliefs: Mapping[str, Belief], sensors: Mapping[str, SensorFootprint], step: int
     ) -> Floats:
         """[periods from now, x, y]: the chance of being seen, beyond what is unavoidable."""
         from scipy.signal import fftconvolve  # slow to import, and rarely needed
@@ -84,14 +84,19 @@ class Evasion(Settings):
         return np.maximum(danger - usual, 0).round(9)  # or the transform's noise would break ties
 
     def best_way(
-        self, danger: Floats, helm: Helm, position: Point, goals: Iterable[Point], waited: float
+        self,
+        danger: Floats,
+        kinematics: Kinematics,
+        position: Point,
+        goals: Iterable[Point],
+        waited: float,
     ) -> Way:
         """The cheapest of the goals, and of waits of 0, 1, 2, 4, ... periods before making for it.
 
         With no goals, it looks for the place that is best to be in.
         """
-        world, here, period = helm.world, cell_at(position), helm.world.steps_in(PERIOD)
-        speed = helm.cells_a_step * period
+        world, here, period = kinematics.world, cell_at(position), kinematics.world.steps_in(PERIOD)
+        speed = kinematics.cells_a_step * period
         toll = danger / self.risk
         x, y = np.ogrid[: world.width, : world.height]
         steps_away = np.ceil(np.hypot(x - position[0], y - position[1]) / speed).astype(int)
@@ -109,12 +114,16 @@ class Evasion(Settings):
                 carefree = world.travel_cost(cell)[here] / speed
                 ways.append(
                     Way(
-                        goal, wait * period, helm.on(feared), cost, cost - carefree > _WORTH_TURNING
+                        goal,
+                        wait * period,
+                        kinematics.on(feared),
+                        cost,
+                        cost - carefree > _WORTH_TURNING,
                     )
                 )
         if not goals:
             costs = feared.travel_cost(here) / speed + toll.sum(axis=0)
             refuge = world.cell(int(costs.argmin()))
             gain = costs[here] - costs[refuge]
-            return Way(refuge, 0, helm.on(feared), costs[refuge], gain > _WORTH_TURNING)
+            return Way(refuge, 0, kinematics.on(feared), costs[refuge], gain > _WORTH_TURNING)
         return min(ways, key=lambda it: round(it.cost, 6))

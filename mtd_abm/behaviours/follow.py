@@ -11,7 +11,7 @@ from mtd_abm.behaviours.base import Decision, Policy
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, File
-from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.kinematics import Kinematics
 from mtd_abm.environment.places import Cell, cell_at
 from mtd_abm.planning.member import Itinerary
 from mtd_abm.planning.orders import Frame, Orders
@@ -26,9 +26,9 @@ class Follow(Policy, name="follow", reacts=False, random=False):
     def branches(self) -> int:
         return len(_orders(self.file, None).plans)
 
-    def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
+    def check(self, searcher: str, kinematics: Kinematics, starts: Sequence[Cell]) -> None:
         with under("file"):
-            orders = _orders(self.file, Frame.of(helm.world))
+            orders = _orders(self.file, Frame.of(kinematics.world))
             plans = [plan.of(searcher) for plan in orders.plans]
             if searcher not in orders.starts or None in plans:
                 raise InputError(
@@ -45,7 +45,7 @@ class Follow(Policy, name="follow", reacts=False, random=False):
                 for plan in plans
             )
             for goal in {goal for own in places for goal in own or ()}:
-                helm.check_route(starts[0], helm.world.locate(goal))
+                kinematics.check_route(starts[0], kinematics.world.locate(goal))
 
     def decide(self, view: View, rng: Generator) -> Decision:
         if "goals" not in view.memory:

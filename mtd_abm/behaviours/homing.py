@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mtd_abm.environment.course import Course, Timed, cut_short
-from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.kinematics import Cruising
 from mtd_abm.environment.places import cell_at
 from mtd_abm.estimation.tracker import Tracker
-from mtd_abm.sensing.look import Measurement
+from mtd_abm.sensing.observation import Measurement
 
 _BETWEEN_GLANCES = 60
 """In seconds."""
@@ -35,10 +35,12 @@ Lookout = Callable[[list[Timed], float], Glance]
 """What a searcher has seen since a time, given its path so far in this step."""
 
 
-def homed(planned: Course, step: int, helm: Cruising, quarry: Quarry, lookout: Lookout) -> Course:
+def homed(
+    planned: Course, step: int, kinematics: Cruising, quarry: Quarry, lookout: Lookout
+) -> Course:
     """The planned course until the vessel is seen to leave its own; then a collision course."""
-    glances = min(math.ceil(1 / helm.world.steps_in(_BETWEEN_GLANCES) - 1e-9), _MOST_GLANCES)
-    short = Cruising(helm.world, helm.speed / glances, helm.moves)
+    glances = min(math.ceil(1 / kinematics.world.steps_in(_BETWEEN_GLANCES) - 1e-9), _MOST_GLANCES)
+    short = Cruising(kinematics.world, kinematics.speed / glances, kinematics.moves)
     plan, tracker, strayed = planned.timed(step), quarry.tracker, False
     path = plan[:1]
     for glance in range(1, glances):
@@ -55,16 +57,17 @@ def homed(planned: Course, step: int, helm: Cruising, quarry: Quarry, lookout: L
     return _as_course(_closer(path, short, tracker, step), planned) if strayed else planned
 
 
-def _closer(path: list[Timed], helm: Cruising, tracker: Tracker, until: float) -> list[Timed]:
+def _closer(path: list[Timed], kinematics: Cruising, tracker: Tracker, until: float) -> list[Timed]:
     """The path, gone on towards a meeting. One step of the helm lasts until then."""
     now, x, y = path[-1]
     lapse, vessel = until - now, tracker.at(now)
     takes = max(
-        _time_to_meet(vessel.position - complex(x, y), vessel.velocity, helm.speed / lapse), lapse
+        _time_to_meet(vessel.position - complex(x, y), vessel.velocity, kinematics.speed / lapse),
+        lapse,
     )
     aim = vessel.position + vessel.velocity * takes
-    goal = helm.world.nearest_afloat((aim.real, aim.imag), cell_at((x, y)))
-    course = helm.sail((x, y), [goal], direct=True, due=[1.0])
+    goal = kinematics.world.nearest_afloat((aim.real, aim.imag), cell_at((x, y)))
+    course = kinematics.sail((x, y), [goal], direct=True, due=[1.0])
     turns = [(now + share * lapse, east, north) for share, east, north in course.turns(1)]
     return [*path, *turns, (until, *course.points[-1])]
 

@@ -20,7 +20,7 @@ from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Heading, Length
 from mtd_abm.environment.course import Timed
 from mtd_abm.environment.grid import World
-from mtd_abm.environment.helm import Cruising, Helm
+from mtd_abm.environment.kinematics import Cruising, Kinematics
 from mtd_abm.environment.places import Cell, Place, Point
 
 _MARGIN = 0.45
@@ -37,12 +37,14 @@ class Pattern(Policy):
         `downdrift` is the way that it is then drifting, as a unit vector, or 0.
         """
 
-    def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
-        if not isinstance(helm, Cruising):
+    def check(self, searcher: str, kinematics: Kinematics, starts: Sequence[Cell]) -> None:
+        if not isinstance(kinematics, Cruising):
             raise InputError(
                 f"the pattern '{self.name}' needs a searcher whose 'speed' is a number"
             )
-        points = list(itertools.islice(self.points(helm.world, 0j), limits.PATTERN_POINTS + 1))
+        points = list(
+            itertools.islice(self.points(kinematics.world, 0j), limits.PATTERN_POINTS + 1)
+        )
         if len(points) > limits.PATTERN_POINTS:
             raise InputError(
                 f"has more than the limit of {limits.PATTERN_POINTS:,} turns; widen its 'spacing'"
@@ -51,7 +53,7 @@ class Pattern(Policy):
     def cautions(self, view: View) -> Iterator[str]:
         points, world = np.array([complex(*view.position), *self._drawn(view)]), view.world
         flown = np.abs(np.diff(points)).cumsum() - np.abs(np.diff(points))
-        in_time = points[1:][flown < view.helm.cells_a_step * view.last_step]
+        in_time = points[1:][flown < view.kinematics.cells_a_step * view.last_step]
         if any(abs(it - _on_the_map(it, world)) > 1 for it in in_time.tolist()):
             yield (
                 f"the {self._in_words} of {view.name} runs off the map, and is cut "
@@ -59,7 +61,7 @@ class Pattern(Policy):
             )
         if fuel := view.fuel:
             away = abs(_on_the_map(points[1], world) - complex(*fuel.base))
-            if 2 * away > fuel.endurance * view.helm.cells_a_step:
+            if 2 * away > fuel.endurance * view.kinematics.cells_a_step:
                 yield (
                     f"the endurance of {view.name} is too short to get to the start of its "
                     f"{self._in_words} and back"
@@ -77,8 +79,10 @@ class Pattern(Policy):
 
     def _laid(self, view: View) -> tuple[list[complex], Datum, float]:
         """Its points at the time when the searcher can be at the datum; and that time."""
-        datum = datum_of(view.craft.assumed, 0.0, float(view.last_step))
-        time = datum.reached(0j, complex(*view.position), view.step - 1, view.helm.cells_a_step)
+        datum = datum_of(view.platform.assumed, 0.0, float(view.last_step))
+        time = datum.reached(
+            0j, complex(*view.position), view.step - 1, view.kinematics.cells_a_step
+        )
         return (
             list(self.points(view.world, datum.at(time), datum.heading(time) * datum.drifts)),
             datum,
@@ -86,7 +90,7 @@ class Pattern(Policy):
         )
 
     def decide(self, view: View, rng: Generator) -> Decision:
-        memory, world = view.memory, view.helm.steady.world
+        memory, world = view.memory, view.kinematics.steady.world
         if "points" not in memory:
             drawn, datum, time = self._laid(view)
             memory["points"] = _within_reach(drawn, world, view.cell)
@@ -103,7 +107,7 @@ class Pattern(Policy):
             itertools.chain(resumed, ahead),
             memory["frame"] and memory["frame"][0],
             (view.step - 1, *view.position),
-            view.helm.cells_a_step,
+            view.kinematics.cells_a_step,
             view.step,
         )
         path = [(x, y) for _, x, y in flown[1:]]

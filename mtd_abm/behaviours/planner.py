@@ -10,8 +10,8 @@ from numpy.random import Generator
 from pydantic import Field
 
 from mtd_abm.behaviours.approach import ALL_BUT_GONE
+from mtd_abm.behaviours.arbitration import rehearsed
 from mtd_abm.behaviours.base import Decision, Policy
-from mtd_abm.behaviours.conduct import rehearsed
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.settings import NUMERIC, Probability
@@ -19,10 +19,10 @@ from mtd_abm.core.units import PERIOD
 from mtd_abm.environment.places import Cell, Point, cell_at
 from mtd_abm.estimation import Estimate
 from mtd_abm.motion import Dynamics
+from mtd_abm.planning.graph import Objective
 from mtd_abm.planning.member import Goals, Itinerary, Member, looks_along
 from mtd_abm.planning.solving import Problem, hazards, plans_freely, solve
-from mtd_abm.planning.timeline import Objective
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
 
 Effort = Annotated[int, Field(ge=0, le=1000), NUMERIC]
 DEFAULT_EFFORT = 2
@@ -83,7 +83,7 @@ class Planner(Policy, name="planner", reacts=True, random=False):
         problem = Problem.of(
             beliefs, members, [*background, *finishing], steps, self.objective, self.effort
         )
-        solved = _solve(problem._replace(earlier=earlier, responders=view.craft.responders))
+        solved = _solve(problem._replace(earlier=earlier, responders=view.platform.responders))
         plan = [
             rest if isinstance(rest, Itinerary) else first + rest
             for first, rest in zip(under_way, solved, strict=True)
@@ -125,12 +125,15 @@ def _standing_order(view: View) -> _Order | None:
 
 def _plans_with(mate: View, view: View) -> bool:
     """Planners that share their beliefs and their part make one plan. Others plan in turn."""
-    alike = bool(mate.craft.grasp) == bool(view.craft.grasp) and not mate.standing_by
+    alike = (
+        bool(mate.platform.intercept_zone) == bool(view.platform.intercept_zone)
+        and not mate.standing_by
+    )
     return isinstance(mate.policy, Planner) and alike and mate.beliefs == view.beliefs
 
 
 def _spots_for(mate: View, view: View) -> bool:
-    return bool(view.craft.grasp) and not mate.craft.grasp
+    return bool(view.platform.intercept_zone) and not mate.platform.intercept_zone
 
 
 def _counts_on(mate: View, view: View) -> bool:
@@ -152,11 +155,18 @@ def _member(view: View) -> Member:
     caution /= view.world.steps_in(PERIOD)
     sector = view.duty and view.duty.sector
     return Member(
-        view.name, view.helm.steady, view.optics, view.position, 0, view.fuel, caution, sector
+        view.name,
+        view.kinematics.steady,
+        view.footprint,
+        view.position,
+        0,
+        view.fuel,
+        caution,
+        sector,
     )
 
 
-def _looks_of(view: View, goals: Goals | Itinerary, steps: range) -> Iterator[Look]:
+def _looks_of(view: View, goals: Goals | Itinerary, steps: range) -> Iterator[Observation]:
     return looks_along(_member(view), view.position, goals, steps)
 
 
@@ -172,7 +182,7 @@ def _next_free(view: View, beliefs: list[Dynamics]) -> tuple[Member, Goals, Goal
         for goal in first:
             if position == cell_at(position):
                 break
-            position = view.helm.sail(position, [goal], direct=True).points[-1]
+            position = view.kinematics.sail(position, [goal], direct=True).points[-1]
             taken.append(goal)
         if position == (start := cell_at(position)):
             break
@@ -181,7 +191,7 @@ def _next_free(view: View, beliefs: list[Dynamics]) -> tuple[Member, Goals, Goal
     return member, tuple(taken), goals[len(taken) :]
 
 
-def _foreseen_looks(view: View) -> Iterator[Look]:
+def _foreseen_looks(view: View) -> Iterator[Observation]:
     """The looks still to come from a team-mate with a plan of its own or a fixed policy."""
     if order := view.memory.get("order"):
         yield from _looks_of(

@@ -9,7 +9,7 @@ from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.settings import Probability
 from mtd_abm.core.streams import pick
-from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.kinematics import Cruising
 
 _NOTHING_HERE = 1e-12
 
@@ -55,7 +55,7 @@ class Random(Policy, name="random", reacts=False, random=True):
     """Go to any cell in reach or, with a speed, on any heading, each as likely as the others."""
 
     def decide(self, view: View, rng: Generator) -> Decision:
-        if view.world.geo and isinstance(view.helm, Cruising):
+        if view.world.geo and isinstance(view.kinematics, Cruising):
             return random_legs(view, rng.random)
         return _any_cell(view, rng.random())
 

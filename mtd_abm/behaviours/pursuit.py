@@ -10,7 +10,7 @@ from mtd_abm.behaviours.homing import Quarry
 from mtd_abm.behaviours.steering import along_legs
 from mtd_abm.behaviours.view import Chase, View
 from mtd_abm.core.arrays import Floats
-from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.kinematics import Cruising
 from mtd_abm.environment.places import Point
 from mtd_abm.estimation import Estimate
 from mtd_abm.motion import Ensemble
@@ -36,11 +36,11 @@ class _Option(NamedTuple):
 
 def pursue(view: View) -> Decision | None:
     """Head for where the best contact can first be met. None if it holds no contact."""
-    stops, options = view.craft.grasp is not None, []
+    stops, options = view.platform.intercept_zone is not None, []
     for belief, track, estimate in view.contacts():
         if (present := estimate.mass.present()) < _WORTH_CHASING:
             continue
-        stakes = belief.premise.judgement.worth(belief.subject, estimate.dynamics.destinations)
+        stakes = belief.assumptions.judgement.worth(belief.subject, estimate.dynamics.destinations)
         if not (worth := estimate.by_worth(stakes).mass.present()):
             continue
         chase = belief.subject, track, stops
@@ -60,7 +60,7 @@ def pursue(view: View) -> Decision | None:
     if meeting and meeting.sets_out >= view.step:
         return Decision(reason=f"waiting to meet a contact like {chase[0]} within its range")
     reason = f"{'closing on' if stops else 'tracking'} a contact like {chase[0]}"
-    if meeting is None or not isinstance(view.helm, Cruising):
+    if meeting is None or not isinstance(view.kinematics, Cruising):
         return Decision([rank[-1]], reason, loiters=True)
     closing = _closing(view, estimate, meeting, reason)
     if (
@@ -69,7 +69,7 @@ def pursue(view: View) -> Decision | None:
         and chase[1] is not None
         and meeting.time < view.step + 1
     ):
-        reach = (view.craft.grasp or view.optics).half_range()
+        reach = (view.platform.intercept_zone or view.footprint).half_range()
         return closing._replace(quarry=Quarry(chase[1], estimate.tracking.tracker, reach))
     return closing
 
@@ -77,13 +77,13 @@ def pursue(view: View) -> Decision | None:
 def _meeting(view: View, estimate: Estimate) -> Rendezvous | None:
     """The first. A boat takes the first from which it can still get home."""
     meeting, fuel = _first_meeting(view, estimate), view.fuel
-    if not (meeting and fuel and view.craft.grasp):
+    if not (meeting and fuel and view.platform.intercept_zone):
         return meeting
-    now, speed = view.step - 1, view.helm.cells_a_step
+    now, speed = view.step - 1, view.kinematics.cells_a_step
     times = np.linspace(meeting.time, max(view.last_step, meeting.time), _LATER_MEETINGS)
     places = _middles(meeting, times)
     ranges = (np.hypot(*(places - end).T) for end in (view.position, fuel.base))
-    out, home = ((it - view.craft.grasp.half_range()).clip(0) / speed for it in ranges)
+    out, home = ((it - view.platform.intercept_zone.half_range()).clip(0) / speed for it in ranges)
     if meeting.time - now + home[0] <= fuel.left:
         return meeting
     sets_out = np.maximum(np.floor(times - out), now) if view.position == fuel.base else now
@@ -106,7 +106,7 @@ def _middles(meeting: Rendezvous, times: Floats) -> Floats:
 
 def _first_meeting(view: View, estimate: Estimate) -> Rendezvous | None:
     """A contact in hand that fits no assumption is met on a collision course, if it can be."""
-    reach, now = (view.craft.grasp or view.optics).half_range(), view.step - 1
+    reach, now = (view.platform.intercept_zone or view.footprint).half_range(), view.step - 1
     if (
         (tracking := estimate.tracking)
         and tracking.is_unexpected
@@ -127,7 +127,7 @@ def _closing(view: View, estimate: Estimate, meeting: Rendezvous, reason: str) -
     now = view.step - 1
     if meeting.time >= view.step:
         return Decision([meeting.point], reason, direct=True, loiters=True)
-    if meeting.scatter > view.optics.half_range():
+    if meeting.scatter > view.footprint.half_range():
         lost = reason.replace("closing on", "searching for").replace("tracking", "searching for")
         return along_legs(view, lost, estimates=[estimate])._replace(loiters=True)
     times = np.linspace(max(meeting.time, now), view.step, _SHADOWING_POINTS + 1)

@@ -12,7 +12,7 @@ from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats, Ints, compiled
 from mtd_abm.core.settings import LookAhead, Probability, by_default
 from mtd_abm.environment.course import Course
-from mtd_abm.environment.helm import Reach
+from mtd_abm.environment.kinematics import Reach
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Cell
 
@@ -32,10 +32,12 @@ class Rbe(Policy, name="rbe", reacts=True, random=False):
     def decide(self, view: View, rng: Generator) -> Decision:
         if steers_by_legs(view):
             return along_legs(view, "the best gain for the cost", best, self.look_ahead, self.alpha)
-        reach, glimpse = view.reach, view.optics.glimpse()
-        field = view.expected(reach.box.grown(view.optics.radius, view.world.size), self.look_ahead)
+        reach, glimpse = view.reach, view.footprint.glimpse()
+        field = view.expected(
+            reach.box.grown(view.footprint.radius, view.world.size), self.look_ahead
+        )
         gains = _sensed(*field, *glimpse, reach.x, reach.y)
-        if view.optics.blocked:
+        if view.footprint.blocked:
             gains = _sensed_past_land(view, reach, field)
         choice = best(gains)
         highest = gains.item(choice)
@@ -58,7 +60,7 @@ class Rbe(Policy, name="rbe", reacts=True, random=False):
 
 
 def _sensed_past_land(view: View, reach: Reach, field: Patch) -> Floats:
-    misses = (view.optics.misses(Course((reach.cell(k),))) for k in range(len(reach.x)))
+    misses = (view.footprint.misses(Course((reach.cell(k),))) for k in range(len(reach.x)))
     return np.array([(field.cut_to(miss).values * (1 - miss.values)).sum() for miss in misses])
 
 

@@ -13,7 +13,7 @@ from mtd_abm.behaviours.view import View
 from mtd_abm.core import limits
 from mtd_abm.core.errors import under
 from mtd_abm.environment.course import Timed
-from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.kinematics import Kinematics
 from mtd_abm.environment.places import Cell, Place, Point
 
 
@@ -34,12 +34,12 @@ class Waypoints(Policy, name="waypoints", reacts=False, random=False):
     loop: bool = False
     """Whether to go on to the first point after the last."""
 
-    def check(self, searcher: str, helm: Helm, starts: Sequence[Cell]) -> None:
+    def check(self, searcher: str, kinematics: Kinematics, starts: Sequence[Cell]) -> None:
         for number, point in enumerate(self.points):
             with under("points", number):
-                cell = helm.world.locate(point)
+                cell = kinematics.world.locate(point)
                 for start in starts:
-                    helm.check_route(start, cell)
+                    kinematics.check_route(start, cell)
 
     def decide(self, view: View, rng: Generator) -> Decision:
         reached, break_off = progress(view)
@@ -60,7 +60,7 @@ class Waypoints(Policy, name="waypoints", reacts=False, random=False):
                 break
             length += math.dist(path[-1] if path else view.position, cell)
             path.append(cell)
-            if length > view.helm.cells_a_step + 2:
+            if length > view.kinematics.cells_a_step + 2:
                 break
         return noted(view, Decision(path, "following the waypoints"))
 
@@ -79,10 +79,10 @@ def progress(view: View) -> tuple[int, Timed | None]:
 
 def noted(view: View, decision: Decision) -> Decision:
     """Remember how far along its route this step takes it, if anything can call it away."""
-    if view.fuel or view.craft.pursues:
+    if view.fuel or view.platform.pursues:
         course, fuel = view.course_of(decision), view.fuel
-        if fuel and fuel.flown(course, view.helm, decision.is_for_a_look)[0] is not course:
-            *turns, (share, x, y) = fuel.last_stretch(course, view.helm)
+        if fuel and fuel.flown(course, view.kinematics, decision.is_for_a_look)[0] is not course:
+            *turns, (share, x, y) = fuel.last_stretch(course, view.kinematics)
             behind = {turn[1:] for turn in turns}
             passed = len(
                 [*itertools.takewhile(behind.__contains__, decision.path[: course.passed])]

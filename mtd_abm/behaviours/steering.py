@@ -11,7 +11,7 @@ from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.units import PERIOD
 from mtd_abm.environment.course import Timed
-from mtd_abm.environment.helm import Cruising, Reach
+from mtd_abm.environment.kinematics import Cruising, Reach
 from mtd_abm.environment.places import Point
 from mtd_abm.environment.travel import clear_lines, furthest_afloat
 from mtd_abm.estimation import Estimate
@@ -44,7 +44,7 @@ class _Under(NamedTuple):
 
 
 def steers_by_legs(view: View) -> bool:
-    if not isinstance(view.helm, Cruising):
+    if not isinstance(view.kinematics, Cruising):
         return False
     return all(isinstance(it.dynamics, Ensemble) for it in view.prospects())
 
@@ -68,14 +68,14 @@ def along_legs(
     )
     if present < ALL_BUT_GONE:
         return Decision(reason="the target has all but surely gone")
-    helm, clock, here = view.helm, view.step - 1.0, view.position
+    kinematics, clock, here = view.kinematics, view.step - 1.0, view.position
     beliefs = as_weighted(view, estimates)
     closing = (
-        helm.cells_a_step
+        kinematics.cells_a_step
         + sum(float(it.weights @ it.tracks.speeds[it.numbers]) for it in beliefs) / present
     )
-    lasts = max(min(leg_time(view.optics, closing), view.last_step / 4), 1 / _MOST_LEGS)
-    law = smooth_law(view.optics, closing)
+    lasts = max(min(leg_time(view.footprint, closing), view.last_step / 4), 1 / _MOST_LEGS)
+    law = smooth_law(view.footprint, closing)
     beliefs = [_near(view, belief, law.reach, 1 + lasts + look_ahead) for belief in beliefs]
     weights = np.concatenate([belief.weights for belief in beliefs])
 
@@ -95,9 +95,9 @@ def along_legs(
             if gains.max() < _NOTHING_NEAR * present:
                 view.memory.pop("meeting", None)  # kept, it would go stale by the step
                 goal = meeting_for(view, estimates, here, clock)
-                course = Cruising(helm.world, helm.cells_a_step * lasts, helm.moves).sail(
-                    here, [goal]
-                )
+                course = Cruising(
+                    kinematics.world, kinematics.cells_a_step * lasts, kinematics.moves
+                ).sail(here, [goal])
                 turns = [(clock + time * lasts, x, y) for time, x, y in course.turns(1)]
                 path += [turn for turn in turns if turn[0] < view.step]
                 there = course.points[-1]
@@ -118,8 +118,8 @@ def along_legs(
 
 def random_legs(view: View, uniforms: Callable[[], float]) -> Decision:
     """Legs of the same length, each on any heading."""
-    speed, clock, path = view.helm.cells_a_step, view.step - 1.0, list[Timed]()
-    lasts = max(min(leg_time(view.optics, speed), view.last_step / 4), 1 / _MOST_LEGS)
+    speed, clock, path = view.kinematics.cells_a_step, view.step - 1.0, list[Timed]()
+    lasts = max(min(leg_time(view.footprint, speed), view.last_step / 4), 1 / _MOST_LEGS)
     if (under := view.memory.get("random leg")) and under[0] > clock:
         path.append(under)
     while (last := path[-1] if path else (clock, *view.position))[0] < view.step - 1e-9:
@@ -137,7 +137,7 @@ def _near(view: View, belief: Weighted, reach: float, steps: float) -> Weighted:
     away = np.hypot(*(tracks.at(view.step - 1, numbers) - view.position).T)
     in_time = tracks.appears[numbers] < view.step - 1 + steps
     return belief.where(
-        in_time & (away < reach + steps * (tracks.speeds[numbers] + view.helm.cells_a_step))
+        in_time & (away < reach + steps * (tracks.speeds[numbers] + view.kinematics.cells_a_step))
     )
 
 
@@ -145,7 +145,7 @@ def _choices(view: View, here: Point, length: float) -> Floats:
     """Staying put, and a leg on each heading as far as the water allows."""
     headings = (
         HEADINGS
-        if view.world.axes.all() and getattr(view.helm, "any_angle", True)
+        if view.world.axes.all() and getattr(view.kinematics, "any_angle", True)
         else HEADINGS[::4]
     )
     ends = here + length * np.vstack([[0, 0], headings]) * view.world.axes
@@ -157,15 +157,16 @@ def _scored(
 ) -> tuple[Floats, Floats, Floats]:
     """The end of each leg, what it would find, and its score."""
     world, (begins, ends, waits_until) = view.world, particles.times
-    choices = _choices(view, here, view.helm.cells_a_step * (ends - begins))
+    choices = _choices(view, here, view.kinematics.cells_a_step * (ends - begins))
     starts, places = np.full(choices.shape, here, float), particles.places[0]
     if sector := view.sector:
         weights = weights * sector.values[tuple((particles.places[1] + 0.5).astype(int).T)]
-    charted = view.optics.world
+    charted = view.footprint.world
     if not charted.terrain.is_open and not world.water.all():
         # What lies behind land would only draw it against the shore.
         behind = np.flatnonzero(
-            np.hypot(*(places - here).T) > view.optics.half_range() * (not view.optics.blocked)
+            np.hypot(*(places - here).T)
+            > view.footprint.half_range() * (not view.footprint.blocked)
         )
         weights = weights.copy()
         weights[behind] *= clear_lines(
@@ -173,7 +174,7 @@ def _scored(
         )
     gains = leg_gains(law, particles, 0, weights, starts, choices)
     # The smooth law would promise a searcher at rest, for ever, what lies just out of its sight.
-    at_rest = view.optics.law()
+    at_rest = view.footprint.law()
     gains[:1] = leg_gains(at_rest, particles, 0, weights, starts[:1], choices[:1])
     if waits_until > ends:
         gains += leg_gains(at_rest, particles, 1, weights, choices, choices) * min(

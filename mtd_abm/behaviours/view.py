@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mtd_abm.behaviours.craft import Craft
-from mtd_abm.comms import Duty
+from mtd_abm.behaviours.duty import Duty
+from mtd_abm.behaviours.platform import Platform
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.environment.course import Course
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.grid import World
-from mtd_abm.environment.helm import Helm, Reach
+from mtd_abm.environment.kinematics import Kinematics, Reach
 from mtd_abm.environment.patch import Box, Patch
 from mtd_abm.environment.places import Cell, Point, cell_at
 from mtd_abm.environment.shapes import Shape
 from mtd_abm.estimation import Belief, Estimate, Evidence, EvidenceLog
-from mtd_abm.sensing import Look, Optics
+from mtd_abm.sensing import Observation, SensorFootprint
 
 if TYPE_CHECKING:
     from mtd_abm.behaviours.base import Decision, Policy
@@ -37,7 +37,7 @@ class Unassigned:
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._size, self._patch = size, Patch(0, 0, np.ones((0, 0)))
-        self.looks: list[Look] = []
+        self.looks: list[Observation] = []
         self._applied: list[Patch] = []
 
     def patch(self) -> Patch:
@@ -63,8 +63,8 @@ class View:
     """The step being decided, from 1."""
     last_step: int
     position: Point
-    helm: Helm
-    optics: Optics
+    kinematics: Kinematics
+    footprint: SensorFootprint
     draw: Callable[[Floats, str], int]
     """Picks one of these chances. Everyone who gives the same key in an episode gets the same."""
     station: Point
@@ -74,14 +74,14 @@ class View:
     memory: dict[str, Any] = field(default_factory=dict)
     """The policy's own notes. They last for one episode, and each searcher has its own."""
     _knowledge: Knowledge | None = None
-    craft: Craft = field(default_factory=Craft)
+    platform: Platform = field(default_factory=Platform)
     fuel: Fuel | None = None
     """Its endurance, if that is limited: `left` steps, and its `base`."""
     standing_by: bool = False
     duty: Duty | None = None
     """The `sector` or the `ports` that its node has given it."""
     chased: list[Chase] = field(default_factory=list)
-    assigned: Sequence[Look] = ()
+    assigned: Sequence[Observation] = ()
     """Under joint tasking, the looks already given to team-mates for this step."""
     unassigned: "Unassigned | None" = None
     team: Sequence["View"] = ()
@@ -90,7 +90,7 @@ class View:
     @property
     def world(self) -> World:
         """The map, with the costs as this searcher sees them."""
-        return self.helm.world
+        return self.kinematics.world
 
     @property
     def cell(self) -> Cell:
@@ -99,7 +99,7 @@ class View:
     @property
     def reach(self) -> Reach:
         """The cells that it can make for in this step, its own included."""
-        return self.helm.reach(self.position)
+        return self.kinematics.reach(self.position)
 
     @property
     def sector(self) -> Patch | None:
@@ -173,8 +173,8 @@ class View:
     def course_of(self, decision: "Decision") -> Course:
         """Where the searcher would go in this step."""
         try:
-            waypoints = [self.helm.world.point_of(place) for place in decision.path]
-            return self.helm.sail(self.position, waypoints, decision.direct, decision.due)
+            waypoints = [self.kinematics.world.point_of(place) for place in decision.path]
+            return self.kinematics.sail(self.position, waypoints, decision.direct, decision.due)
         except (InputError, TypeError, ValueError, IndexError, AttributeError) as error:
             raise PartError(
                 f"the policy '{self.policy.name}' should give {self.name} a Decision whose path is "
@@ -191,7 +191,7 @@ def valued(beliefs: Iterable[Belief], step: int) -> list[Estimate]:
     """Beliefs about the end of a step, with each mode weighed by its worth to their holder."""
     prospects = []
     for belief in beliefs:
-        parts, judgement = belief.at(step), belief.premise.judgement
+        parts, judgement = belief.at(step), belief.assumptions.judgement
         if judgement.values:
             parts = [
                 it.by_worth(judgement.worth(belief.subject, it.dynamics.destinations))

@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+import mtd_abm as mtd
 from mtd_abm.cli import authoring, learning, plan, simulate, studies, verifying, viewing
 from mtd_abm.core.errors import OUT_OF_MEMORY, InputError, PartError
 from mtd_abm.core.process import collect_less_often
@@ -39,9 +40,7 @@ def _top(
     version: bool = typer.Option(False, "--version", help="Print the version."),
 ) -> None:
     if version:
-        import importlib.metadata
-
-        print(importlib.metadata.version("mtd_abm"))
+        print(mtd.__version__)
         raise typer.Exit
     if context.invoked_subcommand is None:
         simulate.demonstrate()

@@ -15,7 +15,7 @@ from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.saving import save, saving
 
 if TYPE_CHECKING:
-    from mtd_abm.studies.refinement import Refinement
+    from mtd_abm.evaluation.refinement import Refinement
 
 
 def list_all(plugins: options.Plugins = None, as_json: options.AsJson = False) -> None:
@@ -75,7 +75,7 @@ def check(
     force: options.Force = False,
 ) -> None:
     """Validate a scenario and draw its map."""
-    from mtd_abm.studies.method import choose_method
+    from mtd_abm.evaluation.method import choose_method
 
     with working("checking") as progress:
         scenario = options.load_scenario(name, changes, plugins)
@@ -121,7 +121,7 @@ def check(
 
 
 def _describe_refinement(grids: list["Refinement"]) -> None:
-    from mtd_abm.reports.page import percent
+    from mtd_abm.output.reports.page import percent
 
     base, stops = grids[0], grids[0].evaluation.p_intercept is not None
     rows = [

@@ -137,7 +137,7 @@ def _starter(logbook: "mtd.Logbook") -> str:
     import statistics
 
     from mtd_abm.motion.ais.cleaning import metres
-    from mtd_abm.plots.logbook import region_round
+    from mtd_abm.output.plots.logbook import region_round
 
     def rounded(number: float) -> str:
         return f"{max(float(f'{number:.1g}'), 1):.0f}"

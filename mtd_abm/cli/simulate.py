@@ -13,7 +13,7 @@ from mtd_abm.cli.terminal import say, table, working
 from mtd_abm.core.saving import saving
 
 if TYPE_CHECKING:
-    from mtd_abm.studies import Figure
+    from mtd_abm.evaluation import Figure
 
 EPISODE_FILES = ["episode.png", "record.npz", "replay.html"]
 _EVALUATION_FILES = ["evaluation.png", "evaluation.json", "escapes.csv"]
@@ -66,7 +66,7 @@ def evaluate(
 
     With --json, files are saved only if --out is given.
     """
-    from mtd_abm.studies.effort import Effort
+    from mtd_abm.evaluation.effort import Effort
 
     Effort.checked(method=method, runs=runs, within=within, seed=seed)
     with working("evaluating") as progress:

@@ -44,7 +44,7 @@ def study(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare cases, and write tables and a report. The same command again resumes."""
-    from mtd_abm.reports.headlines import comparison_table, notices
+    from mtd_abm.output.reports.headlines import comparison_table, notices
 
     with working("checking cases") as progress:
         options.load_plugins(plugins)

@@ -72,7 +72,7 @@ def app(
     plugins: options.Plugins = None,
 ) -> None:
     """Edit a scenario in a browser, and see at once what each change does."""
-    from mtd_abm.web.server import serve
+    from mtd_abm.output.web.server import serve
 
     def ready(address: str) -> None:
         say(f"The console is at {address}\nPress Ctrl-C to stop it.")

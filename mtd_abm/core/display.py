@@ -1,11 +1,12 @@
 """Results that show themselves in a notebook."""
 
-import importlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 
 class Displayed:
+    renderer: ClassVar[Callable[[Any], dict[str, Any]]]
+    """The package sets it, since what draws a thing comes after that thing."""
+
     def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, Any]:
-        # The one import that points forward: what draws a thing comes after that thing.
-        bundle: dict[str, Any] = importlib.import_module("mtd_abm.web.notebook").shown(self)
-        return bundle
+        return Displayed.renderer(self)

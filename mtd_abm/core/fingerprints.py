@@ -20,7 +20,7 @@ import numpy as np
 
 from mtd_abm.core.files import bundled
 
-_OUTSIDE_THE_MODEL = {"bundled", "cli", "exports", "plots", "reports", "web"}
+_OUTSIDE_THE_MODEL = {"bundled", "cli", "output", "rl", "testing"}
 _NUMPYS_OWN_STREAM = vars(np.random.mtrand)["_rand"]
 """SciPy's distributions refer to it, and it starts differently in every process."""
 _PLAIN = (type(None), bool, int, float, complex, str, bytes)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.places import Cell
-from mtd_abm.estimation.estimate import Basis, Estimate, Premise, odds_on_destinations
+from mtd_abm.estimation.estimate import Assumptions, Basis, Estimate, odds_on_destinations
 from mtd_abm.estimation.evidence import EvidenceLog
 from mtd_abm.estimation.filter import Filter
 
@@ -15,11 +15,11 @@ class Belief:
     """Usually one filter. With decoys about, a mixture: one for each vessel that it might be."""
 
     def __init__(
-        self, premise: Premise, prior: Estimate, log: EvidenceLog, checkpoints: int = 3
+        self, assumptions: Assumptions, prior: Estimate, log: EvidenceLog, checkpoints: int = 3
     ) -> None:
-        self.premise, self.subject = premise, premise.subject
+        self.assumptions, self.subject = assumptions, assumptions.subject
         self._prior, self._log, self._checkpoints = prior, log, checkpoints
-        self._unseen = Filter(premise, prior, log, checkpoints)
+        self._unseen = Filter(assumptions, prior, log, checkpoints)
         self._filters: dict[tuple[int | None, bool], Filter] = {(None, True): self._unseen}
 
     @property
@@ -35,7 +35,7 @@ class Belief:
     @property
     def peak(self) -> Cell:
         """The likeliest cell."""
-        return self.premise.assumed.world.cell(int(self.grid.argmax()))
+        return self.assumptions.assumed.world.cell(int(self.grid.argmax()))
 
     @property
     def destinations(self) -> dict[str, float]:
@@ -72,7 +72,7 @@ class Belief:
         """
         seen = self._log.tracks.get(self.subject, {})
         counts: dict[int | None, int] = dict.fromkeys(sorted(seen.keys() - self._log.decoys), 1)
-        if (unseen := self.premise.decoys + 1 - len(seen)) > 0 or not counts:
+        if (unseen := self.assumptions.decoys + 1 - len(seen)) > 0 or not counts:
             counts[None] = max(unseen, 1)
         parts = {track: self._filter(track).at(step) for track in counts}
         if len(parts) == 1:
@@ -90,7 +90,7 @@ class Belief:
     def _filter(self, track: int | None, heeds_reports: bool = True) -> Filter:
         if (key := (track, heeds_reports)) not in self._filters:
             self._filters[key] = Filter(
-                self.premise, self._prior, self._log, self._checkpoints, *key
+                self.assumptions, self._prior, self._log, self._checkpoints, *key
             )
         return self._filters[key]
 

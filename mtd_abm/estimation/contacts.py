@@ -11,15 +11,15 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Cell
 from mtd_abm.motion import Dynamics, Mass
-from mtd_abm.sensing import Contact, Look
+from mtd_abm.sensing import Contact, Observation
 
 
 def with_contacts(
     dynamics: Dynamics,
     mass: Mass,
     step: int,
-    looks: Sequence[Look],
-    sighted: Sequence[tuple[Look, Contact]],
+    looks: Sequence[Observation],
+    sighted: Sequence[tuple[Observation, Contact]],
     false_share: float,
 ) -> tuple[Mass, float]:
     """The distribution after the step, and the chance that some contact was true."""
@@ -33,8 +33,8 @@ def with_contacts(
         missed = Mass(after.first, np.ones(len(x)), unused.copy(), step)
         dynamics.expose(missed, look, unused)
         seen = Mass(after.first, 1 - missed.values, unused.copy(), step)
-        if look.grasp:  # seen and within its grasp, the subject would have been stopped
-            dynamics.expose(seen, look._replace(optics=look.grasp), unused)
+        if look.intercept_zone:  # seen and within its grasp, the subject would have been stopped
+            dynamics.expose(seen, look._replace(footprint=look.intercept_zone), unused)
         if_unseen, if_seen, if_gone = _explanations(look, cells[look.source], false_share)
         all_false.values *= missed.values * if_unseen[x, y]
         after.values *= missed.values * if_unseen[x, y] + seen.values * if_seen[x, y]
@@ -43,7 +43,7 @@ def with_contacts(
     return after, 1 - all_false.total() / (after.total() or 1)
 
 
-def silence_odds(look: Look, false_share: float) -> Patch:
+def silence_odds(look: Observation, false_share: float) -> Patch:
     """No false contact falls on the subject, so silence is a little likelier where one could."""
     west, south, chances = look.false_contacts()
     silent = 1 - false_share * float(chances.sum())
@@ -51,10 +51,10 @@ def silence_odds(look: Look, false_share: float) -> Patch:
 
 
 def _explanations(
-    look: Look, cells: Sequence[Cell], false_share: float
+    look: Observation, cells: Sequence[Cell], false_share: float
 ) -> tuple[Floats, Floats, float]:
     """The chance of just these contacts, by where the subject ends: if unseen, seen or gone."""
-    size, false = look.optics.world.size, look.false_contacts()
+    size, false = look.footprint.world.size, look.false_contacts()
     chances = [false_share * false.at(*cell, outside=0.0) for cell in cells]
     seen = np.zeros(size)
     if len(cells) == 2:  # a look gives one false contact at most

@@ -10,7 +10,7 @@ from mtd_abm.estimation.fallbacks import Fallbacks
 from mtd_abm.estimation.judgement import Judgement
 from mtd_abm.estimation.tracker import Tracker
 from mtd_abm.motion import Dynamics, Ensemble, Mass
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
 
 Basis = Literal["assumption", "doubt", "pattern", "widened", "broad"]
 
@@ -56,7 +56,7 @@ class Estimate:
     widening: str = ""
     """For a pattern that evidence has widened: in what."""
     tracking: Tracking | None = None
-    undrawn: Sequence[Look] | None = None
+    undrawn: Sequence[Observation] | None = None
     """The looks of a step with a contact, until the tracks that follow from it are drawn."""
     sequel: tuple[Hashable, "weakref.ref[Estimate]"] | None = None
     """The next step's estimate, as someone last worked it out, and the sources that it used."""
@@ -96,7 +96,7 @@ class Estimate:
         return replace(self, sequel=None)
 
 
-class Premise(NamedTuple):
+class Assumptions(NamedTuple):
     """All that a belief depends on, apart from evidence."""
 
     subject: str

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from mtd_abm.estimation.reports import Report
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
+from mtd_abm.sensing.reports import Report
 
-Evidence = Look | Report
+Evidence = Observation | Report
 
 
 class EvidenceLog:
@@ -46,7 +46,7 @@ class EvidenceLog:
             presumed, filed[piece.source] = filed.get(piece.source), piece
             if step < earliest and not (presumed and _tells_the_same(presumed, piece)):
                 earliest = step
-            if not isinstance(piece, Look):
+            if not isinstance(piece, Observation):
                 self.reported.add(piece.subject)
             elif piece.contacts or piece.decoys:
                 self.decoys.update(piece.decoys)
@@ -59,7 +59,7 @@ class EvidenceLog:
         """Put real pieces in place of any that were presumed."""
         before = self.heard_up_to
         self.add(pieces)
-        self.heard_up_to = max([before, *(it.step for it in pieces if isinstance(it, Look))])
+        self.heard_up_to = max([before, *(it.step for it in pieces if isinstance(it, Observation))])
         held = any(before in latest.values() for latest in self.tracks.values())
         if held and self.heard_up_to > before:  # it has been lost, so the looks since count again
             self.revisions.append(before + 1)
@@ -68,7 +68,11 @@ class EvidenceLog:
         """Whether a step is unheard of, and the contact was held in the last one that isn't."""
         held = track is not None and self.tracks[subject][track] == self.heard_up_to
         unheard = self.provisional and step > self.heard_up_to
-        return held and unheard and all(isinstance(it, Look) for it in self._by_step[step].values())
+        return (
+            held
+            and unheard
+            and all(isinstance(it, Observation) for it in self._by_step[step].values())
+        )
 
     def sources(self, step: int) -> frozenset[str]:
         """Within an episode, a step and a source name one piece."""
@@ -85,7 +89,7 @@ class EvidenceLog:
 
 def _tells_the_same(presumed: Evidence, real: Evidence) -> bool:
     """Whether a look went just as was presumed, so that no belief has to be worked out again."""
-    if not (isinstance(presumed, Look) and isinstance(real, Look)):
+    if not (isinstance(presumed, Observation) and isinstance(real, Observation)):
         return False
-    is_news = real.found or real.contacts or real.decoys or real.optics.false_alarm_chance
-    return not is_news and (presumed.course, presumed.optics) == (real.course, real.optics)
+    is_news = real.found or real.contacts or real.decoys or real.footprint.false_alarm_chance
+    return not is_news and (presumed.course, presumed.footprint) == (real.course, real.footprint)

@@ -12,13 +12,13 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.estimation import tracking
 from mtd_abm.estimation.biases import Kind
 from mtd_abm.estimation.contacts import silence_odds, with_contacts
-from mtd_abm.estimation.estimate import Basis, Estimate, Premise
+from mtd_abm.estimation.estimate import Assumptions, Basis, Estimate
 from mtd_abm.estimation.evidence import EvidenceLog
 from mtd_abm.estimation.fallbacks import WIDENINGS
-from mtd_abm.estimation.reports import DepartureReport, DestinationReport, PositionReport, Report
 from mtd_abm.estimation.tracking import Sighted, settled
 from mtd_abm.motion import Dynamics, Ensemble, Mass
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
+from mtd_abm.sensing.reports import DepartureReport, DestinationReport, PositionReport, Report
 
 
 class Filter:
@@ -29,14 +29,14 @@ class Filter:
 
     def __init__(
         self,
-        premise: Premise,
+        assumptions: Assumptions,
         prior: Estimate,
         log: EvidenceLog,
         checkpoints: int,
         track: int | None = None,
         heeds_reports: bool = True,
     ) -> None:
-        self._premise, self._prior, self._log = premise, prior, log
+        self._assumptions, self._prior, self._log = assumptions, prior, log
         self._track, self._heeds_reports = track, heeds_reports
         self._checkpoints: deque[Estimate] = deque(maxlen=checkpoints)
         self._oldest = 0
@@ -63,7 +63,7 @@ class Filter:
         log, sources = self._log, self._log.sources(step)
         if step and isinstance(before.dynamics, Ensemble):
             held = before.in_contact and log.presumes_contact(
-                self._premise.subject, self._track, step
+                self._assumptions.subject, self._track, step
             )
             if held or not sources:
                 return before  # time alone changes no track's weight
@@ -71,7 +71,7 @@ class Filter:
         if before.sequel and before.sequel[0] == key and (known := before.sequel[1]()):
             return known
         after = self.update(before, step) or self._recover(before, step)
-        if self._premise.widened is not None:
+        if self._assumptions.widened is not None:
             after = self._doubted(after, step)
         if not self._log.provisional:
             before.sequel = key, weakref.ref(after)
@@ -82,7 +82,7 @@ class Filter:
         if before.found:
             return before
         pieces = self._log.of_step(step)
-        looks = [piece for piece in pieces if isinstance(piece, Look)]
+        looks = [piece for piece in pieces if isinstance(piece, Observation)]
         if step == 0:
             after = before.carried_on()
             after.mass = after.mass.copy()
@@ -90,7 +90,10 @@ class Filter:
             after = self._after_looks(before, step, looks)
         if self._heeds_reports and len(pieces) > len(looks) and not after.found:
             for report in (piece for piece in pieces if isinstance(piece, Report)):
-                if report.subject == self._premise.subject and report.issued >= after.heeds_from:
+                if (
+                    report.subject == self._assumptions.subject
+                    and report.issued >= after.heeds_from
+                ):
                     self._weigh_report(after := settled(after, step), report)
         if after.undrawn is None:
             if not (chance := after.mass.normalise()):
@@ -98,13 +101,13 @@ class Filter:
             after.fit += math.log(chance)
         return after
 
-    def _after_looks(self, before: Estimate, step: int, looks: list[Look]) -> Estimate:
-        premise, judgement = self._premise, self._premise.judgement
+    def _after_looks(self, before: Estimate, step: int, looks: list[Observation]) -> Estimate:
+        assumptions, judgement = self._assumptions, self._assumptions.judgement
         on_tracks, found, sighted = isinstance(before.dynamics, Ensemble), False, []
         for look in looks:
-            found |= premise.subject in look.found
+            found |= assumptions.subject in look.found
             if look.contacts:
-                sighted += [(look, it) for it in look.contacts_of(premise.subject, self._track)]
+                sighted += [(look, it) for it in look.contacts_of(assumptions.subject, self._track)]
         weight = judgement.weight("contacts") if sighted else 1.0
         if on_tracks and weight and not found and tracking.is_sure(sighted):
             after = before.carried_on()
@@ -115,13 +118,13 @@ class Filter:
         after, dynamics = before.carried_on(), before.dynamics
         after.mass, lost = tracking.after_misses(before, before.mass, step, looks)
         if found:
-            odds = _odds_when_found(premise, before, step, looks, sighted)
+            odds = _odds_when_found(assumptions, before, step, looks, sighted)
             after.mass, after.found = Mass(0, np.zeros(0), odds, step), True
             after.shift += lost + 1
             return after
         if sighted and not on_tracks:
             after.mass, true = with_contacts(
-                dynamics, before.mass, step, looks, sighted, premise.false_share
+                dynamics, before.mass, step, looks, sighted, assumptions.false_share
             )
             after.shift += true
             if true >= 0.5:
@@ -132,23 +135,23 @@ class Filter:
             if after.tracking and after.tracking.held < 1:
                 after.tracking = after.tracking._replace(held=after.tracking.held * (1 - lost))
         for look in looks:
-            if not look.optics.false_alarm_chance or any(look is it for it, _ in sighted):
+            if not look.footprint.false_alarm_chance or any(look is it for it, _ in sighted):
                 continue
             if look.contacts is None and (look.false_alarm or not look.found):
                 after.shift += dynamics.weigh_cells(after.mass, look.alarm_odds())
             elif look.contacts is not None and not on_tracks:
-                dynamics.weigh_cells(after.mass, silence_odds(look, premise.false_share))
+                dynamics.weigh_cells(after.mass, silence_odds(look, assumptions.false_share))
         if judgement.weighs and looks:
             kind: Kind = "contacts" if sighted else "misses"
             after.mass = judgement.tempered(
                 dynamics, dynamics.forward(before.mass, step), after.mass, kind
             )
         if sighted and on_tracks and weight:
-            tracking.weigh_doubtful(after, before.mass, sighted, premise, weight)
+            tracking.weigh_doubtful(after, before.mass, sighted, assumptions, weight)
         return after
 
     def _weigh_report(self, estimate: Estimate, report: Report) -> None:
-        dynamics, before, judgement = estimate.dynamics, estimate.mass, self._premise.judgement
+        dynamics, before, judgement = estimate.dynamics, estimate.mass, self._assumptions.judgement
         estimate.mass = mass = before.copy()
         estimate.shift += 1
         if not (weight := judgement.weight("reports")):
@@ -176,7 +179,7 @@ class Filter:
             estimate.mass = judgement.tempered(dynamics, before, mass, "reports")
 
     def _doubted(self, estimate: Estimate, step: int) -> Estimate:
-        doubt, widened = self._premise.judgement.doubt, self._premise.widened
+        doubt, widened = self._assumptions.judgement.doubt, self._assumptions.widened
         trusting = estimate.basis in ("assumption", "pattern") and not estimate.found
         if not (doubt and widened and trusting and 1 - estimate.unseen > doubt.after):
             return estimate
@@ -195,26 +198,28 @@ class Filter:
         return self.update(afresh, step) or afresh
 
     def _wider_than(self, failed: Estimate, step: int) -> Iterator[tuple[Basis, str, Dynamics]]:
-        premise, fallbacks = self._premise, self._premise.fallbacks
-        differs = premise.assumed is not premise.pattern or premise.habits is not None
+        assumptions, fallbacks = self._assumptions, self._assumptions.fallbacks
+        differs = assumptions.assumed is not assumptions.pattern or assumptions.habits is not None
         if failed.basis == "assumption" and differs:
-            yield "pattern", "", premise.pattern
-        if failed.basis in ("assumption", "pattern") and premise.widened is not None:
-            yield "doubt", "", premise.widened
+            yield "pattern", "", assumptions.pattern
+        if failed.basis in ("assumption", "pattern") and assumptions.widened is not None:
+            yield "doubt", "", assumptions.widened
 
         pieces = [piece for earlier in range(step + 1) for piece in self._log.of_step(earlier)]
         seen_on_tracks = any(
             contact.measurements
             for look in pieces
-            if isinstance(look, Look)
-            for contact in look.contacts_of(premise.subject, self._track)
+            if isinstance(look, Observation)
+            for contact in look.contacts_of(assumptions.subject, self._track)
         )
         if failed.basis != "broad":
             untried = WIDENINGS[WIDENINGS.index(failed.widening) + 1 if failed.widening else 0 :]
             for name, dynamics in fallbacks.widened(untried, seen_on_tracks):
                 yield "widened", name, dynamics
         told = {
-            type(it) for it in pieces if isinstance(it, Report) and it.subject == premise.subject
+            type(it)
+            for it in pieces
+            if isinstance(it, Report) and it.subject == assumptions.subject
         }
         yield (
             "broad",
@@ -234,17 +239,23 @@ class Filter:
 
 
 def _odds_when_found(
-    premise: Premise, before: Estimate, step: int, looks: list[Look], sighted: Sighted
+    assumptions: Assumptions,
+    before: Estimate,
+    step: int,
+    looks: list[Observation],
+    sighted: Sighted,
 ) -> Floats:
     """The odds on each mode, given that these looks found the subject and the others didn't."""
     dynamics = before.dynamics
     if sighted and not isinstance(dynamics, Ensemble):
-        unheld = [look._replace(grasp=None) for look in looks]
-        seen = with_contacts(dynamics, before.mass, step, unheld, sighted, premise.false_share)[0]
+        unheld = [look._replace(intercept_zone=None) for look in looks]
+        seen = with_contacts(dynamics, before.mass, step, unheld, sighted, assumptions.false_share)[
+            0
+        ]
     else:
         seen, unused = dynamics.forward(before.mass, step), np.zeros(len(before.mass.gone))
         for look in looks:
             dynamics.expose(missed := seen.copy(), look, unused)
-            seen = seen + missed * -1.0 if premise.subject in look.found else missed
+            seen = seen + missed * -1.0 if assumptions.subject in look.found else missed
     odds = dynamics.by_mode(seen)
     return odds if odds.any() else dynamics.by_mode(before.mass)

@@ -8,10 +8,10 @@ from mtd_abm.estimation.belief import Belief
 from mtd_abm.estimation.estimate import Estimate, odds_on_destinations
 from mtd_abm.estimation.evidence import Evidence, EvidenceLog
 from mtd_abm.estimation.filter import Filter
-from mtd_abm.estimation.reports import DepartureReport
 from mtd_abm.estimation.tracking import settled
 from mtd_abm.motion import Ensemble, Mass
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
+from mtd_abm.sensing.reports import DepartureReport
 
 _NEGLIGIBLE = 1e-4
 
@@ -25,17 +25,17 @@ class Effect(NamedTuple):
 
 def effect_of(piece: Evidence, belief: Belief) -> Effect | None:
     """Against the same belief at the same step, were this piece all that the step had brought."""
-    if not isinstance(piece, Look) and piece.subject != belief.subject:
+    if not isinstance(piece, Observation) and piece.subject != belief.subject:
         return None
-    parts = belief.by_track(piece.step - 1) if piece.step else {None: belief.premise.prior()}
+    parts = belief.by_track(piece.step - 1) if piece.step else {None: belief.assumptions.prior()}
     log = EvidenceLog(provisional=True)
     log.add([piece])
     moved, odds = 0.0, dict[str, float]()
     for track, before in parts.items():
-        if before.found or (isinstance(piece, Look) and _out_of_reach(piece, before)):
+        if before.found or (isinstance(piece, Observation) and _out_of_reach(piece, before)):
             continue
         share, before = before.mass.total(), before.scaled(1 / before.mass.total())
-        after = Filter(belief.premise, before, log, 1, track).update(before, piece.step)
+        after = Filter(belief.assumptions, before, log, 1, track).update(before, piece.step)
         if after is None:  # it ruled the belief out
             moved += share
             continue
@@ -58,7 +58,7 @@ def effect_of(piece: Evidence, belief: Belief) -> Effect | None:
     return Effect(moved, odds) if moved > _NEGLIGIBLE else None
 
 
-def _out_of_reach(look: Look, before: Estimate) -> bool:
+def _out_of_reach(look: Observation, before: Estimate) -> bool:
     """A quick way to pass over most looks. It allows for one move."""
     if look.contacts or look.found or look.false_alarm:
         return False

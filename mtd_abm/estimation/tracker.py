@@ -9,7 +9,7 @@ from mtd_abm.core.units import HOUR
 from mtd_abm.environment.grid import World
 from mtd_abm.motion import Tracks
 from mtd_abm.motion.ignorance import any_speed
-from mtd_abm.sensing.look import Measurement
+from mtd_abm.sensing.observation import Measurement
 
 _UNSTEADINESS = 0.15
 """By what share of its speed a vessel's velocity wanders in an hour."""

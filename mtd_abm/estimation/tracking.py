@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mtd_abm.estimation.estimate import Estimate, Premise, Tracking
+from mtd_abm.estimation.estimate import Assumptions, Estimate, Tracking
 from mtd_abm.estimation.redrawing import Fit, merged
-from mtd_abm.estimation.reports import PositionReport
 from mtd_abm.estimation.tracker import Tracker
 from mtd_abm.motion import Ensemble, Mass, Tracks
 from mtd_abm.motion.ignorance import any_speed
-from mtd_abm.sensing import Contact, Look
-from mtd_abm.sensing.look import Measurement
+from mtd_abm.sensing import Contact, Observation
+from mtd_abm.sensing.observation import Measurement
+from mtd_abm.sensing.reports import PositionReport
 
 _WITHIN_A_CELL = 12**-0.5
 """The standard deviation of a position that is known only by its cell."""
@@ -22,14 +22,16 @@ _ENOUGH_TRACKS = 30
 _PATTERN_WRONG = 0.25
 """The odds that the pattern is wrong, for a report of a place that it can't explain."""
 _NEGLIGIBLE = 1e-3
-Sighted = Sequence[tuple[Look, Contact]]
+Sighted = Sequence[tuple[Observation, Contact]]
 
 
 def is_sure(sighted: Sighted) -> bool:
     return bool(sighted) and not any(look.false_density(contact) for look, contact in sighted)
 
 
-def follow(estimate: Estimate, sighted: Sighted, looks: Sequence[Look], weight: float) -> None:
+def follow(
+    estimate: Estimate, sighted: Sighted, looks: Sequence[Observation], weight: float
+) -> None:
     """Take contacts that can't be false. The tracks are drawn only once somebody needs them."""
     tracking = estimate.tracking if estimate.tracking and estimate.tracking.held >= 0.5 else None
     for seen in sorted(it for look, contact in sighted for it in _measured(look, contact, weight)):
@@ -56,7 +58,7 @@ def settled(estimate: Estimate, step: int) -> Estimate:
 
 
 def after_misses(
-    estimate: Estimate, mass: Mass, step: int, looks: Sequence[Look]
+    estimate: Estimate, mass: Mass, step: int, looks: Sequence[Observation]
 ) -> tuple[Mass, float]:
     """What looks that saw nothing leave of a mass, and the chance that they had."""
     after, lost = estimate.dynamics.advance(mass, step, looks)
@@ -66,7 +68,7 @@ def after_misses(
 
 
 def weigh_doubtful(
-    estimate: Estimate, before: Mass, sighted: Sighted, premise: Premise, weight: float
+    estimate: Estimate, before: Mass, sighted: Sighted, assumptions: Assumptions, weight: float
 ) -> None:
     """Each contact is false, or the vessel that is being tracked, or else a first sight of it.
 
@@ -85,7 +87,7 @@ def weigh_doubtful(
         again = held * tracking.tracker.density(seen[0]) if tracking else 0.0
         there = Tracks.through([[seen[-1][:3]]])
         detects = 1 - look.misses_along(there)[1].prod()
-        false = premise.false_share * look.false_density(contact) * estimate.mass.total()
+        false = assumptions.false_share * look.false_density(contact) * estimate.mass.total()
         odds = ((anew + again) * max(detects, _NEGLIGIBLE) / max(false, 1e-100)) ** min(weight, 3)
         if (true := odds / (1 + odds)) < _NEGLIGIBLE:
             continue
@@ -153,7 +155,7 @@ def _from_the_last_fix(estimate: Estimate, seen: Measurement) -> Tracking | None
     return onward if abs(onward.tracker.velocity) < fastest else None
 
 
-def _measured(look: Look, contact: Contact, weight: float) -> list[Measurement]:
+def _measured(look: Observation, contact: Contact, weight: float) -> list[Measurement]:
     """Evidence that is given less weight counts as less precise."""
     seen = contact.measurements or [Measurement(look.step, *contact.cell, _WITHIN_A_CELL)]
     return [it._replace(error=it.error / weight**0.5) for it in seen]

@@ -21,7 +21,7 @@ Likelihood = Callable[[Floats], Floats]
 """From several truths, such as times or points, to the chance of some evidence under each."""
 
 
-class Observation(Protocol):
+class Exposure(Protocol):
     """What a motion needs to know of a look."""
 
     @property
@@ -57,7 +57,7 @@ class Dynamics(Shared, ABC):
         """About how much memory it holds."""
 
     def advance(
-        self, mass: Mass, step: int, looks: Iterable[Observation] = (), found: Floats | None = None
+        self, mass: Mass, step: int, looks: Iterable[Exposure] = (), found: Floats | None = None
     ) -> tuple[Mass, float]:
         """What these looks leave of a distribution after the step, and what they find.
 
@@ -105,7 +105,7 @@ class Dynamics(Shared, ABC):
         """The distribution at the end of this step, if nobody looks."""
 
     @abstractmethod
-    def expose(self, mass: Mass, look: Observation, found: Floats) -> float:
+    def expose(self, mass: Mass, look: Exposure, found: Floats) -> float:
         """Take out what a look would find. Adds that to `found`, by mode, and returns it."""
 
     @abstractmethod

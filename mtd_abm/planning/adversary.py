@@ -12,8 +12,8 @@ from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.environment.course import Timed, with_turns
 from mtd_abm.environment.places import Cell
 from mtd_abm.motion import Chain
+from mtd_abm.planning.graph import Future, Layer, TimeExpandedGraph, layer_of
 from mtd_abm.planning.labels import sweep_labels
-from mtd_abm.planning.timeline import Future, Layer, Timeline, layer_of
 
 _LABEL_WORK = 1e8
 """Nodes times labels times plans in one sweep. It sets how many labels a node may keep."""
@@ -53,7 +53,7 @@ class Adversary:
         self.may_outlast = last_cells is not None and len(last_cells) > 0
         """Whether it needn't reach its destination, because the steps may run out first."""
         self._starts, future = _open_routes(choices, steps, last_cells)
-        self.line = line = Timeline([future], world, "detection", steps)
+        self.line = line = TimeExpandedGraph([future], world, "detection", steps)
         del future
         offsets, successors, _ = line.edges
         edges = np.ones(len(successors), bool), successors, offsets.astype(np.int32)
@@ -89,7 +89,9 @@ class Adversary:
         labels, *_ = self._sweep(misses, chances, self._labels(len(misses), 1), merge=True)
         return np.unique(labels, axis=0)
 
-    def timeline_of(self, routes: Sequence[Ints], chances: Floats, horizon: int) -> Timeline:
+    def timeline_of(
+        self, routes: Sequence[Ints], chances: Floats, horizon: int
+    ) -> TimeExpandedGraph:
         """The future of a target that draws one of these routes."""
         (_, _, xs, ys), hidden = self.line.cells, self.line.places[3] < 0
         cells = [
@@ -106,7 +108,7 @@ class Adversary:
             here = np.array([cells[k][step] for k in going])
             layers.append(Layer(here, sparse.csr_array(inflow), arrived, in_port))
             previous = going
-        return Timeline([layers], self.line.world, "detection", horizon)
+        return TimeExpandedGraph([layers], self.line.world, "detection", horizon)
 
     def _labels(self, plans: int, share: float) -> int:
         affordable = int(share * _LABEL_WORK / self.line.size / plans)

@@ -20,14 +20,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
-from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.kinematics import Cruising
 from mtd_abm.environment.places import Cell
 from mtd_abm.planning import trellis
+from mtd_abm.planning.graph import TimeExpandedGraph
 from mtd_abm.planning.lattice import offsets_within
+from mtd_abm.planning.max_reward import max_reward_path
 from mtd_abm.planning.mover import Mover
-from mtd_abm.planning.richest import richest_path
 from mtd_abm.planning.terms import Terms
-from mtd_abm.planning.timeline import Timeline
 
 _HALF_DIAGONAL = 0.7072
 _TUNING_WORK, _BRANCHING_WORK, _MOST_BRANCHES = 1e8, 5e7, 3_000
@@ -44,16 +44,16 @@ class _Relaxed(NamedTuple):
     glimpses: Floats
     exact: bool
 
-    def richest(
-        self, line: Timeline, stakes: Floats, worth: Floats, path: Sequence[Cell]
+    def max_reward(
+        self, line: TimeExpandedGraph, stakes: Floats, worth: Floats, path: Sequence[Cell]
     ) -> tuple[float, Ints]:
         """The most that its looks after this start of a path could be worth, and their cells."""
         steps = np.arange(len(path) - 1, line.steps + 1)
-        return richest_path(
+        return max_reward_path(
             line.places, Terms(), stakes, worth, steps, self.offsets, self.legal, path[-1]
         )
 
-    def paint(self, line: Timeline, path: Ints, patches: Floats, misses: Floats) -> None:
+    def paint(self, line: TimeExpandedGraph, path: Ints, patches: Floats, misses: Floats) -> None:
         anywhere = self.offsets[:0], self.legal, patches[None, None]
         trellis.paint_path(line.places, Terms(), anywhere, np.arange(len(path)), path, misses)
 
@@ -67,7 +67,7 @@ class _Relaxed(NamedTuple):
 
 
 def upper_bound(
-    line: Timeline, movers: Sequence[Mover], background: Floats, achieved: float
+    line: TimeExpandedGraph, movers: Sequence[Mover], background: Floats, achieved: float
 ) -> float:
     """`achieved` is the chance of some real plan. Branches that can't beat it are dropped."""
     team = [_relaxed(line, mover) for mover in movers]
@@ -83,7 +83,7 @@ def upper_bound(
 
 
 def _tuned(
-    line: Timeline, team: list[_Relaxed], background: Floats, rounds: int, hazards: bool
+    line: TimeExpandedGraph, team: list[_Relaxed], background: Floats, rounds: int, hazards: bool
 ) -> float:
     """A lower bound on the chance of escape, with b from the mean of the richest paths so far."""
     worths = [-np.log1p(-it.glimpses) if hazards else it.glimpses for it in team]
@@ -93,7 +93,7 @@ def _tuned(
         least += float(stakes @ effort) * hazards
         spent = np.ones(line.size)
         for searcher, worth in zip(team, worths, strict=True):
-            gain, path = searcher.richest(line, stakes, worth, [searcher.start])
+            gain, path = searcher.max_reward(line, stakes, worth, [searcher.start])
             searcher.paint(line, path, np.exp(-worth), spent)
             least -= gain
         best = max(best, least)
@@ -102,7 +102,7 @@ def _tuned(
 
 
 def _branched(
-    line: Timeline, team: list[_Relaxed], background: Floats, known: float, branches: int
+    line: TimeExpandedGraph, team: list[_Relaxed], background: Floats, known: float, branches: int
 ) -> float:
     """The same, taking the first moves of every plan exactly, and always the most hopeful first."""
 
@@ -112,7 +112,7 @@ def _branched(
             searcher.paint(line, np.array(path), 1 - searcher.glimpses, misses)
         least, stakes = line.stakes(misses, line.escapes)
         rest = (
-            it.richest(line, stakes, it.glimpses, path)[0]
+            it.max_reward(line, stakes, it.glimpses, path)[0]
             for it, path in zip(team, paths, strict=True)
         )
         return least - sum(rest)
@@ -133,23 +133,23 @@ def _branched(
     return known
 
 
-def _relaxed(line: Timeline, mover: Mover) -> _Relaxed:
-    lattice, helm, water = mover.lattice, mover.helm, mover.helm.world.water
-    if not isinstance(helm, Cruising):
+def _relaxed(line: TimeExpandedGraph, mover: Mover) -> _Relaxed:
+    lattice, kinematics, water = mover.lattice, mover.kinematics, mover.kinematics.world.water
+    if not isinstance(kinematics, Cruising):
         return _Relaxed(mover.start, lattice.offsets, lattice.legal, 1 - lattice.misses[0, 0], True)
     # It may be anywhere in its cell, and may bend round land within a step.
-    offsets = offsets_within(helm.speed + 2 * _HALF_DIAGONAL, line.world.size)
-    glimpses = _envelope(line, mover, helm.speed, _HALF_DIAGONAL)
+    offsets = offsets_within(kinematics.speed + 2 * _HALF_DIAGONAL, line.world.size)
+    glimpses = _envelope(line, mover, kinematics.speed, _HALF_DIAGONAL)
     if len(offsets) > 100:
         return _Relaxed(mover.start, offsets[:0], water[None].copy(), glimpses, False)
     legal = np.array([water & np.roll(water, -offset, (0, 1)) for offset in offsets])
     return _Relaxed(mover.start, offsets, legal, glimpses, False)
 
 
-def _envelope(line: Timeline, mover: Mover, pace: float, off_centre: float) -> Floats:
+def _envelope(line: TimeExpandedGraph, mover: Mover, pace: float, off_centre: float) -> Floats:
     """For each slot, the most that any course which ends in the middle cell could detect."""
-    sensor = mover.optics.sensor
-    reach = mover.optics.reach
+    sensor = mover.footprint.sensor
+    reach = mover.footprint.reach
     own_cell = _HALF_DIAGONAL * (reach < 1)
     across, up = (
         min(math.ceil(reach + own_cell + pace + off_centre), it - 1) for it in line.world.size

@@ -7,15 +7,15 @@ import numpy as np
 from scipy.sparse import diags_array
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.kinematics import Kinematics
 from mtd_abm.environment.places import Cell
-from mtd_abm.planning.timeline import Future
+from mtd_abm.planning.graph import Future
 
 
 class Responder(NamedTuple):
     """A boat that waits to be called."""
 
-    helm: Helm
+    kinematics: Kinematics
     post: Cell
     lag: int
     """The steps that word of a contact takes to reach it."""
@@ -23,7 +23,9 @@ class Responder(NamedTuple):
 
 def steps_needed(responders: Sequence[Responder]) -> Floats:
     """[x, y]: how long after a contact the first boat can be there."""
-    return np.asarray(np.min([it.helm.steps_to(it.post) + it.lag for it in responders], axis=0))
+    return np.asarray(
+        np.min([it.kinematics.steps_to(it.post) + it.lag for it in responders], axis=0)
+    )
 
 
 def in_time_for(future: Future, responders: tuple[Responder, ...]) -> Future:

@@ -12,11 +12,11 @@ from mtd_abm.core.progress import Progress
 from mtd_abm.environment.places import cell_at
 from mtd_abm.planning.adversary import LEFT_OUT, Adversary, Route
 from mtd_abm.planning.bounds import upper_bound
+from mtd_abm.planning.graph import TimeExpandedGraph
 from mtd_abm.planning.member import Member, Plan, looks_of
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.team import find_goals
-from mtd_abm.planning.timeline import Timeline
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
 
 _BETTER = 1e-7
 _ROUTES_A_ROUND = 3
@@ -75,7 +75,7 @@ def solve_matrix(detection: Floats) -> tuple[float, Floats, Floats]:
 class Game:
     adversary: Adversary
     members: Sequence[Member]
-    background: Sequence[Look]
+    background: Sequence[Observation]
     steps: range
 
     @property
@@ -152,7 +152,7 @@ class Game:
                 break
         return plan, misses, reply
 
-    def _timeline_of(self, evasion: _Evasion) -> Timeline:
+    def _timeline_of(self, evasion: _Evasion) -> TimeExpandedGraph:
         return self.adversary.timeline_of(evasion.routes, evasion.chances, len(self.steps))
 
     def _proved_mix(self, plans: dict[Plan, Floats], routes: list[Ints]) -> tuple[float, Floats]:
@@ -183,7 +183,7 @@ class Game:
                         posts[(first + stride * k) % len(posts)] for k in range(len(self.members))
                     )
                     yield tuple(
-                        (post if it.helm.can_get(start, post) else start,) * len(self.steps)
+                        (post if it.kinematics.can_get(start, post) else start,) * len(self.steps)
                         for it, post in zip(self.members, wanted, strict=True)
                         for start in [cell_at(it.start)]
                     )

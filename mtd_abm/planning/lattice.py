@@ -9,11 +9,11 @@ import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
 from mtd_abm.environment.grid import Frame, World
-from mtd_abm.environment.helm import Cruising, Helm, Jumping
+from mtd_abm.environment.kinematics import Cruising, Jumping, Kinematics
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.travel import clear_lines
-from mtd_abm.planning.timeline import check_size
-from mtd_abm.sensing import Optics
+from mtd_abm.planning.graph import check_size
+from mtd_abm.sensing import SensorFootprint
 
 _LEAST_SHARE_OF_SPEED = 0.82
 """A stage lasts long enough that, on every heading, some cell's centre is this far along."""
@@ -34,16 +34,16 @@ class Lattice(NamedTuple):
 
 
 @functools.lru_cache(maxsize=32)
-def lattice_of(helm: Helm, optics: Optics, slots: int) -> Lattice:
-    world = helm.world
-    period, offsets = _moves(helm)
+def lattice_of(kinematics: Kinematics, footprint: SensorFootprint, slots: int) -> Lattice:
+    world = kinematics.world
+    period, offsets = _moves(kinematics)
     legal = (
         world.water[None]
-        if isinstance(helm, Jumping)
+        if isinstance(kinematics, Jumping)
         else np.array([_legal(world, it) for it in offsets])
     )
     misses = _misses(
-        helm, optics, slots, period, offsets if len(offsets) else np.zeros((1, 2), int)
+        kinematics, footprint, slots, period, offsets if len(offsets) else np.zeros((1, 2), int)
     )
     glimpses = 1 - misses[0, 0]
     across, up = (
@@ -53,21 +53,21 @@ def lattice_of(helm: Helm, optics: Optics, slots: int) -> Lattice:
     return Lattice(period, offsets, legal.copy(), misses, glimpses.copy())
 
 
-def _moves(helm: Helm) -> tuple[int, Ints]:
-    if isinstance(helm, Jumping):
+def _moves(kinematics: Kinematics) -> tuple[int, Ints]:
+    if isinstance(kinematics, Jumping):
         return 1, np.zeros((0, 2), np.int64)
-    if not isinstance(helm, Cruising):
-        return 1, shortest_first(np.vstack([[0, 0], helm.directions]))
-    on_axes = not helm.any_angle or 1 in helm.world.size
+    if not isinstance(kinematics, Cruising):
+        return 1, shortest_first(np.vstack([[0, 0], kinematics.directions]))
+    on_axes = not kinematics.any_angle or 1 in kinematics.world.size
     angles = np.zeros(1) if on_axes else np.linspace(0, math.pi / 4, 10)
-    for period in itertools.count(math.ceil(1 / helm.speed - 1e-9)):
-        radius = period * helm.speed + 1e-9
+    for period in itertools.count(math.ceil(1 / kinematics.speed - 1e-9)):
+        radius = period * kinematics.speed + 1e-9
         offsets = offsets_within(radius, (2 * math.ceil(radius),) * 2)
         progress = (offsets @ [np.cos(angles), np.sin(angles)]).max(axis=0)
         if progress.min() >= _LEAST_SHARE_OF_SPEED * radius:
             break
-    offsets = offsets_within(radius, helm.world.size)
-    return period, _thinned(offsets[(offsets.prod(axis=1) == 0) | helm.any_angle], radius)
+    offsets = offsets_within(radius, kinematics.world.size)
+    return period, _thinned(offsets[(offsets.prod(axis=1) == 0) | kinematics.any_angle], radius)
 
 
 def offsets_within(radius: float, size: tuple[int, int]) -> Ints:
@@ -102,15 +102,17 @@ def _legal(world: World, offset: Ints) -> Bools:
     return legal
 
 
-def _misses(helm: Helm, optics: Optics, slots: int, period: int, offsets: Ints) -> Floats:
+def _misses(
+    kinematics: Kinematics, footprint: SensorFootprint, slots: int, period: int, offsets: Ints
+) -> Floats:
     """Sail each move in open water, with the same helm and sensor as in an episode."""
     margins = np.minimum(
-        optics.radius + np.abs(offsets).max(axis=0), np.subtract(helm.world.size, 1)
+        footprint.radius + np.abs(offsets).max(axis=0), np.subtract(kinematics.world.size, 1)
     )
     centre, shape = (int(margins[0]), int(margins[1])), tuple(2 * margins + 1)
     check_size(len(offsets) * period * slots * math.prod(shape))
-    sea = World(np.ones(shape, bool), {}, frame=Frame(None, helm.world.horizon))
-    sailor, eye = helm.on(sea), Optics(optics.sensor, sea)
+    sea = World(np.ones(shape, bool), {}, frame=Frame(None, kinematics.world.horizon))
+    sailor, eye = kinematics.on(sea), SensorFootprint(footprint.sensor, sea)
     misses = np.ones((len(offsets), period, slots, *shape))
     for move, (dx, dy) in enumerate(offsets.tolist()):
         courses = sailor.follow((centre[0] - dx, centre[1] - dy), [centre] * period)

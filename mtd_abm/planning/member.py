@@ -8,10 +8,10 @@ import numpy as np
 
 from mtd_abm.environment.course import Timed
 from mtd_abm.environment.fuel import Fuel
-from mtd_abm.environment.helm import Cruising, Helm, Jumping
+from mtd_abm.environment.kinematics import Cruising, Jumping, Kinematics
 from mtd_abm.environment.places import Cell, Point
 from mtd_abm.environment.shapes import Shape
-from mtd_abm.sensing import Look, Optics
+from mtd_abm.sensing import Observation, SensorFootprint
 
 Goals = tuple[Cell, ...]
 """For each step, the cell that a searcher makes directly for. After the last, it stays."""
@@ -46,8 +46,8 @@ Plan = tuple[Goals | Itinerary, ...]
 
 class Member(NamedTuple):
     name: str
-    helm: Helm
-    optics: Optics
+    kinematics: Kinematics
+    footprint: SensorFootprint
     start: Point
     busy_for: int = 0
     """The steps that it still needs to get to `start`."""
@@ -61,30 +61,30 @@ class Member(NamedTuple):
     @property
     def sails(self) -> bool:
         """Whether it has a speed, and can take any heading."""
-        return isinstance(self.helm, Cruising) and self.helm.any_angle
+        return isinstance(self.kinematics, Cruising) and self.kinematics.any_angle
 
     @property
     def jumps(self) -> bool:
-        return isinstance(self.helm, Jumping)
+        return isinstance(self.kinematics, Jumping)
 
 
 def looks_along(
     member: Member, position: Point, plan: Goals | Itinerary, steps: range
-) -> Iterator[Look]:
+) -> Iterator[Observation]:
     """Short of fuel, it turns back whatever the plan says."""
-    fuel, helm, optics = member.fuel, member.helm, member.optics
+    fuel, kinematics, footprint = member.fuel, member.kinematics, member.footprint
     for number, step in enumerate(steps):
         if isinstance(plan, Itinerary):
             path, due = plan.ahead(step)
         else:
             path, due = list(plan[number : number + 1] or plan[-1:] or [member.start]), []
-        course, blind = helm.sail(position, path, True, due), False
+        course, blind = kinematics.sail(position, path, True, due), False
         if fuel:
-            course, blind, fuel = fuel.flown(course, helm)
-        yield Look(step, member.name, course, optics.blind if blind else optics)
+            course, blind, fuel = fuel.flown(course, kinematics)
+        yield Observation(step, member.name, course, footprint.blind if blind else footprint)
         position = course.points[-1]
 
 
-def looks_of(members: Sequence[Member], plan: Plan, steps: range) -> Iterator[Look]:
+def looks_of(members: Sequence[Member], plan: Plan, steps: range) -> Iterator[Observation]:
     for member, own in zip(members, plan, strict=True):
         yield from looks_along(member, member.start, own, steps)

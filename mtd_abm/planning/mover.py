@@ -7,12 +7,12 @@ import numpy as np
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.environment.places import Cell, cell_at
 from mtd_abm.planning import sweeps, trellis
+from mtd_abm.planning.graph import TimeExpandedGraph, check_size
 from mtd_abm.planning.greedy import greedy_path
 from mtd_abm.planning.lattice import lattice_of, offsets_within
+from mtd_abm.planning.max_reward import gain_map, max_reward_path
 from mtd_abm.planning.member import Member
-from mtd_abm.planning.richest import gain_map, richest_path
 from mtd_abm.planning.terms import Terms, sight_of, sorties, stages_home, tolls_of
-from mtd_abm.planning.timeline import Timeline, check_size
 
 _SCHEDULING_WORK = 2e7
 """Moves that may be tried, over all the times of launch."""
@@ -21,16 +21,16 @@ _SCHEDULING_WORK = 2e7
 class Mover:
     """A path is an array with the searcher's start, and then its cell at the end of each stage."""
 
-    def __init__(self, timeline: Timeline, member: Member, first_step: int = 1) -> None:
+    def __init__(self, timeline: TimeExpandedGraph, member: Member, first_step: int = 1) -> None:
         """The timeline begins with `first_step`."""
-        helm, optics, busy_for = member.helm, member.optics, member.busy_for
-        self.timeline, self.helm, self.optics, self.start = (
+        kinematics, footprint, busy_for = member.kinematics, member.footprint, member.busy_for
+        self.timeline, self.kinematics, self.footprint, self.start = (
             timeline,
-            helm,
-            optics,
+            kinematics,
+            footprint,
             cell_at(member.start),
         )
-        self.lattice = lattice = lattice_of(helm, optics, timeline.slots)
+        self.lattice = lattice = lattice_of(kinematics, footprint, timeline.slots)
         starts = np.arange(busy_for, timeline.steps, lattice.period)
         self.bounds: Ints = np.append(starts, timeline.steps)
         """The step at which each stage begins, and the last one ends."""
@@ -40,9 +40,9 @@ class Mover:
         self._around = offsets_within(12, timeline.world.size)
         check_size(self.stages * timeline.world.water.size * (not self.jumps))
         self.terms = Terms(
-            sight=sight_of(optics, member.sector, lattice.misses.shape[-2:]),
+            sight=sight_of(footprint, member.sector, lattice.misses.shape[-2:]),
             tolls=tolls_of(
-                helm.world, member.caution, range(first_step, first_step + timeline.steps)
+                kinematics.world, member.caution, range(first_step, first_step + timeline.steps)
             ),
         )
         self._fuel = member.fuel
@@ -61,7 +61,7 @@ class Mover:
             leash = np.zeros(self.timeline.steps + 1)
             leash[self.bounds[1:]] = timetable
             options.append(self.terms._replace(blind_at=cell_at(fuel.base), home=home, leash=leash))
-        self.terms = max(options, key=lambda terms: self._richest(terms, stakes)[0])
+        self.terms = max(options, key=lambda terms: self._max_reward(terms, stakes)[0])
 
     @property
     def is_bound(self) -> bool:
@@ -94,13 +94,13 @@ class Mover:
         trellis.paint_path(self.timeline.places, self.terms, self._moves, self.bounds, path, misses)
         return misses
 
-    def richest_path(self, stakes: Floats) -> Ints:
+    def max_reward_path(self, stakes: Floats) -> Ints:
         """The best path if no two of its looks overlapped: a guess at where the action is."""
-        return self._richest(self.terms, stakes)[1]
+        return self._max_reward(self.terms, stakes)[1]
 
-    def _richest(self, terms: Terms, stakes: Floats) -> tuple[float, Ints]:
+    def _max_reward(self, terms: Terms, stakes: Floats) -> tuple[float, Ints]:
         lattice = self.lattice
-        return richest_path(
+        return max_reward_path(
             self.timeline.places,
             terms,
             stakes,
@@ -113,7 +113,10 @@ class Mover:
 
     def greedy_path(self, others: Floats) -> Ints:
         line = self.timeline
-        guide, reaching = self.richest_path(line.stakes(others, line.charges)[1]), line.start.copy()
+        guide, reaching = (
+            self.max_reward_path(line.stakes(others, line.charges)[1]),
+            line.start.copy(),
+        )
         sweeps.forward(line.edges, line.charges, others, reaching, line.first_node(self.bounds[0]))
         to_come = sweeps.backward(line.edges, line.charges, others, 0)
         return greedy_path(
@@ -169,7 +172,7 @@ class Mover:
 
     def _cells_around(self, centres: Ints, width: int) -> tuple[Ints, Ints]:
         """For each centre, the nearest cells of water, itself first."""
-        world = self.helm.world
+        world = self.kinematics.world
         cells = centres[:, None, :] + self._around[: 4 * width]
         inside = np.clip(cells, 0, np.subtract(world.size, 1))
         wet = (cells == inside).all(axis=2) & world.water[inside[..., 0], inside[..., 1]]
@@ -180,7 +183,7 @@ class Mover:
         self, centres: Ints, bounds: Ints, width: int, others: Floats
     ) -> tuple[Ints, Ints]:
         """For a searcher that jumps: each centre, and the cells with most to gain at that stage."""
-        line, water = self.timeline, self.helm.world.water
+        line, water = self.timeline, self.kinematics.world.water
         wet = np.flatnonzero(water)
         chosen = np.tile(wet[:width], (len(centres), 1))
         if len(wet) > width:

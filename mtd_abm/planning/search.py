@@ -8,8 +8,8 @@ import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints
 from mtd_abm.core.interrupt import check_for_stop
+from mtd_abm.planning.graph import TimeExpandedGraph
 from mtd_abm.planning.mover import Mover
-from mtd_abm.planning.timeline import Timeline
 
 _WORK_A_PASS = 3e7
 """Edges of the timeline that one re-routing may visit. It sets how wide a corridor is."""
@@ -29,7 +29,11 @@ class Search:
     """Starts again and again from the team's average effort, and keeps only exact improvements."""
 
     def __init__(
-        self, timeline: Timeline, movers: Sequence[Mover], background: Floats, hasty: bool = False
+        self,
+        timeline: TimeExpandedGraph,
+        movers: Sequence[Mover],
+        background: Floats,
+        hasty: bool = False,
     ) -> None:
         """`background` holds the misses of looks that aren't the team's to choose.
 
@@ -102,7 +106,7 @@ class Search:
     def _greedy(self) -> Iterator[list[Ints]]:
         """A corridor is narrow for a fast searcher, so it needs a start that covers ground."""
         if any(mover.jumps for mover in self._movers) or all(
-            it.helm.cells_a_step < 2 for it in self._movers
+            it.kinematics.cells_a_step < 2 for it in self._movers
         ):
             return
         paths, misses = [], self._background
@@ -118,7 +122,7 @@ class Search:
             for number in self._free:
                 misses = self._background * np.exp(-sum(self._efforts))
                 mover = self._movers[number]
-                path = mover.richest_path(self._line.stakes(misses, self._line.charges)[1])
+                path = mover.max_reward_path(self._line.stakes(misses, self._line.charges)[1])
                 effort = -np.log(np.maximum(mover.misses(path), _SURE_MISS))
                 self._efforts[number] += (effort - self._efforts[number]) / (self._averaged + 1)
 
@@ -129,7 +133,9 @@ class Search:
         for number in self._rng.permutation(self._free).tolist():
             mover, others = self._movers[number], self._without(misses, number)
             expected = misses[number] ** self._rng.uniform(0.3, 1.2)
-            guide = mover.richest_path(self._line.stakes(others * expected, self._line.charges)[1])
+            guide = mover.max_reward_path(
+                self._line.stakes(others * expected, self._line.charges)[1]
+            )
             stages = range(mover.stages)
             paths[number] = mover.reroute(
                 guide, stages, self._width(mover, stages), others, expected

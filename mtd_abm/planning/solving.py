@@ -9,12 +9,12 @@ from mtd_abm.core.arrays import Floats
 from mtd_abm.environment.places import cell_at
 from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.planning.deadline import Responder, in_time_for
+from mtd_abm.planning.graph import Objective, TimeExpandedGraph, check_graph, unrolled
 from mtd_abm.planning.member import Goals, Itinerary, Member, Plan, looks_of
 from mtd_abm.planning.team import find_goals
-from mtd_abm.planning.timeline import Objective, Timeline, check_graph, unrolled
 from mtd_abm.planning.tracks.itineraries import find_itineraries
 from mtd_abm.planning.tracks.particles import Weighted
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
 
 
 class Problem(NamedTuple):
@@ -22,7 +22,7 @@ class Problem(NamedTuple):
 
     beliefs: tuple[tuple[Dynamics, int, bytes], ...]
     members: tuple[Member, ...]
-    background: tuple[Look, ...]
+    background: tuple[Observation, ...]
     """The looks that aren't the team's to choose."""
     steps: range
     objective: Objective
@@ -36,7 +36,7 @@ class Problem(NamedTuple):
         cls,
         beliefs: Iterable[tuple[Dynamics, Mass]],
         members: Iterable[Member],
-        background: Iterable[Look],
+        background: Iterable[Observation],
         steps: range,
         objective: Objective,
         effort: int,
@@ -99,7 +99,7 @@ def _on_the_grid(problem: Problem, numbers: list[int]) -> list[Goals]:
         return [()] * len(members)
     if problem.responders:
         futures = [in_time_for(future, problem.responders) for future in futures]
-    line = Timeline(futures, members[0].helm.world, problem.objective, len(steps))
+    line = TimeExpandedGraph(futures, members[0].kinematics.world, problem.objective, len(steps))
     known = [[problem.earlier[k] for k in numbers]] if problem.earlier else []
     return find_goals(
         line,
@@ -112,9 +112,9 @@ def _on_the_grid(problem: Problem, numbers: list[int]) -> list[Goals]:
     )
 
 
-def hazards(dynamics: Dynamics, mass: Mass, looks: Iterable[Look], steps: range) -> Floats:
+def hazards(dynamics: Dynamics, mass: Mass, looks: Iterable[Observation], steps: range) -> Floats:
     """The chance that these looks detect in each step, given that none has before."""
-    by_step: dict[int, list[Look]] = {}
+    by_step: dict[int, list[Observation]] = {}
     for look in looks:
         by_step.setdefault(look.step, []).append(look)
     chances = np.zeros(len(steps))
@@ -125,7 +125,7 @@ def hazards(dynamics: Dynamics, mass: Mass, looks: Iterable[Look], steps: range)
     return chances.clip(0, 1)
 
 
-def detections(motions: Iterable[Dynamics], looks: Sequence[Look], steps: range) -> Floats:
+def detections(motions: Iterable[Dynamics], looks: Sequence[Observation], steps: range) -> Floats:
     """The chance of detection in each step, as a mean over the targets.
 
     Tracks are drawn afresh, since a plan does best on the very ones that it was made for.

@@ -6,19 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.kinematics import Cruising
 from mtd_abm.environment.places import Cell, Point
+from mtd_abm.planning.graph import TimeExpandedGraph
 from mtd_abm.planning.member import Goals, Member
 from mtd_abm.planning.mover import Mover
 from mtd_abm.planning.search import Search
-from mtd_abm.planning.timeline import Timeline
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
 
 _MOST_IMPROVISED_LOOKS = 3_000
 
 
 def find_goals(
-    line: Timeline,
+    line: TimeExpandedGraph,
     members: Sequence[Member],
     background: Floats,
     effort: int,
@@ -38,7 +38,7 @@ def find_goals(
     plan = [tuple(mover.goals(path)) for mover, path in zip(movers, paths, strict=True)]
     misses = [mover.misses(path) for mover, path in zip(movers, paths, strict=True)]
     for number, member in [*enumerate(members)] * min(effort, 2):
-        if isinstance(member.helm, Cruising) and not movers[number].is_bound:
+        if isinstance(member.kinematics, Cruising) and not movers[number].is_bound:
             others = math.prod(misses[:number] + misses[number + 1 :], start=background)
             options = [
                 (plan[number], misses[number]),
@@ -51,24 +51,24 @@ def find_goals(
 
 
 def _schedule(
-    line: Timeline, movers: list[Mover], members: Sequence[Member], misses: Floats
+    line: TimeExpandedGraph, movers: list[Mover], members: Sequence[Member], misses: Floats
 ) -> None:
     """Each times its sorties for what those before it would leave."""
     for mover, member in zip(movers, members, strict=True):
         if member.fuel:
             mover.schedule(stakes := line.stakes(misses, line.charges)[1])
-            misses = misses * mover.misses(mover.richest_path(stakes))
+            misses = misses * mover.misses(mover.max_reward_path(stakes))
 
 
 def _improvised(
-    line: Timeline, member: Member, others: Floats, planned: Floats
+    line: TimeExpandedGraph, member: Member, others: Floats, planned: Floats
 ) -> Iterator[tuple[Goals, Floats]]:
     """Tracks chosen a step at a time, at full speed and free to turn between cells' centres.
 
     Where the belief is diffuse that is worth more than foresight. Each choice counts on some share
     of the planned looks still being made later.
     """
-    if line.steps * len(member.helm.reach(member.start).x) > _MOST_IMPROVISED_LOOKS:
+    if line.steps * len(member.kinematics.reach(member.start).x) > _MOST_IMPROVISED_LOOKS:
         return
     for trust in (0.0, 0.5):
         position: Point = member.start
@@ -76,10 +76,15 @@ def _improvised(
         for step in range(member.busy_for, line.steps):
             later[: line.first_node(step + 1)] = 1
             _, stakes = line.stakes(others * own * later, line.charges)
-            reach = member.helm.reach(position)
+            reach = member.kinematics.reach(position)
             cells = [reach.cell(k) for k in range(len(reach.x))]
             looks = [
-                Look(step, member.name, member.helm.sail(position, [it], True), member.optics)
+                Observation(
+                    step,
+                    member.name,
+                    member.kinematics.sail(position, [it], True),
+                    member.footprint,
+                )
                 for it in cells
             ]
             gains = [line.gain(look, 0, stakes) for look in looks]

@@ -14,9 +14,9 @@ from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Box
 from mtd_abm.environment.places import cell_at
 from mtd_abm.environment.shapes import Shape
+from mtd_abm.planning.graph import check_size
 from mtd_abm.planning.lattice import Lattice
-from mtd_abm.planning.timeline import check_size
-from mtd_abm.sensing import Optics
+from mtd_abm.sensing import SensorFootprint
 
 
 class Terms(NamedTuple):
@@ -61,14 +61,14 @@ def sees(terms: Terms, x: int, y: int, dx: int, dy: int) -> bool:
 
 
 @functools.lru_cache(maxsize=8)
-def sight_of(optics: Optics, sector: Shape | None, shape: tuple[int, int]) -> Bools:
-    world, (across, up) = optics.world, (shape[0] // 2, shape[1] // 2)
-    if not optics.blocked and sector is None:
+def sight_of(footprint: SensorFootprint, sector: Shape | None, shape: tuple[int, int]) -> Bools:
+    world, (across, up) = footprint.world, (shape[0] // 2, shape[1] // 2)
+    if not footprint.blocked and sector is None:
         return Terms().sight
     check_size(world.water.size * shape[0] * shape[1])
     counts = np.ones(world.size, bool) if sector is None else sector.covers(world.size)
     sight = sliding_window_view(np.pad(counts, ((across,), (up,))), shape).copy()
-    for x, y in np.argwhere(world.water).tolist() if optics.blocked else ():
+    for x, y in np.argwhere(world.water).tolist() if footprint.blocked else ():
         sight[x, y] &= world.in_sight((x, y), Box(x - across, y - up, x + across + 1, y + up + 1))
     return sight
 

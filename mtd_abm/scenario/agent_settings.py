@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mtd_abm.comms import Link
+from mtd_abm.command import Link
 from mtd_abm.core import limits
 from mtd_abm.core.settings import (
     NUMERIC,

@@ -4,24 +4,24 @@ from collections.abc import Iterator
 
 from mtd_abm.core.settings import Settings
 from mtd_abm.environment.grid import World
-from mtd_abm.scenario.cast import Cast
-from mtd_abm.scenario.realism import moved_places
+from mtd_abm.scenario.compiled import CompiledScenario
 from mtd_abm.scenario.settings import ScenarioSettings
+from mtd_abm.scenario.unit_checks import moved_places
 
 
-def cautions(settings: ScenarioSettings, world: World, cast: Cast) -> Iterator[str]:
-    yield from _idle_keys(settings, cast)
+def cautions(settings: ScenarioSettings, world: World, compiled: CompiledScenario) -> Iterator[str]:
+    yield from _idle_keys(settings, compiled)
     yield from dict.fromkeys(
-        it for motion, dynamics in cast.motions for it in motion.cautions(dynamics)
+        it for motion, dynamics in compiled.motions for it in motion.cautions(dynamics)
     )
     if world.geo and world.geo.centre:
         yield from moved_places(settings, world)
-    for name, role in cast.searchers.items():
-        view = role.first_view(name, role.starts[0].point, settings.steps)
-        yield from role.settings.policy.cautions(view)
+    for name, spec in compiled.searchers.items():
+        view = spec.first_view(name, spec.starts[0].point, settings.steps)
+        yield from spec.settings.policy.cautions(view)
 
 
-def _idle_keys(settings: ScenarioSettings, cast: Cast) -> Iterator[str]:
+def _idle_keys(settings: ScenarioSettings, compiled: CompiledScenario) -> Iterator[str]:
     idle: list[tuple[str, str, Settings, tuple[str, ...], str]] = []
     keys: tuple[str, ...]
     for name, searcher in settings.searchers.items():
@@ -48,6 +48,6 @@ def _idle_keys(settings: ScenarioSettings, cast: Cast) -> Iterator[str]:
             ):
                 yield f"{section}.{name}.{key} changes no decision without {needed}"
 
-    for name, (report, *_) in cast.reports.items():
+    for name, (report, *_) in compiled.reports.items():
         if report.step > settings.steps:
             yield f"reports.{name} comes after the last step"

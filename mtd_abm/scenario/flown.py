@@ -17,11 +17,11 @@ from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Duration, Lapse, Moment, Settings, Speed
 from mtd_abm.environment.course import Timed
 from mtd_abm.environment.grid import World
-from mtd_abm.environment.helm import Cruising
+from mtd_abm.environment.kinematics import Cruising
 from mtd_abm.motion import Dynamics, Tracks
 from mtd_abm.motion.drift import steps_ago
 from mtd_abm.scenario.kinds import AnyPolicy, AnySensor
-from mtd_abm.sensing import Optics
+from mtd_abm.sensing import SensorFootprint
 
 
 class FlownSettings(Settings):
@@ -61,15 +61,19 @@ class Flown:
             raise InputError("needs real units: give 'world.cell' and 'step'")
         self._motions = motions
         self.paths: dict[str, list[Timed]] = {}
-        self._optics: dict[str, Optics] = {}
+        self._footprint: dict[str, SensorFootprint] = {}
         for name, search in searches.items():
             with under(name):
                 self.paths[name] = self._path(name, search, world)
                 with under("sensor"):
-                    self._optics[name] = Optics(search.sensor.carried_at(search.speed), world)
+                    self._footprint[name] = SensorFootprint(
+                        search.sensor.carried_at(search.speed), world
+                    )
 
     def __call__(self, tracks: Tracks) -> Floats:
-        misses = [self._optics[name].misses_from(path, tracks) for name, path in self.paths.items()]
+        misses = [
+            self._footprint[name].misses_from(path, tracks) for name, path in self.paths.items()
+        ]
         return np.asarray(np.prod(misses, axis=0))
 
     def _path(self, name: str, search: FlownSettings, world: World) -> list[Timed]:

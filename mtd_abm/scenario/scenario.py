@@ -21,9 +21,9 @@ from mtd_abm.environment.grid import Frame, World
 from mtd_abm.environment.gridded import DataUsed
 from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.motion import Ensemble
-from mtd_abm.scenario.cast import Cast
 from mtd_abm.scenario.cautions import cautions
 from mtd_abm.scenario.changes import with_change
+from mtd_abm.scenario.compiled import CompiledScenario
 from mtd_abm.scenario.frame import read_frame
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.source import Source
@@ -43,6 +43,8 @@ class Draft:
     folder: Folder
     finer: tuple[int, int] = (1, 1)
     """How many times smaller its cells and its steps are to be than it says."""
+    model: type | None = None
+    """The subclass of the model that plays it, if one was given."""
 
     @classmethod
     def read(cls, path: Path) -> "Draft":
@@ -59,7 +61,7 @@ class Draft:
                 )
             source = dataclasses.replace(source, changed=(*source.changed, key))
         folder = dataclasses.replace(self.folder, opened={})
-        return Draft(data, self.name, source, folder, self.finer)
+        return dataclasses.replace(self, data=data, source=source, folder=folder)
 
 
 class Blueprint(NamedTuple):
@@ -99,7 +101,7 @@ class Scenario(Shared, Displayed):
         with under("world"):
             self.world = _build_world(settings.world, Frame(geo, settings.steps))
         with reading_with(geo):
-            self.cast = Cast(settings, self.world, self.draft.folder)
+            self.compiled = CompiledScenario(settings, self.world, self.draft.folder)
 
     @property
     def name(self) -> str:
@@ -113,7 +115,7 @@ class Scenario(Shared, Displayed):
     @property
     def cautions(self) -> list[str]:
         """Sentences about keys that are valid, but have no effect here or an unlikely one."""
-        return list(cautions(self.settings, self.world, self.cast))
+        return list(cautions(self.settings, self.world, self.compiled))
 
     @property
     def data_used(self) -> tuple[DataUsed, ...]:
@@ -121,7 +123,7 @@ class Scenario(Shared, Displayed):
         return tuple(
             dict.fromkeys(
                 used
-                for _, dynamics in self.cast.motions
+                for _, dynamics in self.compiled.motions
                 if isinstance(dynamics, Ensemble)
                 for voyage in dynamics.source.voyages
                 for used in voyage.data_used
@@ -132,8 +134,8 @@ class Scenario(Shared, Displayed):
     def already_searched(self) -> dict[str, float]:
         """For each target, the chance that the `flown` searches had, by its pattern of life."""
         patterns = (
-            {name: role.pattern for name, role in self.cast.targets.items()}
-            if self.cast.flown
+            {name: spec.pattern for name, spec in self.compiled.targets.items()}
+            if self.compiled.flown
             else {}
         )
         return {
@@ -168,7 +170,7 @@ class Scenario(Shared, Displayed):
         return Blueprint.build, (self.blueprint,)
 
     def __repr__(self) -> str:
-        sections = {name: list(getattr(self.cast, name)) for name in ("targets", "searchers")}
+        sections = {name: list(getattr(self.compiled, name)) for name in ("targets", "searchers")}
         agents = "; ".join(
             f"{name}: {', '.join(names) or 'none'}" for name, names in sections.items()
         )

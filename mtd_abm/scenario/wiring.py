@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from mtd_abm.comms import Link, Network
+from mtd_abm.command import Link, Network
 from mtd_abm.core.errors import InputError, Key, under, unknown
 from mtd_abm.scenario.agent_settings import CommandSettings
 from mtd_abm.scenario.settings import ScenarioSettings

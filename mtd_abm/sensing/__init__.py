@@ -1,9 +1,18 @@
 """What a searcher can see, and what one step of looking amounts to."""
 
 from mtd_abm.sensing.base import Sensor
-from mtd_abm.sensing.look import Contact, Look
-from mtd_abm.sensing.optics import Optics
+from mtd_abm.sensing.footprint import SensorFootprint
+from mtd_abm.sensing.observation import Contact, Observation
 from mtd_abm.sensing.standard import CellSensor, Disc, Gaussian
 from mtd_abm.sensing.sweep import Sweep
 
-__all__ = ["CellSensor", "Contact", "Disc", "Gaussian", "Look", "Optics", "Sensor", "Sweep"]
+__all__ = [
+    "CellSensor",
+    "Contact",
+    "Disc",
+    "Gaussian",
+    "Observation",
+    "Sensor",
+    "SensorFootprint",
+    "Sweep",
+]

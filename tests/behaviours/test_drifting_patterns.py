@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
+from tests.engine.waters import BLIND, adrift, corners, fastest, vessel, waters
 from tests.helpers import evaluate
-from tests.simulation.waters import BLIND, adrift, corners, fastest, vessel, waters
 
 SQUARE = {"type": "expanding_square", "spacing": "2 nmi"}
 TURNS = np.array([(0, 2), (2, 2), (2, -2), (-2, -2), (-2, 4), (4, 4)])

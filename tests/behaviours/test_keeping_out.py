@@ -5,8 +5,8 @@ import pytest
 
 import mtd_abm as mtd
 from tests.crossing import POLICIES
+from tests.engine.waters import HASTY, adrift, all_along, disc, passage, vessel, waters
 from tests.helpers import evaluate, picket, scenario, still
-from tests.simulation.waters import HASTY, adrift, all_along, disc, passage, vessel, waters
 
 BORDER = [{"rect": [10, 4, 19, 15]}]
 EYES = disc(1.5, pd=0.5, per="10 min")

@@ -65,7 +65,7 @@ def test_rbe_searchers_come_out_and_find_the_boat():
 def test_rbe_scores_are_equation_8():
     probe = {"start": [9, 4], "sensor": BELL, "policy": {"type": "rbe", "look_ahead": 3}}
     case = scenario((25, 9), transit([5, 3], [24, 7]), probe)
-    model, chain = mtd.SearchModel(case), case.cast.targets["boat"].pattern
+    model, chain = mtd.SearchModel(case), case.compiled.targets["boat"].pattern
     model.step()
     ahead = sum(chain.by_cell(mass) for mass in chain.unobserved(chain.start(), 1, 4))
     (reach, scores), (x, y) = model["probe"].decision.weighed, np.indices((25, 9))

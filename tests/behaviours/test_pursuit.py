@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
-from tests.simulation.waters import (
+from tests.engine.waters import (
     HASTY,
     all_along,
     corners,

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.engine.waters import HASTY, adrift, all_along, disc, fastest, vessel, waters
 from tests.helpers import evaluate
-from tests.simulation.waters import HASTY, adrift, all_along, disc, fastest, vessel, waters
 
 
 @pytest.mark.parametrize("policy", ["rbe", "greedy", HASTY])

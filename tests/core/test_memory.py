@@ -3,7 +3,7 @@ import tracemalloc
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.studies import plans
+from mtd_abm.evaluation import recommendation
 
 WARY = {"start": [5, 5], "sensor": "cell", "policy": "hold"}
 
@@ -21,7 +21,7 @@ def test_a_walk_is_built_in_under_three_times_its_own_size():
     scenario = mtd.Scenario(walk(1000))
     held, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    size = scenario.cast.targets["boat"].pattern.nbytes
+    size = scenario.compiled.targets["boat"].pattern.nbytes
     assert held < 1.3 * size
     assert peak < 3 * size
 
@@ -74,7 +74,7 @@ def test_a_limit_that_is_no_number_is_named(monkeypatch):
 def test_a_worst_case_that_is_too_large_is_refused_before_any_planning(monkeypatch):
     """The boat's usual routes fit. All that it could take don't."""
     monkeypatch.setenv("MTD_ABM_MEMORY_GB", "1.28")
-    monkeypatch.setattr(plans, "solve", None)
+    monkeypatch.setattr(recommendation, "solve", None)
     with pytest.raises(mtd.InputError, match="too large to plan"):
         mtd.plan("three-ports")
 

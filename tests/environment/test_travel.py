@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mtd_abm.environment.grid import World
-from mtd_abm.environment.helm import Helm
+from mtd_abm.environment.kinematics import Kinematics
 from mtd_abm.environment.places import cell_at
 from tests.helpers import is_legal_move, random_world, seeds
 
@@ -48,9 +48,9 @@ def test_the_memory_order_of_a_map_doesnt_matter():
 @given(seeds, st.sampled_from([None, 0.3, 1, 1.7, 4]), st.sampled_from([4, 8]))
 def test_a_searcher_gets_there_by_water_and_no_faster_than_its_speed(seed, speed, moves):
     world, (start, goal, *_) = random_world(np.random.default_rng(seed))
-    helm, position = Helm.make(world, speed, moves), start
+    kinematics, position = Kinematics.make(world, speed, moves), start
     for _ in range(400):
-        course = helm.sail(position, [goal])
+        course = kinematics.sail(position, [goal])
         assert course.length <= (speed or math.sqrt(2)) + 1e-6
         times, *axes = zip(*course.timed(1), strict=True)
         places = np.transpose([np.interp(np.linspace(0, 1, 61), times, it) for it in axes])
@@ -67,9 +67,9 @@ def test_a_searcher_gets_there_by_water_and_no_faster_than_its_speed(seed, speed
 @pytest.mark.parametrize("speed", [0.4, 1, 2.5])
 @pytest.mark.parametrize("goal", [(60, 0), (55, 23), (42, 42)])
 def test_a_speed_is_made_good_on_any_heading(speed, goal):
-    helm, position = Helm.make(World(np.ones((70, 50), bool), {}), speed, 8), (0, 0)
+    kinematics, position = Kinematics.make(World(np.ones((70, 50), bool), {}), speed, 8), (0, 0)
     for _ in range(20):
-        position = helm.sail(position, [goal]).points[-1]
+        position = kinematics.sail(position, [goal]).points[-1]
     assert math.hypot(*position) == pytest.approx(20 * speed)
 
 

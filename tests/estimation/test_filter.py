@@ -3,10 +3,10 @@ import pytest
 
 import mtd_abm as mtd
 from mtd_abm.environment.course import Course
-from mtd_abm.estimation import EvidenceLog, Judgement, Premise
+from mtd_abm.estimation import Assumptions, EvidenceLog, Judgement
 from mtd_abm.estimation.fallbacks import Fallbacks
 from mtd_abm.motion import Walk
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
 from tests.helpers import evaluate, played, scenario, stepped, still, transit
 
 
@@ -56,11 +56,13 @@ def test_if_no_widening_helps_the_prior_is_broad_and_keeps_the_evidence():
 
 def test_evidence_that_rules_out_everything_leaves_an_even_belief():
     case = scenario((6, 1), searcher={"start": [0, 0], "sensor": {"type": "disc", "range": 9}})
-    chain, log = case.cast.targets["boat"].pattern, EvidenceLog()
+    chain, log = case.compiled.targets["boat"].pattern, EvidenceLog()
     log.now = 1
-    log.add([Look(1, "probe", Course(((0, 0),)), case.cast.searchers["probe"].optics)])
-    premise = Premise("boat", chain, chain, Judgement(), Fallbacks(Walk(), case.world))
-    np.testing.assert_allclose(mtd.Belief(premise, premise.prior(), log).grid, 1 / 6)
+    log.add(
+        [Observation(1, "probe", Course(((0, 0),)), case.compiled.searchers["probe"].footprint)]
+    )
+    assumptions = Assumptions("boat", chain, chain, Judgement(), Fallbacks(Walk(), case.world))
+    np.testing.assert_allclose(mtd.Belief(assumptions, assumptions.prior(), log).grid, 1 / 6)
 
 
 def test_a_detection_is_known_only_to_those_who_saw_or_heard_of_it():

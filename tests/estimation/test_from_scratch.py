@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 
 import mtd_abm as mtd
-from mtd_abm.estimation.reports import DepartureReport, DestinationReport, PositionReport
-from mtd_abm.sensing import Look
+from mtd_abm.sensing import Observation
+from mtd_abm.sensing.reports import DepartureReport, DestinationReport, PositionReport
 from tests.helpers import scenario, seeds, stepped, transit
 
 CELLS, PD, PFA = 9, 0.3, 0.2
@@ -18,7 +18,7 @@ GONE = -1
 
 def likelihood(piece, x, port=None, departure=None):
     """Written out from the manual, for a boat in cell x of a line."""
-    if isinstance(piece, Look):
+    if isinstance(piece, Observation):
         here, alarm = x == piece.cell[0], piece.false_alarm or bool(piece.contacts)
         if not here:
             return PFA if alarm else 1 - PFA

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.estimation.reports import PositionReport, claimed_positions
+from mtd_abm.sensing.reports import PositionReport, claimed_positions
 from tests.helpers import evaluate, fork, picket, random_world, scenario, stepped, transit
 
 PROBE = {"speed": "any", "sensor": "cell", "policy": "greedy"}

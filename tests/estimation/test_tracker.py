@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mtd_abm.estimation.tracker import Tracker
-from mtd_abm.sensing.look import Measurement
+from mtd_abm.sensing.observation import Measurement
 from tests.helpers import sea
 
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import mtd_abm as mtd
-from mtd_abm.web.pack import packed
+from mtd_abm.output.web.pack import packed
 from tests.browser import needs
 from tests.helpers import evaluate, fork, picket, scenario, stepped, transit
 
@@ -113,7 +113,7 @@ def test_the_packed_shades_are_the_recorded_beliefs():
 
 
 def test_frames_are_dropped_until_the_page_is_small_enough(monkeypatch):
-    monkeypatch.setattr("mtd_abm.web.pack._MOST_BYTES", 2000)
+    monkeypatch.setattr("mtd_abm.output.web.pack._MOST_BYTES", 2000)
     data = packed(
         mtd.run(scenario((40, 30), transit([0, 0], [39, 29]), picket(39, pd=0), steps=31))
     )

@@ -124,7 +124,7 @@ def test_a_walk_that_spreads_shares_a_blocked_move():
 def test_a_passage_takes_its_distance_over_the_speed(speed, offset, spread, longer):
     """The paper's routes stray from the straight line, and so are a little longer."""
     boat = transit([5, 9], [5 + offset[0], 9 + offset[1]], speed=speed, spread=spread)
-    arrivals = scenario((70, 55), boat, steps=400).cast.targets["boat"].actual.tracks.ends
+    arrivals = scenario((70, 55), boat, steps=400).compiled.targets["boat"].actual.tracks.ends
     assert 1 - 1e-9 <= arrivals.mean() * speed / math.hypot(*offset) <= 1 + longer + 1e-9
 
 
@@ -132,7 +132,7 @@ def test_a_hazard_bends_routes_but_doesnt_slow_them():
     wall = {"hazards": [{"rect": [20, 0, 30, 29], "cost": 5}]}
     boat = transit([4, 15], [44, 15], speed=0.5, spread=0)
     arrivals = (
-        scenario((50, 30), boat, world=wall, steps=200).cast.targets["boat"].actual.tracks.ends
+        scenario((50, 30), boat, world=wall, steps=200).compiled.targets["boat"].actual.tracks.ends
     )
     assert arrivals == pytest.approx(80, rel=0.001)
 
@@ -199,4 +199,4 @@ def test_only_the_target_that_minds_an_area_avoids_it():
 
 def test_a_ports_cell_is_that_port():
     case = mtd.load("pickets", {"targets.boat.actual.to": [55, 4]})
-    assert case.cast.targets["boat"].actual.destinations == ("south",)
+    assert case.compiled.targets["boat"].actual.destinations == ("south",)

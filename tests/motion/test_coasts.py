@@ -83,7 +83,7 @@ def legs_of(tracks):
 @given(seeds)
 def test_a_true_track_keeps_to_the_water_and_to_its_speed(kind, seed):
     case, pattern = random_case(kind, seed)
-    source = case.cast.targets["boat"].actual.source
+    source = case.compiled.targets["boat"].actual.source
     tracks = source.ensemble(200, np.random.default_rng(seed)).tracks
     owners, starts, ends, speeds = legs_of(tracks)
     assert not crosses_land(case.world.water, starts, ends).any()

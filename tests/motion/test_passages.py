@@ -124,6 +124,6 @@ def test_routes_go_round_things_and_agree_with_sampling(name):
     result = evaluate(case)
     assert result.p_detect.value + result.figures["p_arrive"].value == pytest.approx(1, abs=0.01)
     assert_agree(evaluate(case, method="sample", runs=150), result, ["p_detect", "duration"])
-    places = case.cast.targets["boat"].actual.tracks.at(np.arange(0, 24, 0.5))
+    places = case.compiled.targets["boat"].actual.tracks.at(np.arange(0, 24, 0.5))
     distances = np.hypot(*(places - case.world.geo.point_of(Fix(**MIDDLE))).T)
     assert (distances.min(axis=1) < 2).mean() < 0.01

@@ -71,7 +71,7 @@ def all_plans(case):
 
 def detections(case):
     """Indexed [plan, step]."""
-    chain, misses = case.cast.targets["boat"].pattern, all_plans(case)
+    chain, misses = case.compiled.targets["boat"].pattern, all_plans(case)
     start, mass = chain.start(), np.zeros((len(misses), len(chain)))
     mass[:, start.states] = start.values
     found = []

@@ -26,8 +26,8 @@ def walking(seed):
 
 
 def detection_of(case, goals, routes):
-    role = case.cast.searchers["one"]
-    courses = role.helm.follow(role.starts[0].cell, goals)
+    spec = case.compiled.searchers["one"]
+    courses = spec.kinematics.follow(spec.starts[0].cell, goals)
     cells = [case.world.index(course.points[-1]) for course in courses]
     return 1 - miss_table(case, "one")[cells, routes].prod(axis=1)
 

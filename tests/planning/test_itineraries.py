@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
-from tests.helpers import evaluate, played
-from tests.simulation.waters import (
+from tests.engine.waters import (
     HASTY,
     adrift,
     all_along,
@@ -20,6 +19,7 @@ from tests.simulation.waters import (
     vessel,
     waters,
 )
+from tests.helpers import evaluate, played
 
 EYES = {"type": "sweep", "width": "2 nmi"}
 ISLAND = {"obstacles": [{"rect": [10, 0, 13, 14]}]}

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import mtd_abm as mtd
+from tests.engine.waters import all_along, disc, fastest, passage, places_at, vessel, waters
 from tests.helpers import evaluate
-from tests.simulation.waters import all_along, disc, fastest, passage, places_at, vessel, waters
 
 
 def strait(knots, step, **keys):

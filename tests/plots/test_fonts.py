@@ -7,7 +7,7 @@ from matplotlib import font_manager
 from matplotlib.text import Text
 
 import mtd_abm as mtd
-from mtd_abm.plots import fonts
+from mtd_abm.output.plots import fonts
 from tests.helpers import scenario, transit
 
 PORT = "横浜"

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.reports.papers.published import TABLE_5
+from mtd_abm.output.reports.papers.published import TABLE_5
 
 
 @pytest.fixture(scope="module")

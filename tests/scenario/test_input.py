@@ -152,9 +152,11 @@ def test_overlays_replace_keys_whole_and_another_type_replaces_the_motion():
     case = mtd.load(
         "pickets", {"targets.boat.actual.to": {"south": 1}, "searchers.radar.believes.boat": "walk"}
     )
-    assert case.cast.targets["boat"].actual.destinations == ("south",)
-    assert case.cast.searchers["radar"].premises["boat"].assumed.destinations == (None,)
-    assert case.cast.searchers["lookout"].premises["boat"].assumed.destinations == (
+    assert case.compiled.targets["boat"].actual.destinations == ("south",)
+    assert case.compiled.searchers["radar"].assumptions_about["boat"].assumed.destinations == (
+        None,
+    )
+    assert case.compiled.searchers["lookout"].assumptions_about["boat"].assumed.destinations == (
         "north",
         "south",
     )

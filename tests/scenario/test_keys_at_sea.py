@@ -59,7 +59,7 @@ def test_a_default_in_an_overlay_or_after_a_change_of_step_is_the_same_time():
     boat = {"pattern": BOAT, "actual": {"type": "walk", "speed": "5 kn"}}
     for minutes in (10, 4):
         case = sea(targets={"boat": boat}).replace({"step": f"{minutes} min"})
-        assert case.cast.motion_of(case.cast.targets["boat"].actual).spell == 60 / minutes
+        assert case.compiled.motion_of(case.compiled.targets["boat"].actual).spell == 60 / minutes
 
 
 WALK = {"type": "walk", "speed": "5 kn"}

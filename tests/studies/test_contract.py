@@ -5,7 +5,7 @@ import pytest
 
 import mtd_abm as mtd
 from mtd_abm.scenario.schema import KINDS
-from mtd_abm.studies.trials import example_of
+from mtd_abm.testing.trials import example_of
 
 BUILT_IN = [part for kind in KINDS for part in kind.registered().values()]
 NEED_FILES = {"matrix", "learned", "recorded", "follow"}
@@ -113,9 +113,9 @@ def test_the_only_belief_is_refused_where_there_are_several():
 
 
 def test_a_wrong_exact_answer_is_caught(monkeypatch):
-    from mtd_abm.simulation import drawn
+    from mtd_abm.engine import sampled
 
-    monkeypatch.setattr(drawn, "first_seen", lambda *_: None)
+    monkeypatch.setattr(sampled, "first_seen", lambda *_: None)
     with pytest.raises(
         mtd.PartError, match=r"exact evaluation gives p_detect 0\.605, but sampling"
     ):

@@ -2,7 +2,7 @@ import pytest
 
 import mtd_abm as mtd
 from mtd_abm.core.files import DataFile
-from mtd_abm.studies.design import read_design
+from mtd_abm.experiments.design import read_design
 
 
 def design(text, name="design.csv"):

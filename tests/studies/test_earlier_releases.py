@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.reports.headlines import notices
+from mtd_abm.output.reports.headlines import notices
 
 RELEASED = Path(__file__).parent / "released"
 

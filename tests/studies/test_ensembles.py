@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import mtd_abm as mtd
+from tests.engine.waters import HASTY, adrift, disc, passage, vessel, waters
 from tests.helpers import assert_agree, evaluate
-from tests.simulation.waters import HASTY, adrift, disc, passage, vessel, waters
 
 EYES = {"type": "gaussian", "sigma": "1.5 nmi", "pd": 0.5, "per": "10 min"}
 BASE = waters(

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 
 import mtd_abm as mtd
-from mtd_abm.studies import evaluation
-from mtd_abm.studies.method import choose_method
+from mtd_abm.evaluation import evaluating
+from mtd_abm.evaluation.method import choose_method
 from tests.helpers import (
     assert_agree,
     drawing,
@@ -176,8 +176,8 @@ def test_figures_dont_depend_on_workers_and_plugins_reach_them(tmp_path, monkeyp
     )
     mtd.load_plugin(tmp_path / "mine.py")
     case = mtd.load("line", {"searchers.probe.policy": "dart", "steps": 20})
-    monkeypatch.setattr("mtd_abm.studies.workers._WORTH_WORKERS", 1e-9)
-    monkeypatch.setattr(evaluation, "_BATCH_SECONDS", 0.01)
+    monkeypatch.setattr("mtd_abm.evaluation.parallel._WORTH_WORKERS", 1e-9)
+    monkeypatch.setattr(evaluating, "_BATCH_SECONDS", 0.01)
     one, two = (mtd.evaluate(case, runs=60, workers=workers) for workers in (1, 2))
     assert one.figures == two.figures
     np.testing.assert_array_equal(one.escapes, two.escapes)

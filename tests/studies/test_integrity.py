@@ -11,8 +11,9 @@ import pytest
 
 import mtd_abm as mtd
 from mtd_abm.core import parts
-from mtd_abm.reports.headlines import notices
-from mtd_abm.studies import manifest, parcels, runner
+from mtd_abm.evaluation import parcels
+from mtd_abm.experiments import manifest, runner
+from mtd_abm.output.reports.headlines import notices
 
 STUDY = {
     "scenario": "line",

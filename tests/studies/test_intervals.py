@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import mtd_abm as mtd
-from mtd_abm.studies.intervals import skewed_mean, wilson
+from mtd_abm.evaluation.intervals import skewed_mean, wilson
 from tests.helpers import evaluate, scenario, still
 
 BENCHMARK = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/intervals.py"))

@@ -1,8 +1,8 @@
 import pytest
 
 import mtd_abm as mtd
+from tests.engine.waters import disc, passage, vessel, waters
 from tests.helpers import MIDDLE, away, sea, transit
-from tests.simulation.waters import disc, passage, vessel, waters
 
 
 @pytest.mark.parametrize("name", ["life-raft", "florida-straits"])

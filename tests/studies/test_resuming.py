@@ -15,7 +15,9 @@ import pytest
 
 import mtd_abm as mtd
 from mtd_abm.core import fingerprints
-from mtd_abm.studies import runner, workers
+from mtd_abm.evaluation import parallel
+from mtd_abm.experiments import cluster as clusters
+from mtd_abm.experiments import runner
 
 STUDY = {
     "scenario": "line",
@@ -249,7 +251,7 @@ def test_a_cluster_gives_the_local_rows_though_a_worker_is_killed(tmp_path, slow
 @pytest.mark.slow
 def test_losing_the_last_worker_is_reported(tmp_path, slow_study, cluster, monkeypatch):
     address, hire = cluster
-    monkeypatch.setattr(workers, "_REPLACEMENT_SECONDS", 2)
+    monkeypatch.setattr(clusters, "_REPLACEMENT_SECONDS", 2)
     with pytest.raises(OSError, match="lost its last worker"):
         mtd.study(slow_study, tmp_path / "out", scheduler=address, progress=killing(hire()))
     assert len(pd.read_parquet(tmp_path / "out/runs")) > 90
@@ -270,11 +272,11 @@ def test_by_default_other_processes_take_over_once_the_work_adds_up(tmp_path, mo
 
     def in_parallel(function, jobs, *_, **__):
         handed_over.extend(jobs := list(jobs))
-        return (workers._call(function, *job) for job in jobs)
+        return (parallel.call(function, *job) for job in jobs)
 
     ticks = itertools.count(step=0.5)  # each job seems to take half a second
-    monkeypatch.setattr(workers, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
-    monkeypatch.setattr(workers, "_in_parallel", in_parallel)
+    monkeypatch.setattr(parallel, "time", SimpleNamespace(perf_counter=lambda: next(ticks)))
+    monkeypatch.setattr(parallel, "_in_parallel", in_parallel)
     for cases, expected in ((3, 0), (20, 18)):
         study = {"scenario": "line", "sweep": {"steps": list(range(1, cases + 1))}}
         mtd.study(study, tmp_path / str(cases))

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import mtd_abm as mtd
-from mtd_abm.plots.canvas import PALETTE
+from mtd_abm.output.plots.canvas import PALETTE
 from tests.helpers import fork, picket, scenario, still, transit
 
 WATER, LAND, TARGET = PALETTE["water"], PALETTE["land"], PALETTE["target"]

@@ -16,7 +16,7 @@ from mtd_abm.environment.places import Cell
 from mtd_abm.motion.chains import kernels
 from mtd_abm.motion.chains.kernels import ARRIVED, WAITING
 from mtd_abm.motion.chains.transitions import Transitions
-from mtd_abm.motion.dynamics import Dynamics, Likelihood, Observation
+from mtd_abm.motion.dynamics import Dynamics, Exposure, Likelihood
 from mtd_abm.motion.mass import Mass
 
 BYTES_A_MOVE, BYTES_A_STATE = 12, 36
@@ -131,7 +131,7 @@ class Chain(Dynamics):
     def cell_of(self, state: int) -> Cell:
         return divmod(self.cells.item(state), self.world.height)
 
-    def expose(self, mass: Mass, look: Observation, found: Floats) -> float:
+    def expose(self, mass: Mass, look: Exposure, found: Floats) -> float:
         return kernels.weigh(self._layout, mass.first, mass.values, *look.misses(), found)
 
     def weigh_cells(self, mass: Mass, factors: Patch) -> float:

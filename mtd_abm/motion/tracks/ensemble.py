@@ -16,7 +16,7 @@ from mtd_abm.environment.grid import World
 from mtd_abm.environment.gridded import DataUsed
 from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Point
-from mtd_abm.motion.dynamics import Dynamics, Likelihood, Observation
+from mtd_abm.motion.dynamics import Dynamics, Exposure, Likelihood
 from mtd_abm.motion.mass import Mass
 from mtd_abm.motion.tracks.tracks import Tracks, add_time
 
@@ -162,10 +162,10 @@ class Ensemble(Dynamics):
         ends, time = self.tracks.ends, float(mass.step)
         mass.values[: _take_ended(ends, self.modes, mass.first, mass.values, time, taken)] = 0
 
-    def expose(self, mass: Mass, look: Observation, found: Floats) -> float:
+    def expose(self, mass: Mass, look: Exposure, found: Floats) -> float:
         return _thinned(mass.first, mass.values, self.modes, *self.misses(look), found)
 
-    def misses(self, look: Observation) -> tuple[Ints, Floats]:
+    def misses(self, look: Exposure) -> tuple[Ints, Floats]:
         """The tracks that a look could see, and the chance that it misses each."""
         if (key := look.fingerprint) is None:
             return look.misses_along(self.tracks)

@@ -15,8 +15,8 @@ from mtd_abm.core.interrupt import check_for_stop
 from mtd_abm.environment.travel import clear_lines
 from mtd_abm.motion import Ensemble, Tracks
 from mtd_abm.planning.lattice import offsets_within
-from mtd_abm.sensing import Look
-from mtd_abm.sensing.look import misses_of
+from mtd_abm.sensing import Observation
+from mtd_abm.sensing.observation import misses_of
 
 _RADIUS = 3.17
 """The longest move, in spacings of the lattice. No heading loses a tenth of the speed."""
@@ -104,7 +104,7 @@ class Evader:
             )
         )
 
-    def misses(self, looks: Sequence[Look]) -> _Misses:
+    def misses(self, looks: Sequence[Observation]) -> _Misses:
         by_tick = []
         for tick in range(self._ticks):
             check_for_stop()
@@ -123,7 +123,7 @@ class Evader:
         return by_tick
 
     def reply(
-        self, plans: Sequence[Sequence[Look]], misses: Sequence[_Misses], chances: Floats
+        self, plans: Sequence[Sequence[Observation]], misses: Sequence[_Misses], chances: Floats
     ) -> Tracks:
         """The safest route found against a mix of plans; against one, the lattice's safest."""
         tracks = self._usual.tracks

@@ -19,8 +19,8 @@ from mtd_abm.planning.solving import Problem, solve
 from mtd_abm.planning.tracks.evader import Evader
 from mtd_abm.planning.tracks.particles import Weighted
 from mtd_abm.planning.tracks.rendezvous import first_meetings
-from mtd_abm.sensing import Look
-from mtd_abm.sensing.look import misses_of
+from mtd_abm.sensing import Observation
+from mtd_abm.sensing.observation import misses_of
 
 _WORK, _WORK_IN_A_PATROL = 2e7, 4e6
 _ROUNDS, _BETTER = 30, 1e-4
@@ -30,13 +30,17 @@ _SAMPLING_ERROR = 0.005
 
 class SeaGame:
     def __init__(
-        self, usual: Ensemble, members: Sequence[Member], background: Sequence[Look], steps: range
+        self,
+        usual: Ensemble,
+        members: Sequence[Member],
+        background: Sequence[Observation],
+        steps: range,
     ) -> None:
         self._usual, self._speed = usual, _top_speed(usual.tracks)
         self._members, self._background, self._steps = members, background, steps
-        sensors = [it.optics for it in members] + [it.optics for it in background]
+        sensors = [it.footprint for it in members] + [it.footprint for it in background]
         sensors = [it for it in sensors if it.sensor.pd]
-        self._narrowest = min((optics.half_range() for optics in sensors), default=1.0)
+        self._narrowest = min((footprint.half_range() for footprint in sensors), default=1.0)
         self._evader = Evader(usual, self._speed, self._narrowest, _WORK)
         self.may_outlast = self._evader.may_outlast
 
@@ -128,16 +132,16 @@ class SeaGame:
         points = [
             tracks.at(time, np.array([k]))[0].tolist() for k, time in enumerate(times.tolist())
         ]
-        optics = self._members[0].optics
+        footprint = self._members[0].footprint
         x, y = min(
             points,
-            key=lambda at: optics.misses_from(
+            key=lambda at: footprint.misses_from(
                 [(0, at[0], at[1]), (last, at[0], at[1])], tracks
             ).sum(),
         )
         return [(x, y)]
 
-    def _looks(self, plan: Plan) -> list[Look]:
+    def _looks(self, plan: Plan) -> list[Observation]:
         return [*self._background, *looks_of(self._members, plan, self._steps)]
 
     def _best_plan(self, routes: Tracks, chances: Floats) -> Plan:
@@ -164,20 +168,22 @@ class SeaGame:
 
 
 def _waiting(member: Member, post: Point) -> Goals | Itinerary:
-    x, y = member.helm.world.nearest_afloat(post, None if member.jumps else cell_at(member.start))
+    x, y = member.kinematics.world.nearest_afloat(
+        post, None if member.jumps else cell_at(member.start)
+    )
     return Itinerary(((0.0, x, y),)) if member.sails else (cell_at((x, y)),)
 
 
 def reachable_share(
-    belief: Weighted, members: Sequence[Member], background: Sequence[Look], steps: range
+    belief: Weighted, members: Sequence[Member], background: Sequence[Observation], steps: range
 ) -> float:
     """No plan can find a track that none of its searchers can get near."""
     found = 1 - misses_of(background, belief.tracks)[belief.numbers]
     for member in members:
         # A single move may be a diagonal, and looks from its end for the whole step.
-        speed, reach = 1.5 * member.helm.cells_a_step, member.optics.reach + 2.5
+        speed, reach = 1.5 * member.kinematics.cells_a_step, member.footprint.reach + 2.5
         if member.sails:
-            speed, reach = member.helm.cells_a_step, member.optics.reach or 1.5
+            speed, reach = member.kinematics.cells_a_step, member.footprint.reach or 1.5
         gaps = first_meetings(
             belief.tracks, belief.numbers, *map(float, (*member.start, speed, 0, steps[-1], reach))
         )
@@ -198,6 +204,6 @@ def _top_speed(tracks: Tracks) -> float:
     return float((sailed / taken.clip(1e-300)).max())
 
 
-def _detection(routes: Tracks, plans: dict[Plan, list[Look]]) -> Floats:
+def _detection(routes: Tracks, plans: dict[Plan, list[Observation]]) -> Floats:
     """Indexed [route, plan]."""
     return np.transpose([1 - misses_of(looks, routes) for looks in plans.values()])

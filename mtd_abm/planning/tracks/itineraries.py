@@ -10,12 +10,12 @@ from mtd_abm.environment.course import Timed
 from mtd_abm.environment.places import cell_at
 from mtd_abm.motion import Tracks
 from mtd_abm.planning.deadline import Responder, steps_needed
+from mtd_abm.planning.graph import Objective
 from mtd_abm.planning.member import Itinerary, Member, looks_along
-from mtd_abm.planning.timeline import Objective
 from mtd_abm.planning.tracks.particles import Weighted
 from mtd_abm.planning.tracks.sortie import Sortie
-from mtd_abm.sensing import Look
-from mtd_abm.sensing.look import misses_of
+from mtd_abm.sensing import Observation
+from mtd_abm.sensing.observation import misses_of
 
 _MOST_TRACKS = 8192
 _ROUNDS, _HASTY_ROUNDS = 60, 15
@@ -29,7 +29,7 @@ _TIE_BREAK = 0.01
 def find_itineraries(
     beliefs: Sequence[Weighted],
     members: Sequence[Member],
-    background: Iterable[Look],
+    background: Iterable[Observation],
     steps: range,
     objective: Objective,
     effort: int,
@@ -106,12 +106,12 @@ def _best_launch(sorties: Sequence[Sortie], last: float) -> Sortie:
 
 
 def _timed(member: Member, times: Floats, places: Floats) -> list[Timed]:
-    afloat = member.helm.world.afloat(places, cell_at(member.start)).tolist()
+    afloat = member.kinematics.world.afloat(places, cell_at(member.start)).tolist()
     afloat[0] = list(member.start)
     for number in range(1, len(afloat)):  # a crew would just wait
-        if math.dist(afloat[number - 1], afloat[number]) < _STILL * member.optics.half_range():
+        if math.dist(afloat[number - 1], afloat[number]) < _STILL * member.footprint.half_range():
             afloat[number] = afloat[number - 1]
-    if member.fuel and math.dist(afloat[-1], member.fuel.base) < member.helm.cells_a_step * (
+    if member.fuel and math.dist(afloat[-1], member.fuel.base) < member.kinematics.cells_a_step * (
         times[1] - times[0]
     ):
         afloat[-1] = list(member.fuel.base)
@@ -128,7 +128,7 @@ def _loss(
     after: float = 0,
 ) -> float:
     """As it would really be flown and seen, counting the steps `after` a time."""
-    unseen, loss, world = weights.copy(), 0.0, member.helm.world
+    unseen, loss, world = weights.copy(), 0.0, member.kinematics.world
     last = tracks.ends.max()
     for look in looks_along(member, member.start, plan, steps):
         if after < look.step < last + 1:
@@ -164,7 +164,7 @@ def _in_sector(member: Member, tracks: Tracks, steps: range) -> Tracks:
     if member.sector is None:
         return tracks
     times, cells = _cells_over(tracks, steps)
-    inside = member.sector.covers(member.helm.world.size)[cells]
+    inside = member.sector.covers(member.kinematics.world.size)[cells]
     enters, leaves = (
         np.where(inside, times, np.inf).min(axis=0),
         np.where(inside, times, 0).max(axis=0),

@@ -10,7 +10,7 @@ import numpy as np
 from mtd_abm.core.arrays import Floats, Ints, compiled, inlined
 from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.motion import Ensemble, Mass, Tracks
-from mtd_abm.sensing import Optics
+from mtd_abm.sensing import SensorFootprint
 from mtd_abm.sensing.exposure import BELL, INVERSE_CUBE, RateLaw, leg_exposure
 
 HEADINGS = np.exp(2j * np.pi * np.arange(16) / 16).view(float).reshape(-1, 2).round(15)
@@ -61,20 +61,20 @@ class Particles(NamedTuple):
         )
 
 
-def leg_time(optics: Optics, closing_speed: float) -> float:
+def leg_time(footprint: SensorFootprint, closing_speed: float) -> float:
     """How long a leg should last: enough to cover new water, and no more."""
-    return _LEG_IN_WIDTHS * 2 * optics.half_range() / closing_speed
+    return _LEG_IN_WIDTHS * 2 * footprint.half_range() / closing_speed
 
 
-def smooth_law(optics: Optics, closing_speed: float) -> RateLaw:
+def smooth_law(footprint: SensorFootprint, closing_speed: float) -> RateLaw:
     """A quick law with the sensor's sweep width and no edge. For choices, not for results."""
     # Rounded, so that nearly equal questions share an answer.
-    return _smooth_law(optics, 1.2 ** round(math.log(closing_speed, 1.2)))
+    return _smooth_law(footprint, 1.2 ** round(math.log(closing_speed, 1.2)))
 
 
 @functools.lru_cache(maxsize=64)
-def _smooth_law(optics: Optics, speed: float) -> RateLaw:
-    law, width = optics.law(), 2 * optics.half_range()
+def _smooth_law(footprint: SensorFootprint, speed: float) -> RateLaw:
+    law, width = footprint.law(), 2 * footprint.half_range()
     if law.shape == INVERSE_CUBE:
         return RateLaw(INVERSE_CUBE, 4 * width, law.strength, 0.1 * width)
     far, aside = law.reach, (np.arange(100) + 0.5) / 100

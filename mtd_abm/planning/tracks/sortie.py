@@ -64,8 +64,8 @@ class Sortie:
         haste: float,
     ) -> None:
         """It has to end at `home`, if it has one. `haste` is the loss for each step unfound."""
-        self._member, self._home, self._speed = member, home, member.helm.cells_a_step
-        self._world, self._start = member.helm.world, np.array(member.start, float)
+        self._member, self._home, self._speed = member, home, member.kinematics.cells_a_step
+        self._world, self._start = member.kinematics.world, np.array(member.start, float)
         tracks, numbers, _ = belief
         belief = belief.where((tracks.appears[numbers] < ends) & (tracks.ends[numbers] > begins))
         self._weights = belief.weights
@@ -73,18 +73,20 @@ class Sortie:
         closing = self._speed + speeds / (belief.weights.sum() or 1)
         legs = int(
             np.clip(
-                1.5 * (ends - begins) / leg_time(member.optics, closing), _FEWEST_LEGS, _MOST_LEGS
+                1.5 * (ends - begins) / leg_time(member.footprint, closing),
+                _FEWEST_LEGS,
+                _MOST_LEGS,
             )
         )
         self.times = np.linspace(begins, ends, legs + 1)
         self._leg = self._speed * (ends - begins) / legs
         self._particles, self._law = (
             Particles.of([belief], self.times),
-            smooth_law(member.optics, closing),
+            smooth_law(member.footprint, closing),
         )
         few = belief.thinned(_IN_A_ROLLOUT)
         self._few = Particles.of([few], self.times), few.weights
-        self._own_law = member.optics.law()
+        self._own_law = member.footprint.law()
         self._charges = np.full(legs, haste * (ends - begins) / legs)
         self._charges[-1] += max(1 - haste * (self._world.horizon - begins), 0) + haste * (
             self._world.horizon - ends
@@ -100,7 +102,7 @@ class Sortie:
 
         The rest aim at the belief as it is at `count` times.
         """
-        waiting, width = self._opening(self._start[None])[0], self._member.optics.half_range()
+        waiting, width = self._opening(self._start[None])[0], self._member.footprint.half_range()
         yield from (waiting, *(self._rolled_out(waiting, 0, run) for run in _RUNS))
         _, places, appears, ends = self._particles
         visible = self._weights * (appears < self.times[:, None]) * (ends >= self.times[:, None])
@@ -231,7 +233,10 @@ class Sortie:
     def _spiral(self, opening: Floats, first: int, weights: Floats) -> Floats:
         """Outwards from the middle of the belief, a sweep width apart, and carried with it."""
         middles = weights @ self._particles.places[first:] / weights.sum()
-        spacing, sailed = 2 * self._member.optics.half_range(), self._leg * np.arange(len(middles))
+        spacing, sailed = (
+            2 * self._member.footprint.half_range(),
+            self._leg * np.arange(len(middles)),
+        )
         angles = np.sqrt(4 * np.pi * sailed / spacing)
         around = (spacing * angles / (2 * np.pi) * np.exp(1j * angles)).view(float).reshape(-1, 2)
         points = opening.copy()

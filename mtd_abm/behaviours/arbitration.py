@@ -1,0 +1,79 @@
+"""How a searcher's move is settled: by its fuel, an alert, a contact, an order, or its policy."""
+
+import copy
+import dataclasses
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from mtd_abm.behaviours.base import NO_CHANCE, Decision
+from mtd_abm.behaviours.pursuit import pursue
+from mtd_abm.behaviours.view import Chase, Unassigned, View
+from mtd_abm.environment.course import Course
+from mtd_abm.sensing import Observation
+
+
+class Move(NamedTuple):
+    decision: Decision
+    look: Observation
+
+
+def next_move(view: View, rng: Generator, order: Decision | None = None) -> Move:
+    imposed = Decision() if view.fuel and view.fuel.homing else _imposed(view) or order
+    decision = imposed or view.policy.decide(view, rng)
+    course = view.course_of(decision)
+    if imposed:  # those waypoints weren't the policy's
+        course = course._replace(passed=0)
+    return within_fuel(view, decision, course)
+
+
+def within_fuel(view: View, decision: Decision, course: Course) -> Move:
+    """The move along a course, unless it has to turn back."""
+    if (fuel := view.fuel) is None:
+        return Move(decision, Observation(view.step, view.name, course, view.footprint))
+    flown, blind, left = fuel.flown(course, view.kinematics, decision.is_for_a_look)
+    if flown is not course:
+        reason = "refuelling" if len(flown.points) == 1 else "returning to base for fuel"
+        decision = Decision([fuel.base], reason, direct=True)
+    footprint = view.footprint.blind if blind else view.footprint
+    return Move(decision, Observation(view.step, view.name, flown, footprint, fuel=left))
+
+
+def _imposed(view: View) -> Decision | None:
+    if view.standing_by:
+        return Decision(reason="standing by for an alert")
+    return pursue(view) if view.platform.pursues else None
+
+
+def joint_moves(
+    views: Sequence[View], rngs: Sequence[Generator], unassigned: Unassigned
+) -> list[Move]:
+    """Each in turn, knowing the looks given to those before."""
+    # A planner rehearses a fixed team-mate's route, and needs its notes as they are now.
+    team = [
+        dataclasses.replace(it, memory=dict(it.memory)) if it.policy.fixed() else it for it in views
+    ]
+    moves: list[Move] = []
+    chased: list[Chase] = []
+    for view, rng in zip(views, rngs, strict=True):
+        if moves:
+            unassigned.looks.append(moves[-1].look)
+            view.assigned, view.unassigned = list(unassigned.looks), unassigned
+        view.team, view.chased = () if view.policy.reacts is False else team, chased
+        moves.append(next_move(view, rng))
+    unassigned.clear()
+    return moves
+
+
+def rehearsed(view: View) -> Iterator[Observation]:
+    """The looks that a fixed policy will make from this step on. The searcher is left as it was."""
+    view = dataclasses.replace(view, memory=copy.deepcopy(view.memory), _knowledge=None)
+    while view.step <= view.last_step:
+        yield (look := next_move(view, NO_CHANCE).look)
+        view.step, view.position, view.passed = (
+            view.step + 1,
+            look.course.points[-1],
+            look.course.passed,
+        )
+        view.kinematics, view.fuel = view.kinematics.steady.at(view.step), look.fuel

@@ -1,0 +1,167 @@
+"""The truth when an alarm is only a contact, and a boat has to come alongside to end the matter."""
+
+from collections.abc import Mapping, Sequence
+
+from mtd_abm.behaviours.homing import Lookout
+from mtd_abm.core.units import PERIOD
+from mtd_abm.engine.runner import Runner
+from mtd_abm.engine.sampled import SampledTruth
+from mtd_abm.engine.sighting import Vessel, Watch, with_contacts
+from mtd_abm.engine.streams import RandomStreams
+from mtd_abm.engine.truth import Occurrence
+from mtd_abm.motion import Dynamics
+from mtd_abm.scenario import Scenario
+from mtd_abm.sensing import Contact, Observation
+
+_NEXT_TO_NOTHING = 1e-9
+
+
+class InterceptTruth(SampledTruth):
+    def __init__(
+        self, scenario: Scenario, streams: RandomStreams, motions: Mapping[str, Dynamics]
+    ) -> None:
+        super().__init__(scenario, streams, motions)
+        self._looks_like = {name: name for name in motions}
+        for name, spec in scenario.compiled.targets.items():
+            self.runners |= {it: Runner.on(it, own, streams) for it, own in spec.decoys.items()}
+            self._looks_like |= dict.fromkeys(spec.decoys, name)
+        self._intercept_zones = [
+            spec.platform.intercept_zone for spec in scenario.compiled.searchers.values()
+        ]
+        self._holds_for = scenario.world.steps_in(PERIOD) if scenario.world.geo else None
+        """With real units: for how long after it last saw a vessel a boat can still stop it."""
+        self._last_seen: dict[tuple[int, str], float] = {}
+        self._watches: dict[tuple[str, str], Watch] = {}
+        """Of each pursuer on its vessel, in this step."""
+
+    def lookout(self, look: Observation, track: int) -> Lookout | None:
+        """What a pursuer sees of one vessel as this step goes by. None if it has gone."""
+        for name, runner in self.runners.items():
+            if (
+                self.streams.track(name) == track
+                and runner.status == "at_large"
+                and runner.wake.track
+            ):
+                watch = Watch(look, name, runner.wake.track, self.streams)
+                return self._watches.setdefault((look.source, name), watch)
+        return None
+
+    def _resolve(self, step: int, looks: list[Observation]) -> Sequence[Observation]:
+        present = [it for it in self.runners.values() if it.status == "at_large"]
+        vessels = [
+            Vessel(name, self._looks_like[name], it.wake if it in present else None)
+            for name, it in self.runners.items()
+        ]
+        sightings = []
+        for number, look in enumerate(looks):
+            look, seen = with_contacts(
+                look._replace(intercept_zone=self._intercept_zones[number]), vessels, self.streams
+            )
+            looks[number] = look
+            for name, (first, last) in seen.items():
+                if watch := self._watches.get((look.source, name)):
+                    seen[name] = first, max(last, watch.last_seen)
+            sightings.append(seen)
+            if len(look.contacts or ()) > len(seen):
+                self._note_false_contact(look, seen)
+        for runner in present:
+            times = {
+                k: seen[runner.name] for k, seen in enumerate(sightings) if runner.name in seen
+            }
+            outcome = self.statistics.outcomes.get(runner.name)
+            if times and outcome and not outcome.detected.any():
+                self._note_detection(
+                    step, runner, {k: first for k, (first, _) in times.items()}, looks
+                )
+            self._intercept(step, runner, times, looks)
+        self._watches.clear()
+        self._take_arrivals(step, present)
+        self.unfinished = float(
+            any(self.runners[it].status == "at_large" for it in self.statistics.outcomes)
+        )
+        return looks
+
+    def _note_false_contact(
+        self, look: Observation, seen: Mapping[str, tuple[float, float]]
+    ) -> None:
+        def is_true(contact: Contact) -> bool:
+            return any(
+                contact.track == self.streams.track(name)
+                and (
+                    contact.measurements[0].time == first
+                    if contact.measurements
+                    else contact.cell == self.runners[name].cell
+                )
+                for name, (first, _) in seen.items()
+            )
+
+        for contact in (it for it in look.contacts or () if not is_true(it)):
+            self.statistics.false_alarms += 1
+            self.events.append(
+                Occurrence(look.step, "false_alarm", contact.cell, None, (look.source,))
+            )
+
+    def _alongside(
+        self, number: int, look: Observation, runner: Runner, seen: tuple[float, float] | None
+    ) -> float | None:
+        """When a boat first has a vessel within its range, while it holds it in sight."""
+        step, intercept_zone, wake = look.step, look.intercept_zone, runner.wake
+        if intercept_zone is None:
+            return None
+        if wake.track is None:
+            return (
+                step
+                if seen and intercept_zone.misses(look.course).at(*wake.cell, outside=1.0) == 0
+                else None
+            )
+        spans = [(seen[0], seen[1] + (self._holds_for or 1))] if seen else []
+        if self._holds_for and (earlier := self._last_seen.get((number, runner.name))) is not None:
+            spans.insert(0, (step - 1, earlier + self._holds_for))
+        if seen:
+            self._last_seen[number, runner.name] = seen[1]
+        times = (
+            intercept_zone.time_of(
+                _NEXT_TO_NOTHING, look.course, step, wake.track, first - 1e-6, min(last, step)
+            )
+            for first, last in spans
+            if last > first
+        )
+        return next((time for time in times if time is not None), None)
+
+    def _intercept(
+        self,
+        step: int,
+        runner: Runner,
+        seen: Mapping[int, tuple[float, float]],
+        looks: list[Observation],
+    ) -> None:
+        times = (
+            self._alongside(number, look, runner, seen.get(number))
+            for number, look in enumerate(looks)
+        )
+        if not (
+            alongside := {number: time for number, time in enumerate(times) if time is not None}
+        ):
+            return
+        runner.status, name = "stopped", runner.name
+        if outcome := self.statistics.outcomes.get(name):
+            outcome.intercepted[runner.mode], outcome.interception_steps = 1, step
+            outcome.interception_time = min(alongside.values())
+        else:
+            self.statistics.decoys_inspected += 1
+        for number in alongside:
+            look = looks[number]
+            if outcome:
+                looks[number] = look._replace(found=(*look.found, name))
+            else:
+                looks[number] = look._replace(decoys=(*look.decoys, self.streams.track(name)))
+        by = [looks[number] for number in alongside]
+        self._note("intercepted" if outcome else "inspected", runner, min(alongside.values()), by)
+
+    def close(self) -> None:
+        super().close()
+        for (
+            name,
+            outcome,
+        ) in self.statistics.outcomes.items():  # it may have been diverted since it was seen
+            outcome.detected = outcome.detected.sum() * self.modes(name)

@@ -1,0 +1,123 @@
+"""The truth of an ordinary episode: each target is in one place, and each look hits or misses."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mtd_abm.core.arrays import Floats
+from mtd_abm.engine.runner import Runner
+from mtd_abm.engine.sighting import first_seen
+from mtd_abm.engine.streams import RandomStreams
+from mtd_abm.engine.truth import EventKind, Occurrence, Truth
+from mtd_abm.environment.places import Point, cell_at
+from mtd_abm.motion import Dynamics
+from mtd_abm.scenario import Scenario
+from mtd_abm.sensing import Observation
+
+
+class SampledTruth(Truth):
+    def __init__(
+        self, scenario: Scenario, streams: RandomStreams, motions: Mapping[str, Dynamics]
+    ) -> None:
+        """`motions` holds what each target really does in this encounter."""
+        super().__init__(scenario, streams, motions)
+        self._size = scenario.world.size
+        self.runners = {
+            name: Runner.on(name, dynamics, streams) for name, dynamics in motions.items()
+        }
+
+    def move(self, target: str, step: int) -> Point:
+        runner = self.runners[target]
+        if step:
+            runner.sample(step)
+        return runner.position
+
+    def modes(self, target: str) -> Floats:
+        runner = self.runners[target]
+        return np.eye(1, len(runner.dynamics.destinations), runner.mode).ravel()
+
+    def whereabouts(self, target: str) -> tuple[Floats, Floats]:
+        runner = self.runners[target]
+        there_in_the_last_step = runner.step == len(self.statistics.detections)
+        return np.array([runner.position], float), np.array([there_in_the_last_step], float)
+
+    def departures(self, target: str) -> tuple[Floats, Floats]:
+        return np.array([max(self.runners[target].departs, 0.0)]), np.ones(1)
+
+    def _resolve(self, step: int, looks: list[Observation]) -> Sequence[Observation]:
+        present = [it for it in self.runners.values() if it.status == "at_large"]
+        for runner in present:
+            self._detect(step, runner, looks)
+        detected = any(runner.status == "stopped" for runner in present)
+        alarmed = self._raise_false_alarms(step, looks, present)
+        self.stopped_by_false_alarm = self.stops_on_alarm and alarmed and not detected
+        if not self.stopped_by_false_alarm:
+            self._take_arrivals(step, present)
+        over = all(runner.status != "at_large" for runner in present)
+        self.unfinished = float(not (over or (self.stops_on_alarm and (detected or alarmed))))
+        return looks
+
+    def _detect(self, step: int, runner: Runner, looks: list[Observation]) -> None:
+        times = {}
+        for number, look in enumerate(looks):
+            if (time := first_seen(look, runner.name, runner.wake, self.streams)) is not None:
+                times[number] = time
+        if times:
+            runner.status = "stopped"
+            self._note_detection(step, runner, times, looks)
+            for number in times:
+                looks[number] = looks[number]._replace(found=(*looks[number].found, runner.name))
+
+    def _note_detection(
+        self, step: int, runner: Runner, times: Mapping[int, float], looks: list[Observation]
+    ) -> None:
+        """`times` holds when each look saw it. All that did in one step share the credit."""
+        outcome = self.statistics.outcomes[runner.name]
+        outcome.detected[runner.mode], outcome.detection_steps = 1, step
+        outcome.detection_time = min(times.values())
+        self.statistics.detections[-1] += 1
+        for number in times:
+            self.statistics.found_by[number] += 1 / len(times)
+        self._note("detected", runner, min(times.values()), [looks[number] for number in times])
+
+    def _note(
+        self, kind: EventKind, runner: Runner, time: float, looks: Sequence[Observation] = ()
+    ) -> None:
+        point, by = runner.place_at(time), tuple(look.source for look in looks)
+        self.events.append(
+            Occurrence(runner.step, kind, cell_at(point), runner.name, by, "", (time, *point))
+        )
+
+    def _take_arrivals(self, step: int, runners: list[Runner]) -> None:
+        for runner in runners:
+            if runner.status == "at_large" and (time := runner.arrival()) is not None:
+                runner.status = "arrived"
+                if outcome := self.statistics.outcomes.get(runner.name):
+                    outcome.arrived[runner.mode] = 1
+                self._note("arrived", runner, time)
+
+    def _raise_false_alarms(
+        self, step: int, looks: list[Observation], present: list[Runner]
+    ) -> bool:
+        alarmed = False
+        for number, look in enumerate(looks):
+            chance = look.footprint.false_alarm_chance
+            fires = chance and self.streams[look.source, "false alarm"].random() < chance
+            if fires and not any(it.cell == look.cell and not it.is_in_port for it in present):
+                looks[number], alarmed = look._replace(false_alarm=True), True
+                self.statistics.false_alarms += 1
+                self.events.append(Occurrence(step, "false_alarm", look.cell, None, (look.source,)))
+        return alarmed
+
+    def close(self) -> None:
+        for name, outcome in self.statistics.outcomes.items():
+            runner = self.runners[name]
+            outcome.unresolved[runner.mode] = runner.status == "at_large"
+
+    def escapes(self) -> Floats:
+        time = np.zeros(self._size)
+        for runner in map(self.runners.__getitem__, self.statistics.outcomes):
+            cut_short = runner.status == "at_large" and self.unfinished == 0
+            if runner.status != "stopped" and not cut_short:
+                runner.add_time(time)
+        return time

@@ -1,0 +1,1 @@
+"""Studies: their designs, the folder of runs, clusters, and what is found from the runs."""

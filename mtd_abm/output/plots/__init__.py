@@ -1,0 +1,40 @@
+"""Figures of scenarios, episodes and evaluations."""
+
+from mtd_abm.engine import Record, SearchModel
+from mtd_abm.engine.recorder import Recorder
+from mtd_abm.evaluation import Evaluation
+from mtd_abm.evaluation.recommendation import Recommendation
+from mtd_abm.motion.ais.logbook import Logbook
+from mtd_abm.output.plots.canvas import Picture
+from mtd_abm.output.plots.episode import plot_episode
+from mtd_abm.output.plots.evaluation import plot_evaluation
+from mtd_abm.output.plots.logbook import plot_logbook
+from mtd_abm.output.plots.overview import plot_scenario
+from mtd_abm.output.plots.recommendation import plot_recommendation
+from mtd_abm.scenario import Scenario
+
+__all__ = ["Picture", "plot"]
+
+
+def plot(
+    subject: Scenario | SearchModel | Record | Evaluation | Recommendation | Logbook,
+) -> Picture:
+    """A matplotlib figure. It shows itself in a notebook; elsewhere, call its `savefig`."""
+    match subject:
+        case Scenario():
+            return plot_scenario(subject)
+        case Evaluation():
+            return plot_evaluation(subject)
+        case Recommendation():
+            return plot_recommendation(subject)
+        case Logbook():
+            return plot_logbook(subject)
+        case Record():
+            return plot_episode(subject)
+        case SearchModel():
+            recorder = Recorder(subject)
+            recorder.watch()
+            return plot_episode(recorder.record())
+    raise TypeError(
+        f"can plot a scenario, model, record, evaluation, plan or logbook, not {type(subject)}"
+    )

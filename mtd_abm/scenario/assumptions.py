@@ -1,0 +1,131 @@
+"""From motions to their dynamics, and from what an agent assumes to the premises of its beliefs."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from mtd_abm.core.errors import InputError, under, unknown
+from mtd_abm.core.files import Folder
+from mtd_abm.core.memory import check_fits
+from mtd_abm.core.validation import validating
+from mtd_abm.environment.grid import World
+from mtd_abm.estimation import Assumptions, Bias, Judgement
+from mtd_abm.estimation.biases import Doubt
+from mtd_abm.estimation.fallbacks import Fallbacks
+from mtd_abm.motion import Dynamics, Ensemble, Motion
+from mtd_abm.motion.tracks.ensemble import Unfound
+from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, TargetSettings
+from mtd_abm.scenario.kinds import laid_over
+from mtd_abm.scenario.unit_checks import check_motion
+
+_BYTES_A_CELL = 48
+"""Of a map with its own hazards or closed areas, and a few fields of travel cost."""
+
+
+class AssumptionBuilder:
+    """Equal motions get one dynamics, and equal biases one judgement, so beliefs can be shared."""
+
+    def __init__(self, world: World, folder: Folder) -> None:
+        self._world, self._folder = world, folder
+        self.motions: list[tuple[Motion, Dynamics]] = []
+        self._nbytes, self._maps = 0, {world}
+        self.judgements: list[Judgement] = []
+        self.flown: Unfound | None = None
+        """For targets: what searches before the start have left of them."""
+        self._widened: dict[tuple[Doubt, Dynamics], Dynamics] = {}
+        self._fallbacks: dict[Dynamics, Fallbacks] = {}
+
+    def dynamics(
+        self,
+        pattern: Motion,
+        overlay: Mapping[str, Any] | None = None,
+        flies: bool = False,
+        is_sought: bool = True,
+    ) -> Dynamics:
+        world, unfound = (
+            self._world.aloft if flies else self._world,
+            self.flown if is_sought else None,
+        )
+        motion = laid_over(pattern, overlay or {}, self._folder)
+        for known, dynamics in self.motions:
+            alike = not isinstance(dynamics, Ensemble) or dynamics.source.unfound is unfound
+            if dynamics.world is world and alike and _same(known, motion):
+                return dynamics
+        if world.geo:
+            check_motion(motion)
+        motion.check(dynamics := motion.dynamics(world, unfound=unfound))
+        self.motions.append((motion, dynamics))
+        self.count_map(motion.own_world(world))
+        self.count(dynamics.nbytes, "too many different motions")
+        return dynamics
+
+    def count(self, nbytes: int, problem: str) -> None:
+        """Add to the memory that the scenario takes."""
+        self._nbytes += nbytes
+        check_fits(
+            self._nbytes, problem, "Use fewer agents or steps, shorter delays, or larger cells"
+        )
+
+    def count_map(self, world: World) -> None:
+        if world not in self._maps:
+            self._maps.add(world)
+            self.count(_BYTES_A_CELL * world.water.size, "too many agents with maps of their own")
+
+    def of(
+        self,
+        holder: TargetSettings | SearcherSettings | CommandSettings,
+        patterns: Mapping[str, Motion],
+        about: str,
+        flying: Collection[str] = (),
+    ) -> dict[str, Assumptions]:
+        """`about` says whether the patterns are those of each `target` or each `searcher`."""
+        for name in holder.believes:
+            if name not in patterns:
+                raise InputError(unknown(about, name, patterns), "believes", name)
+        judgement = self._judgement(holder.biases, patterns, about)
+        decoys = getattr(holder, "expects_decoys", 0) * (about == "target")
+        assumptions_about = {}
+        for name, pattern in patterns.items():
+            with validating("believes", name):
+                overlays = None, holder.believes.get(name)
+                usual, assumed = (
+                    self.dynamics(pattern, it, name in flying, about == "target") for it in overlays
+                )
+            widened = None
+            if doubt := judgement.doubt:
+                with under("biases", doubt.name):
+                    if (doubt, usual) not in self._widened:
+                        self._widened[doubt, usual] = doubt.widened(
+                            pattern, self._world, self.flown
+                        )
+                widened = self._widened[doubt, usual]
+            unfound = self.flown if about == "target" else None
+            fallbacks = self._fallbacks.setdefault(usual, Fallbacks(pattern, usual.world, unfound))
+            assumptions_about[name] = Assumptions(
+                name, assumed, usual, judgement, fallbacks, widened, decoys, 1 / len(patterns)
+            )
+        return assumptions_about
+
+    def _judgement(
+        self, biases: Mapping[str, Bias], subjects: Mapping[str, Motion], about: str
+    ) -> Judgement:
+        for name, bias in biases.items():
+            with under("biases", name):
+                only_for_searchers = isinstance(bias, Doubt) or bias.bends(
+                    "value", "utility", "dread"
+                )
+                if about == "searcher" and only_for_searchers:
+                    raise InputError("only for the searchers' side; a target has 'evades.risk'")
+                bias.check(self._world, subjects)
+        wanted = [biases[name] for name in sorted(biases)]
+        for known in self.judgements:
+            if len(known.biases) == len(wanted) and all(map(_same, known.biases, wanted)):
+                return known
+        self.judgements.append(Judgement(wanted, subjects, self._world.ports))
+        return self.judgements[-1]
+
+
+def _same(one: Motion | Bias, other: Motion | Bias) -> bool:
+    try:
+        return one is other or (type(one) is type(other) and dict(one) == dict(other))
+    except ValueError:  # a plug-in's parameter may be an array
+        return False

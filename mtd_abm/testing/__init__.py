@@ -1,0 +1,1 @@
+"""Checks that a component keeps its contract."""

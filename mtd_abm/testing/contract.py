@@ -1,0 +1,177 @@
+"""Checking that parts keep the promises that evaluation, studies and workers rest on."""
+
+import inspect
+import math
+import os
+import pickle
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.files import Folder
+from mtd_abm.core.parts import Part
+from mtd_abm.engine import SearchModel, run
+from mtd_abm.evaluation.evaluating import evaluate
+from mtd_abm.evaluation.method import choose_method
+from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.scenario import Draft, loaded
+from mtd_abm.testing.trials import check_numbers, example_of, trials_of
+
+_ALLOWED_WIDTHS = 2.3
+"""Of the half-width of a 95% interval: 4.5 standard errors, which chance all but never passes."""
+_NOT_THEIRS = (
+    f"{Path(__file__).parents[1]}{os.sep}",
+    *map(sysconfig.get_path, ("stdlib", "purelib")),
+)
+
+
+def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 200) -> None:
+    """Raise PartError at the first broken promise.
+
+    A part, or its class, is tried on small maps of ours. A scenario is tried as it is, with all of
+    its parts. `runs` episodes are sampled to test an exact or conditional evaluation.
+    """
+    if not isinstance(subject, Part | type):
+        scenario = loaded(subject)
+        with _blaming(scenario.name):
+            _verify_scenario(scenario, runs)
+            _verify_elsewhere([scenario])
+        return
+    part = example_of(subject) if isinstance(subject, type) else subject
+    with _blaming(who := f"the {part.kind} '{part.name}'"):
+        check_numbers(part)
+        trials = list(trials_of(part))
+    for scenario in trials:
+        with _blaming(f"{who}, {scenario.name} and a target called 'boat'"):
+            _verify_scenario(scenario, runs)
+    with _blaming(who):
+        _verify_elsewhere(trials)
+
+
+@contextmanager
+def _blaming(who: str) -> Iterator[None]:
+    """A crash in the user's own code is a broken promise too, and is told by its line."""
+    try:
+        yield
+    except InputError:
+        raise
+    except PartError as error:
+        raise PartError(f"{who}: {error}") from error
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        if not (theirs := [it for it in frames if not it.filename.startswith(_NOT_THEIRS)]):
+            raise
+        where = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}"
+        raise PartError(f"{who}: {type(error).__name__} at {where}: {error}") from error
+
+
+def _verify_scenario(scenario: Scenario, runs: int) -> None:
+    usual = [_played(scenario, seed) for seed in (0, 1)]
+    for replayed, advice in _REPLAYS:
+        if [replayed(scenario, seed) for seed in (1, 0)] != usual[::-1]:
+            raise PartError(advice)
+    if choose_method(scenario).method != "sampled":
+        _compare_with_sampling(scenario, runs)
+
+
+def _verify_elsewhere(scenarios: list[Scenario]) -> None:
+    """Starting processes takes seconds, so it is done only for users' own parts."""
+    if all(it.__module__.startswith("mtd_abm.") for one in scenarios for it in one.compiled.parts):
+        return
+    with ExitStack() as stack:
+        pools = [
+            stack.enter_context(ProcessPoolExecutor(1, env={"PYTHONHASHSEED": seed}))
+            for seed in "123"
+        ]
+        away = [[pool.submit(_played, it, 0) for it in scenarios] for pool in pools]
+        here = [_played(it, 0) for it in scenarios]
+        try:
+            same = all([story.result() for story in stories] == here for stories in away)
+        except BrokenProcessPool as error:
+            raise PartError("a worker can't load it. Are its modules importable there?") from error
+    if not same:
+        raise PartError(
+            "it came out differently in another process. Sort any `set` before using its order"
+        )
+
+
+def _story(model: SearchModel) -> tuple[Any, ...]:
+    model.run_model()
+    return model.outcome, model.tracks, model.events
+
+
+def _played(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    return _story(SearchModel(scenario, seed))
+
+
+def _forked(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    model = SearchModel(scenario, seed)
+    for _ in range(min(3, model.last_step // 2)):
+        model.step()
+    twin = model.fork()
+    model.run_model()
+    return _story(twin)
+
+
+def _recorded(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    record = run(scenario, seed)
+    return record.outcome, record.tracks, record.events
+
+
+def _sent(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    own = [
+        it for part in scenario.compiled.parts for it in type(part).__mro__ if issubclass(it, Part)
+    ]
+    methods = [(it, *item) for it in own for item in vars(it).items() if inspect.isroutine(item[1])]
+    try:
+        return _played(pickle.loads(cloudpickle.dumps(scenario)), seed)
+    except (pickle.PicklingError, TypeError) as error:
+        raise PartError(f"it can't be sent to a worker: {error}") from error
+    finally:  # unpickling has tied a notebook's methods to copies of its constants
+        for kind, name, method in methods:
+            setattr(kind, name, method)
+
+
+def _stored(scenario: Scenario, seed: int) -> tuple[Any, ...]:
+    if not all(part.name in part.registered() for part in scenario.compiled.parts):
+        return _played(scenario, seed)  # a part with no name is never stored
+    draft = scenario.draft
+    folder = Folder.holding(scenario.files.values())
+    return _played(Scenario(Draft(scenario.to_dict(), draft.name, draft.source, folder)), seed)
+
+
+_REPLAYS: list[tuple[Callable[[Scenario, int], tuple[Any, ...]], str]] = [
+    (
+        _played,
+        "the same seed gave another episode. Take all chance from `rng`, and keep all notes in "
+        "`view.memory`",
+    ),
+    (_sent, "it came out differently once it was sent to a worker"),
+    (_forked, "a copy of an episode went on differently. Keep all notes in `view.memory`"),
+    (_recorded, "recording an episode changed it. Change nothing that the view shows"),
+    (
+        _stored,
+        "it came out differently once it was stored, so a study's runs can't be replayed. Make "
+        "its parameters plain data",
+    ),
+]
+
+
+def _compare_with_sampling(scenario: Scenario, runs: int) -> None:
+    carried = evaluate(scenario, runs=max(runs // 5, 20), workers=1, map_escapes=False)
+    sampled = evaluate(scenario, method="sample", runs=runs, seed=1, workers=1, map_escapes=False)
+    for name in ("p_detect", "duration"):
+        one, other = getattr(carried, name), getattr(sampled, name)
+        width = math.hypot(*(max(it.high - it.value, it.value - it.low) for it in (one, other)))
+        if abs(one.value - other.value) > _ALLOWED_WIDTHS * width + 1e-9:
+            raise PartError(
+                f"{carried.method} evaluation gives {name} {one.value:.3g}, but sampling gives "
+                f"{other.value:.3g}. Are `reacts` and `random` as they should be?"
+            )
