@@ -10,6 +10,7 @@ from typing import Any
 
 import mtd_abm as mtd
 from mtd_abm.behaviours.evasion import Evasion
+from mtd_abm.core.parts import PART_MARK
 from mtd_abm.core.settings import QUANTITY_MARK, REAL_MARK, Settings
 from mtd_abm.environment.flows import Flow
 from mtd_abm.environment.geo import Fix, Region
@@ -20,7 +21,6 @@ from mtd_abm.motion.leeway import OBJECTS, Leeway
 from mtd_abm.motion.transit import Feint
 from mtd_abm.scenario import agent_settings, settings
 from mtd_abm.scenario.flown import FlownSettings
-from mtd_abm.scenario.kinds import PART_MARK
 from mtd_abm.scenario.schema import KINDS
 
 DOCS = Path(__file__).parent
@@ -45,7 +45,7 @@ SECTIONS: dict[str, type[Settings]] = {
     "`searchers.NAME`": agent_settings.SearcherSettings,
     "`commands.NAME`": agent_settings.CommandSettings,
     "`links.NAME`": settings.LinkSettings,
-    "`reports.NAME`": settings.ReportSettings,
+    "`reports.NAME`": mtd.ReportSettings,
     "`flown.NAME`": FlownSettings,
     "`campaign`": settings.CampaignSettings,
     "A study file": StudySettings,

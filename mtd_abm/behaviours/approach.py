@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mtd_abm.behaviours.base import Decision
+from mtd_abm.behaviours.commitment import Commitment, shift_of
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Bools, Floats, compiled
 from mtd_abm.environment.kinematics import Jumping
@@ -30,9 +31,7 @@ _WORTH_MEETING = 0.05
 @dataclass
 class Meeting:
     point: Point
-    due: float
-    """It holds for decisions that are made before this time."""
-    shift: float
+    commitment: Commitment
     last_used: int = 0
 
 
@@ -47,13 +46,12 @@ def approach(view: View) -> Decision:
 
 def meeting_for(view: View, estimates: Sequence[Estimate], position: Point, now: float) -> Point:
     """It is kept until it is due, or evidence has moved the belief."""
-    shift = sum(estimate.shift for estimate in estimates)
+    shift = shift_of(estimates)
     meeting: Meeting | None = view.memory.get("meeting")
     if (
         meeting is None
-        or meeting.due <= now
         or meeting.last_used < view.step - 1
-        or abs(shift - meeting.shift) > _STALE_SHIFT
+        or not meeting.commitment.holds(shift, now)
     ):
         if all(isinstance(estimate.dynamics, Ensemble) for estimate in estimates):
             beliefs = _in_sector(
@@ -61,10 +59,9 @@ def meeting_for(view: View, estimates: Sequence[Estimate], position: Point, now:
             )
             found = find_rendezvous(view, beliefs, position, now, view.footprint.half_range())
             point, due = (found.point, found.time) if found else (position, view.step)
-            meeting = Meeting(point, due, shift)
         else:
-            meeting = Meeting(*find_meeting(view, estimates, view.sector)[:2], shift)
-        view.memory["meeting"] = meeting
+            point, due, _ = find_meeting(view, estimates, view.sector)
+        meeting = view.memory["meeting"] = Meeting(point, Commitment(shift, _STALE_SHIFT, due))
     meeting.last_used = view.step
     return meeting.point
 
@@ -115,7 +112,9 @@ def is_approaching(view: View) -> bool:
     """Whether the searcher is on its way to a meeting that isn't due yet."""
     meeting: Meeting | None = view.memory.get("meeting")
     return (
-        meeting is not None and view.step - 1 < meeting.due and view.cell != cell_at(meeting.point)
+        meeting is not None
+        and view.step - 1 < meeting.commitment.until
+        and view.cell != cell_at(meeting.point)
     )
 
 

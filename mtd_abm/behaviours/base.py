@@ -11,28 +11,38 @@ from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats, compiled
 from mtd_abm.core.errors import PartError
 from mtd_abm.core.parts import Part
+from mtd_abm.environment.grid import World
 from mtd_abm.environment.kinematics import Kinematics, Reach
 from mtd_abm.environment.places import Cell, Place, Point
 
 
 class Decision(NamedTuple):
-    """Where to go. The searcher follows the path by water, as far as one step allows."""
+    """Where to go. The agent follows the path by water, as far as one step allows.
+
+    Attributes:
+        path: Cells, points or ports, near or far. With none it stays. A target whose path ends
+            with the name of a port is bound for that port from then on.
+        reason: A few words for the replay.
+        weighed: The cells that were considered, and the score of each.
+        direct: Whether to take a clear straight line even through a hazard.
+        then: The place to make for in each later step, in case its next orders fail to reach it.
+        loiters: Whether to keep looking if this leaves it at its base, in place of refuelling.
+        due: In how many steps each waypoint is due. It slows down so as not to be early.
+        quarry: A contact that it keeps in sight, and steers by within the step.
+        speed: In place of its usual one, in cells a step. A searcher can only go slower.
+        chart: The map with other costs, to find its way on.
+    """
 
     path: Sequence[Place | Point] = ()
-    """Waypoints, near or far. With none, the searcher stays."""
     reason: str = ""
     weighed: tuple[Reach, Floats] | None = None
-    """The cells that were considered, and the score of each."""
     direct: bool = False
-    """Whether to take a clear straight line even through a hazard."""
     then: tuple[Point, ...] = ()
-    """The place to make for in each later step, in case its next orders fail to reach it."""
     loiters: bool = False
-    """Whether to keep looking if this leaves it at its base, in place of landing or refuelling."""
     due: Sequence[float] = ()
-    """In how many steps each waypoint is due. With a speed, it slows down so as not to be early."""
     quarry: Quarry | None = None
-    """A contact that it keeps in sight and steers by within the step."""
+    speed: float | None = None
+    chart: World | None = None
 
     @property
     def is_for_a_look(self) -> bool:
@@ -40,6 +50,9 @@ class Decision(NamedTuple):
 
 
 class _NoChance:
+    def __reduce__(self) -> str:
+        return "NO_CHANCE"
+
     def __getattr__(self, name: str) -> NoReturn:
         if name.startswith("_"):
             raise AttributeError(name)
@@ -51,13 +64,26 @@ NO_CHANCE = cast(Generator, _NoChance())
 
 
 class Policy(Part):
-    """A rule for a searcher's next move. It holds parameters; notes go in `view.memory`."""
+    """A rule for an agent's next move, on either side. Its annotated attributes are parameters.
+
+    One instance serves every episode, so keep any notes in `view.memory`.
+    """
 
     kind: ClassVar[str] = "policy"
+    steers_searchers: ClassVar[bool] = True
+    sides: ClassVar[tuple[str, ...]] = ("searchers",)
+    """Whom `verify` tries it on: `searchers`, `targets`, or both."""
+    stays: ClassVar[bool] = False
+    """Whether it never leaves its station of its own accord, and so needs no speed."""
 
     @abstractmethod
-    def decide(self, view: View, rng: Generator) -> Decision:
-        """Choose this step's path. Take all chance from `rng`, so that a seed fixes the result."""
+    def decide(self, view: View, rng: Generator) -> Decision | None:
+        """Choose this step's path, or return None to leave it to the agent's next policy.
+
+        Args:
+            view: All that the agent knows.
+            rng: Take all chance from this, so that a seed fixes the result.
+        """
 
     def branches(self) -> int:
         """In how many ways its uses of `view.draw` can fall. Exact evaluation follows each."""

@@ -1,11 +1,11 @@
 """The datum: where the targets are expected to be, on average, as time goes on."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.caching import kept_by
 from mtd_abm.motion import Dynamics, Ensemble
 
 _SAMPLES = 65
@@ -42,7 +42,7 @@ class Datum(NamedTuple):
         return moved / abs(moved) if abs(moved) > 1e-9 else 0j
 
 
-@functools.lru_cache(maxsize=64)
+@kept_by(lambda motions, *_: motions[0], 64)
 def datum_of(motions: tuple[Dynamics, ...], first: float, last: float) -> Datum:
     """It stops where the last target was, once all have gone."""
     on_tracks = all(isinstance(dynamics, Ensemble) for dynamics in motions)

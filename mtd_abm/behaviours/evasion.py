@@ -2,11 +2,17 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Annotated, NamedTuple
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from pydantic import Field
 
+from mtd_abm.behaviours.base import Decision, Policy
+from mtd_abm.behaviours.commitment import Commitment, shift_of
+from mtd_abm.behaviours.platform import Opponent
+from mtd_abm.behaviours.view import View
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.settings import NUMERIC, Lapse, LookAhead, Settings, by_default
@@ -17,7 +23,6 @@ from mtd_abm.environment.patch import Patch
 from mtd_abm.environment.places import Point, cell_at
 from mtd_abm.estimation import Belief
 from mtd_abm.motion import Ensemble
-from mtd_abm.sensing import SensorFootprint
 
 _WORTH_TURNING = 0.5
 """A target keeps to its habit until danger costs it this many periods, whatever it does.
@@ -26,14 +31,18 @@ A period is a step or, with real units, ten minutes.
 """
 
 
+_RETHINK_TIME, _RETHINK_SHIFT = 4 * PERIOD, 0.1
+"""An evader thinks again after this long, or once evidence has moved this much probability."""
+
+
 class Way(NamedTuple):
     """A way to get on."""
 
     goal: Point
     wait: float
     """In steps."""
-    kinematics: Kinematics
-    """It steers round the danger as it would round a hazard."""
+    chart: World
+    """The map, with the danger as a hazard."""
     cost: float
     pressing: bool
     """Whether the danger is worth leaving its habit for."""
@@ -51,19 +60,21 @@ class Evasion(Settings):
     """The longest that it will spend waiting, in all."""
 
     def danger(
-        self, beliefs: Mapping[str, Belief], sensors: Mapping[str, SensorFootprint], step: int
+        self, beliefs: Mapping[str, Belief], opponents: Mapping[str, Opponent], step: int
     ) -> Floats:
         """[periods from now, x, y]: the chance of being seen, beyond what is unavoidable."""
         from scipy.signal import fftconvolve  # slow to import, and rarely needed
 
-        world = next(iter(sensors.values())).world
+        world = next(iter(opponents.values())).footprint.world
         period = world.steps_in(PERIOD)
-        danger = np.zeros(
-            (min(max(round(self.look_ahead / period), 1), limits.LOOK_AHEAD), *world.size)
-        )
+        periods: int = min(max(round(self.look_ahead / period), 1), limits.LOOK_AHEAD)
+        danger: Floats = np.zeros((periods, *world.size))
         grain = 0.0
         for name, belief in beliefs.items():
-            presence, glimpse = np.zeros(danger.shape), sensors[name].glimpse(period).values
+            presence, glimpse = (
+                np.zeros(danger.shape),
+                opponents[name].footprint.glimpse(period).values,
+            )
             for estimate in belief.at(step - 1):
                 dynamics, mass = estimate.dynamics, estimate.mass
                 if isinstance(dynamics, Ensemble):
@@ -116,7 +127,7 @@ class Evasion(Settings):
                     Way(
                         goal,
                         wait * period,
-                        kinematics.on(feared),
+                        feared,
                         cost,
                         cost - carefree > _WORTH_TURNING,
                     )
@@ -125,5 +136,48 @@ class Evasion(Settings):
             costs = feared.travel_cost(here) / speed + toll.sum(axis=0)
             refuge = world.cell(int(costs.argmin()))
             gain = costs[here] - costs[refuge]
-            return Way(refuge, 0, kinematics.on(feared), costs[refuge], gain > _WORTH_TURNING)
+            return Way(refuge, 0, feared, costs[refuge], gain > _WORTH_TURNING)
         return min(ways, key=lambda it: round(it.cost, 6))
+
+
+@dataclass
+class _Notes:
+    goal: Point | None
+    way: Way | None = None
+    since: int = 0
+    waited: float = 0.0
+    commitment: Commitment | None = None
+
+
+class Evade(Evasion, Policy, name="evade", reacts=True, random=False):
+    """Steer round where the other side is believed to be, or wait for it to pass."""
+
+    sides: ClassVar[tuple[str, ...]] = ("targets",)
+
+    def decide(self, view: View, rng: Generator) -> Decision | None:
+        if not view.beliefs:
+            return None
+        notes: _Notes = view.memory.setdefault("evasion", _Notes(view.goal))
+        self._think(view, notes)
+        if (way := notes.way) is None:
+            return None
+        waits = min(max(notes.since + way.wait - view.step, 0), 1)
+        notes.waited += waits
+        reason = "waiting for the danger to pass" if waits else "steering round the danger"
+        path = [view.position] if waits == 1 else [view.position, way.goal]
+        return Decision(path, reason, due=[waits], chart=way.chart)
+
+    def _think(self, view: View, notes: _Notes) -> None:
+        has_new_goal, notes.goal = view.goal != notes.goal, view.goal
+        shift = shift_of(
+            part for belief in view.beliefs.values() for part in belief.at(view.step - 1)
+        )
+        if not has_new_goal and notes.commitment and notes.commitment.holds(shift, view.step):
+            return
+        until = view.step + view.world.steps_in(_RETHINK_TIME)
+        notes.since, notes.commitment = view.step, Commitment(shift, _RETHINK_SHIFT, until)
+        danger = self.danger(view.beliefs, view.opponents, view.step)
+        goals = filter(None, [view.goal])
+        way = self.best_way(danger, view.kinematics, view.position, goals, notes.waited)
+        if notes.way or way.pressing or view.is_diverted:
+            notes.way = way

@@ -1,6 +1,5 @@
 """Following a saved plan, or one drawn from a saved mix."""
 
-import functools
 import math
 from collections.abc import Sequence
 
@@ -9,6 +8,7 @@ from numpy.random import Generator
 
 from mtd_abm.behaviours.base import Decision, Policy
 from mtd_abm.behaviours.view import View
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, File
 from mtd_abm.environment.kinematics import Kinematics
@@ -61,6 +61,6 @@ class Follow(Policy, name="follow", reacts=False, random=False):
         )
 
 
-@functools.lru_cache(maxsize=16)
+@kept_by(lambda file, _: file, 16)
 def _orders(file: DataFile, frame: Frame | None) -> Orders:
     return Orders.read(file).within(frame)

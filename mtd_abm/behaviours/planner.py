@@ -1,6 +1,5 @@
 """The searcher that plans its whole horizon, alone or with the others that its node tasks."""
 
-import functools
 import itertools
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -12,8 +11,10 @@ from pydantic import Field
 from mtd_abm.behaviours.approach import ALL_BUT_GONE
 from mtd_abm.behaviours.arbitration import rehearsed
 from mtd_abm.behaviours.base import Decision, Policy
+from mtd_abm.behaviours.commitment import Commitment, shift_of
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.settings import NUMERIC, Probability
 from mtd_abm.core.units import PERIOD
 from mtd_abm.environment.places import Cell, Point, cell_at
@@ -38,6 +39,9 @@ class _Order(NamedTuple):
     expected_shift: Floats
     """What the belief's shift will be as each step is decided, if nothing else is learned."""
 
+    def commitment(self, step: int, tolerance: float) -> Commitment:
+        return Commitment(float(self.expected_shift[step - self.first_step]), tolerance)
+
     def from_step(self, step: int) -> tuple[Point, ...]:
         return self.goals[step - self.first_step :] or self.goals[-1:]
 
@@ -58,7 +62,9 @@ class Planner(Policy, name="planner", reacts=True, random=False):
     def decide(self, view: View, rng: Generator) -> Decision:
         order = _standing_order(view)
         team = [mate for mate in view.team if _plans_with(mate, view)] or [view]
-        if order is None or _surprise(view, order) > self.replan_after:
+        if order is None or not order.commitment(view.step, self.replan_after).holds(
+            shift_of(_estimates(view))
+        ):
             self._plan(team, [mate for mate in view.team if _counts_on(mate, view)])
         order, view.memory["followed"] = view.memory["order"], view.step
         reason, goals = f"following the plan of step {order.first_step}", order.from_step(view.step)
@@ -102,7 +108,7 @@ class Planner(Policy, name="planner", reacts=True, random=False):
             ),
             np.zeros(len(steps)),
         )
-        expected = np.cumsum([sum(it.shift for it in estimates), *shifts])
+        expected = np.cumsum([shift_of(estimates), *shifts])
         for mate, goals in zip(team, plan, strict=True):
             if isinstance(goals, Itinerary):
                 places = mate.world.afloat(np.array(goals.at(steps)), mate.cell).tolist()
@@ -112,7 +118,7 @@ class Planner(Policy, name="planner", reacts=True, random=False):
                 mate.memory["order"] = _Order(view.step, goals or (stays,), None, expected)
 
 
-_solve = functools.lru_cache(maxsize=128)(solve)
+_solve = kept_by(lambda problem: problem.members[0].footprint, 128)(solve)
 """The same question always gets the same plan, so episodes needn't each work it out."""
 
 
@@ -143,11 +149,6 @@ def _counts_on(mate: View, view: View) -> bool:
 
 def _estimates(view: View) -> list[Estimate]:
     return [part for belief in view.beliefs.values() for part in belief.at(view.step - 1)]
-
-
-def _surprise(view: View, order: _Order) -> float:
-    shift = sum(it.shift for it in _estimates(view))
-    return abs(shift - float(order.expected_shift[view.step - order.first_step]))
 
 
 def _member(view: View) -> Member:
@@ -199,5 +200,5 @@ def _foreseen_looks(view: View) -> Iterator[Observation]:
             order.itinerary or order.from_step(view.step),
             range(view.step, view.last_step + 1),
         )
-    elif view.policy.fixed():
+    elif view.is_fixed:
         yield from rehearsed(view)

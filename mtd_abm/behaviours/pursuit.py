@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from mtd_abm.behaviours.approach import as_weighted, find_meeting, find_rendezvous
-from mtd_abm.behaviours.base import Decision
+from mtd_abm.behaviours.base import Decision, Policy
 from mtd_abm.behaviours.homing import Quarry
 from mtd_abm.behaviours.steering import along_legs
 from mtd_abm.behaviours.view import Chase, View
@@ -34,7 +35,14 @@ class _Option(NamedTuple):
     meeting: Rendezvous | None = None
 
 
-def pursue(view: View) -> Decision | None:
+class Pursue(Policy, name="pursue", reacts=True, random=False):
+    """A rule: go after the best contact, a boat to stop it and an aircraft to keep it in sight."""
+
+    def decide(self, view: View, rng: Generator) -> Decision | None:
+        return _pursuit(view)
+
+
+def _pursuit(view: View) -> Decision | None:
     """Head for where the best contact can first be met. None if it holds no contact."""
     stops, options = view.platform.intercept_zone is not None, []
     for belief, track, estimate in view.contacts():

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from numpy.random import Generator
 from pydantic import Field
@@ -19,6 +19,8 @@ from mtd_abm.environment.places import Cell, Place, Point
 
 class Hold(Policy, name="hold", reacts=False, random=False):
     """Stay put. After a pursuit or refuelling, go back to where it started."""
+
+    stays: ClassVar[bool] = True
 
     def decide(self, view: View, rng: Generator) -> Decision:
         if view.position == view.station:
@@ -79,7 +81,7 @@ def progress(view: View) -> tuple[int, Timed | None]:
 
 def noted(view: View, decision: Decision) -> Decision:
     """Remember how far along its route this step takes it, if anything can call it away."""
-    if view.fuel or view.platform.pursues:
+    if view.platform.rules:
         course, fuel = view.course_of(decision), view.fuel
         if fuel and fuel.flown(course, view.kinematics, decision.is_for_a_look)[0] is not course:
             *turns, (share, x, y) = fuel.last_stretch(course, view.kinematics)

@@ -7,6 +7,7 @@ import numpy as np
 
 from mtd_abm.behaviours.approach import ALL_BUT_GONE, as_weighted, meeting_for
 from mtd_abm.behaviours.base import Decision, best
+from mtd_abm.behaviours.commitment import Commitment
 from mtd_abm.behaviours.view import View
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.units import PERIOD
@@ -83,8 +84,7 @@ def along_legs(
     under: _Under | None = view.memory.get("leg")
     if under and (
         under.step < view.step - 1
-        or under.end[0] < clock + 1e-9
-        or abs(shift - under.shift) > _NEWS
+        or not Commitment(under.shift, _NEWS, under.end[0]).holds(shift, clock)
     ):
         under = None
     while clock < view.step - 1e-9:

@@ -1,6 +1,5 @@
-"""What a policy is shown: its searcher's own state and knowledge, and never the model."""
+"""What a policy is shown: its agent's own state and knowledge, and never the model."""
 
-import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -8,18 +7,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mtd_abm.behaviours.duty import Duty
-from mtd_abm.behaviours.platform import Platform
+from mtd_abm.behaviours.platform import Opponent, Platform
+from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.environment.course import Course
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.grid import World
-from mtd_abm.environment.kinematics import Kinematics, Reach
+from mtd_abm.environment.kinematics import Cruising, Kinematics, Reach
 from mtd_abm.environment.patch import Box, Patch
 from mtd_abm.environment.places import Cell, Point, cell_at
 from mtd_abm.environment.shapes import Shape
 from mtd_abm.estimation import Belief, Estimate, Evidence, EvidenceLog
-from mtd_abm.sensing import Observation, SensorFootprint
+from mtd_abm.sensing import Contact, Observation, SensorFootprint
 
 if TYPE_CHECKING:
     from mtd_abm.behaviours.base import Decision, Policy
@@ -57,10 +58,25 @@ class Unassigned:
 
 @dataclass(slots=True)
 class View:
+    """All that a policy may use: what its agent is, and what it knows.
+
+    Attributes:
+        name: The agent's.
+        step: The step that is being decided, from 1.
+        position: Where it is, as (x, y) in cells.
+        station: Where it started.
+        memory: The policy's own notes, for one episode.
+        fuel: Its tank, if its endurance is limited: the steps `left`, and its `base`.
+        duty: The `sector` or the `ports` that its node has given it.
+        order: Where its node has told it to go in this step.
+        goal: For a target: where it is bound.
+        is_diverted: For a target: whether it has left its own route.
+        alerted: Whether an alert has reached it.
+    """
+
     name: str
     policy: "Policy"
     step: int
-    """The step being decided, from 1."""
     last_step: int
     position: Point
     kinematics: Kinematics
@@ -68,18 +84,17 @@ class View:
     draw: Callable[[Floats, str], int]
     """Picks one of these chances. Everyone who gives the same key in an episode gets the same."""
     station: Point
-    """Where it started."""
     passed: int = 0
     """How many waypoints of its previous decision the searcher reached."""
     memory: dict[str, Any] = field(default_factory=dict)
-    """The policy's own notes. They last for one episode, and each searcher has its own."""
     _knowledge: Knowledge | None = None
     platform: Platform = field(default_factory=Platform)
     fuel: Fuel | None = None
-    """Its endurance, if that is limited: `left` steps, and its `base`."""
-    standing_by: bool = False
     duty: Duty | None = None
-    """The `sector` or the `ports` that its node has given it."""
+    order: "Decision | None" = None
+    goal: Point | None = None
+    is_diverted: bool = False
+    alerted: bool = False
     chased: list[Chase] = field(default_factory=list)
     assigned: Sequence[Observation] = ()
     """Under joint tasking, the looks already given to team-mates for this step."""
@@ -91,6 +106,26 @@ class View:
     def world(self) -> World:
         """The map, with the costs as this searcher sees them."""
         return self.kinematics.world
+
+    @property
+    def standing_by(self) -> bool:
+        return self.platform.standby and not self.alerted
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.platform.is_fixed
+
+    @property
+    def opponents(self) -> Mapping[str, Opponent]:
+        """Each agent of the other side: whether it `flies`, and its sensor's `footprint`."""
+        return self.platform.opponents
+
+    @property
+    def sightings(self) -> tuple[Contact, ...]:
+        """What it saw itself in the last step: each contact's `subject` and `cell`."""
+        pieces = self._known()[1].of_step(self.step - 1)
+        looks = (it for it in pieces if isinstance(it, Observation) and it.source == self.name)
+        return next((look.contacts or () for look in looks), ())
 
     @property
     def cell(self) -> Cell:
@@ -105,7 +140,7 @@ class View:
     def sector(self) -> Patch | None:
         """Ones over the area that its node has given it, if it has."""
         shape = self.duty.sector if self.duty else None
-        return _raster_of(shape, self.world.size) if shape else None
+        return _raster_of(shape, self.footprint.world) if shape else None
 
     @property
     def beliefs(self) -> Mapping[str, Belief]:
@@ -171,15 +206,26 @@ class View:
         return self.expected(reach.box).values.take(reach.within_box)
 
     def course_of(self, decision: "Decision") -> Course:
-        """Where the searcher would go in this step."""
+        """Where the agent would go in this step."""
         try:
             waypoints = [self.kinematics.world.point_of(place) for place in decision.path]
-            return self.kinematics.sail(self.position, waypoints, decision.direct, decision.due)
+            return self._kinematics_for(decision).sail(
+                self.position, waypoints, decision.direct, decision.due
+            )
         except (InputError, TypeError, ValueError, IndexError, AttributeError) as error:
             raise PartError(
                 f"the policy '{self.policy.name}' should give {self.name} a Decision whose path is "
                 f"a list of cells or ports that it can get to: {error}"
             ) from error
+
+    def _kinematics_for(self, decision: "Decision") -> Kinematics:
+        kinematics = self.kinematics.on(decision.chart) if decision.chart else self.kinematics
+        if (speed := decision.speed) is None:
+            return kinematics
+        if not (isinstance(kinematics, Cruising) and 0 < speed <= limits.SPEED):
+            raise InputError("its `speed` should be over 0, and is only for an agent that has one")
+        speed = speed if self.platform.may_speed else min(speed, kinematics.speed)
+        return Cruising(kinematics.world, speed, kinematics.moves)
 
     def _known(self) -> Knowledge:
         if self._knowledge is None or self.policy.reacts is False:
@@ -201,6 +247,6 @@ def valued(beliefs: Iterable[Belief], step: int) -> list[Estimate]:
     return prospects
 
 
-@functools.lru_cache(maxsize=32)
-def _raster_of(sector: Shape, size: tuple[int, int]) -> Patch:
-    return Patch(0, 0, sector.covers(size).astype(float))
+@kept_by(lambda _, world: world, 32)
+def _raster_of(sector: Shape, world: World) -> Patch:
+    return Patch(0, 0, sector.covers(world.size).astype(float))

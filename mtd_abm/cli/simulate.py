@@ -140,6 +140,7 @@ def _describe(result: "mtd.Evaluation") -> None:
         "p_intercept",
         "time_to_intercept",
     }
+    shown |= set(settings.metrics)
     shown |= {"p_alert", "p_campaign", "decoys_inspected", "messages_lost", "evidence_dropped"}
     shown |= {"p_encounter"} if settings.campaign and settings.campaign.encounters <= 12 else set()
     shown |= {"found_by"} if len(settings.searchers) > 1 else set()

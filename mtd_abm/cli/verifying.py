@@ -21,7 +21,7 @@ def verify(
     changes: options.Changes = None,
     plugins: options.Plugins = None,
 ) -> None:
-    """Test that your own policies, sensors, motions and biases keep their contract."""
+    """Test that your own components keep their contract."""
     if Path(name).suffix.lower() == ".py":
         if changes:
             raise InputError("--set is for a scenario: `mtd-abm verify SCENARIO --plugin FILE`")
@@ -32,7 +32,7 @@ def verify(
         mtd.verify(scenario := options.load_scenario(name, changes, None))
     say(f"Every part of {scenario.name} keeps its contract.")
     for part in parts:
-        if not any(type(it) is part for it in scenario.compiled.parts):
+        if not any(type(it) is part for it in scenario.parts):
             say(f"The {part.kind} '{part.name}' wasn't tried: the scenario doesn't use it.")
 
 

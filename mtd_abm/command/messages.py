@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from mtd_abm.behaviours import Decision
 from mtd_abm.behaviours.duty import Duty
-from mtd_abm.environment.places import Place, Point
 from mtd_abm.estimation import Evidence
 from mtd_abm.sensing import Observation
 
@@ -24,13 +24,10 @@ class Order(NamedTuple):
     """The step that it is for, which is the one in which it should arrive."""
     source: str
     duty: Duty | None = None
-    path: tuple[Place | Point, ...] = ()
-    """Without a duty: where to go in that step."""
-    direct: bool = False
-    then: tuple[Point, ...] = ()
-    """Where to make for in each later step, if no other order comes."""
-    loiters: bool = False
-    due: tuple[float, ...] = ()
+    decision: Decision | None = None
+    """In place of a duty: where to go in that step. With neither, the member is left to itself."""
+    look: Observation | None = None
+    """Over a perfect link the node knows all that the member does, and has settled its move."""
 
 
 Message = Evidence | Alert | Order

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 import networkx as nx
-from pydantic import AfterValidator, Discriminator, Field, Tag
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
+from mtd_abm.command.effects import LinkEffect
 from mtd_abm.core.arrays import Shared
-from mtd_abm.core.errors import InputError
+from mtd_abm.core.errors import InputError, NeedsUnitsError
+from mtd_abm.core.parts import one_of, several
 from mtd_abm.core.settings import (
     NUMERIC,
     Duration,
@@ -35,7 +37,7 @@ def _messages_a_second(rate: str) -> float:
 def _a_rate(rate: str) -> str:
     _messages_a_second(rate)
     if scale_in_force() is None:
-        raise InputError(f"'{rate}' needs real units: give 'world.cell' and 'step'")
+        raise NeedsUnitsError(f"'{rate}' needs real units: give 'world.cell' and 'step'")
     return rate
 
 
@@ -64,11 +66,15 @@ class Link(Settings):
     real units it may be a rate, such as `6/h`; one message then holds ten minutes of looks."""
     outages: Listed[Window] = ()
     """[[first, last], ...]: steps in which the links are down. Messages wait for them."""
+    effects: Annotated[
+        tuple[Annotated[LinkEffect, *one_of(LinkEffect)], ...], BeforeValidator(several)
+    ] = ()
+    """Components of your own that delay, lose or alter its messages, in order."""
 
     @property
     def reliable(self) -> bool:
         """Whether every message takes just `delay` steps."""
-        return not (self.loss or self.range or self.capacity or self.outages)
+        return not (self.loss or self.range or self.capacity or self.outages or self.effects)
 
     def allowance(self, scale: Scale | None) -> tuple[float, float]:
         """The messages that it takes in a step, and what share of one a step's look or order is."""
@@ -89,6 +95,11 @@ class Network(Shared):
         for one, other, name, link in links:
             graph.add_edge(one, other, name, link=link, weight=link.delay)
         self.links: list[Link] = [link for *_, link in graph.edges(data="link")]
+        self.directed: list[tuple[str, str, str, Link]] = [
+            edge for sender in graph for edge in graph.edges(sender, "link", keys=True)
+        ]
+        """Each link in each direction: its sender, receiver, name and properties."""
+        self.may_lose = any(link.loss or link.effects for link in self.links)
         self.reliable = all(link.reliable for link in self.links)
         self._hearers: dict[str, dict[int, list[str]]] = {}
         for sender, delays in nx.all_pairs_dijkstra_path_length(graph):

@@ -1,11 +1,19 @@
 """Sharing a search out among a node's members, by destination or by sector."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
+from numpy.random import Generator
 
+from mtd_abm.behaviours.commitment import Commitment, shift_of
 from mtd_abm.behaviours.duty import Duty
+from mtd_abm.behaviours.evasion import Evasion
+from mtd_abm.behaviours.view import valued
+from mtd_abm.command.tasking import Member, NodeView, Tasker, Team
+from mtd_abm.core.errors import InputError
 from mtd_abm.core.units import PERIOD
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Patch
@@ -14,6 +22,76 @@ from mtd_abm.environment.shapes import Shape
 from mtd_abm.estimation import Estimate
 
 _FORECAST = 200 * PERIOD
+_RETHINK_SHIFT = 0.2
+"""Duties are shared out anew once evidence has moved this much probability."""
+
+
+class _Sharing(Tasker):
+    moves_any_member: ClassVar[bool] = False
+
+    def regroup(self, memory: dict[str, Any]) -> None:
+        memory.clear()
+
+    def assign(self, view: NodeView, rng: Generator) -> Mapping[str, Duty] | None:
+        shift = shift_of(
+            part for belief in view.beliefs.values() for part in belief.at(view.step - 1)
+        )
+        commitment, alerted = view.memory.get("shared", (None, False))
+        if commitment and commitment.holds(shift) and alerted == view.alerted:
+            return None
+        view.memory["shared"] = Commitment(shift, _RETHINK_SHIFT), view.alerted
+        members = {
+            name: member.position for name, member in view.members.items() if member.is_available
+        }
+        return self.share(view, members) if members else {}
+
+    @abstractmethod
+    def share(self, view: NodeView, members: Mapping[str, Point]) -> Mapping[str, Duty]:
+        """A duty for each of these members, which are where they were last heard from."""
+
+
+class SectorTasking(_Sharing, name="sector", reacts=True, random=False):
+    """Each member gets its own of the node's `sectors`, or else a strip with an equal share."""
+
+    def check(self, team: Team) -> None:
+        if team.on_targets_side:
+            raise InputError("targets can be tasked only by 'destination'", "tasking")
+
+    def share(self, view: NodeView, members: Mapping[str, Point]) -> Mapping[str, Duty]:
+        if view.sectors:
+            return {name: Duty(view.sectors[name]) for name in members if name in view.sectors}
+        prospects = valued(view.beliefs.values(), view.step - 1)
+        return by_sector(prospects, members, view.world, range(view.step, view.last_step + 1))
+
+
+class DestinationTasking(_Sharing, name="destination", reacts=True, random=False):
+    """Searchers cover the ports by their odds. Targets are sent to the port that is safest."""
+
+    uses: ClassVar[frozenset[str]] = frozenset({"beliefs"})
+
+    def check(self, team: Team) -> None:
+        for name, policies in team.policies.items() if team.on_targets_side else ():
+            if not any(isinstance(policy, Evasion) for policy in policies):
+                raise InputError(f"'{name}' needs 'evades' to be sent to another port", "members")
+        if not all(any(any(motion.destinations) for motion in motions) for motions in team.motions):
+            raise InputError("needs targets that have destinations", "tasking")
+
+    def share(self, view: NodeView, members: Mapping[str, Point]) -> Mapping[str, Duty]:
+        if not view.on_targets_side:
+            return by_destination(valued(view.beliefs.values(), view.step - 1), members)
+        ports = {name: _safest_port(view, view.members[name]) for name in members if view.beliefs}
+        return {name: Duty(ports=(port,)) for name, port in ports.items() if port}
+
+
+def _safest_port(view: NodeView, target: Member) -> str | None:
+    """The one that is cheapest to make, danger included."""
+    evasion = next(policy for policy in target.policies if isinstance(policy, Evasion))
+    danger = evasion.danger(view.beliefs, view.opponents, view.step)
+    kinematics = target.view(target.look._replace(step=view.step - 1), None, {}, False).kinematics
+    names = {goal: name for name, goal in target.ports.items()}
+    return names.get(
+        evasion.best_way(danger, kinematics, target.position, names, evasion.patience).goal
+    )
 
 
 def by_destination(prospects: Sequence[Estimate], members: Mapping[str, Point]) -> dict[str, Duty]:

@@ -23,6 +23,10 @@ class InputError(ValueError):
         return f"{dotted(self.key)}: {self.problem}" if self.key else self.problem
 
 
+class NeedsUnitsError(InputError):
+    """A quantity or a latitude, where there is no scale or map to convert it by."""
+
+
 class PartError(RuntimeError):
     """A policy, sensor or motion did something that its contract forbids."""
 

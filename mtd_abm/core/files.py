@@ -112,9 +112,13 @@ class Folder:
             )
         if path not in self.read:
             self.read[path] = DataFile(str(name), read_bytes(path, limit))
-        file = self.read[path]
-        if self.opened.setdefault(file.name, file) != file:
-            raise InputError(f"two different files are called {name}; rename one")
+        return self.keep(self.read[path])
+
+    def keep(self, file: DataFile) -> DataFile:
+        """Count it among those that the scenario uses."""
+        for each in (replace(file, beside=()) if file.beside else file, *file.beside):
+            if self.opened.setdefault(each.name, each) != each:
+                raise InputError(f"two different files are called {each.name}; rename one")
         return file
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -127,11 +131,11 @@ def _within(folder: Path, name: str) -> Path:
 
 
 def opened(value: Any, info: ValidationInfo) -> DataFile:
-    if isinstance(value, DataFile):
-        return value
+    folder: Folder = info.context or Folder()
+    if isinstance(value, DataFile):  # an object read it, and it has to travel like any other
+        return folder.keep(value)
     if not isinstance(value, str | Path) or {"\n", "\0"} & set(str(value)):
         raise InputError("should be the name of a file")
-    folder: Folder = info.context or Folder()
     return folder.open(value if isinstance(value, str) else str(value))
 
 

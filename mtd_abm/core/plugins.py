@@ -44,7 +44,7 @@ def part_fingerprint(part: type) -> str | None:
     packages = {ancestor.__module__.partition(".")[0] for ancestor in part.__mro__}
     if part.__module__.startswith("mtd_abm."):
         return None
-    now = fingerprint(part, packages - {"mtd_abm", "pydantic", "abc", "builtins"})
+    now = fingerprint(part, packages - {"mtd_abm", "mesa", "pydantic", "abc", "builtins", "typing"})
     return _before_use.get(part, {}).get(now, now)
 
 

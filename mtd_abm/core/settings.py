@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -12,12 +12,13 @@ from pydantic import (
     ConfigDict,
     Field,
     GetJsonSchemaHandler,
+    ValidationError,
     model_validator,
 )
 
 from mtd_abm.core import limits
 from mtd_abm.core.docstrings import attribute_docstrings
-from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.errors import InputError, NeedsUnitsError, unknown
 from mtd_abm.core.units import (
     Kind,
     in_whole_steps,
@@ -26,7 +27,9 @@ from mtd_abm.core.units import (
     scale_in_force,
     step_from,
 )
+from mtd_abm.core.validation import plain_problems
 
+_UNCONVERTED = "_unconverted"
 _Time = TypeVar("_Time", int, float)
 
 
@@ -82,22 +85,30 @@ def _quantity(
     return limited, NUMERIC, BeforeValidator(convert, json_schema_input_type=written)
 
 
-Length = Annotated[float, *_quantity("length", 1e-6, 1e6)]
-Distance = Annotated[float, *_quantity("length", 0, 1e6)]
+if TYPE_CHECKING:  # so that an editor accepts "3 nmi"
+    _Real: TypeAlias = float | Any
+    _Count: TypeAlias = int | Any
+else:
+    _Real, _Count = float, int
+
+Length = Annotated[_Real, *_quantity("length", 1e-6, 1e6)]
+Distance = Annotated[_Real, *_quantity("length", 0, 1e6)]
 """A length that may be zero."""
-Speed = Annotated[float, *_quantity("speed", 1e-6, limits.SPEED)]
-Velocity = Annotated[float, *_quantity("speed", -1e9, 1e9)]
+Speed = Annotated[_Real, *_quantity("speed", 1e-6, limits.SPEED)]
+Velocity = Annotated[_Real, *_quantity("speed", -1e9, 1e9)]
 """A speed along one axis."""
-Duration = Annotated[float, *_quantity("time", 1e-6, 1e9)]
-Lapse = Annotated[float, *_quantity("time", 0, limits.STEPS)]
+Duration = Annotated[_Real, *_quantity("time", 1e-6, 1e9)]
+Lapse = Annotated[_Real, *_quantity("time", 0, limits.STEPS)]
 """A time that may be zero, and needn't be whole steps."""
-Steps = Annotated[int, *_quantity("time", 0, limits.STEPS, in_whole_steps)]
-LookAhead = Annotated[float, *_quantity("time", 0, limits.LOOK_AHEAD)]
-Span = Annotated[int, *_quantity("time", 1, limits.STEPS, lambda it: in_whole_steps(it, least=1))]
+Steps = Annotated[_Count, *_quantity("time", 0, limits.STEPS, in_whole_steps)]
+LookAhead = Annotated[_Real, *_quantity("time", 0, limits.LOOK_AHEAD)]
+Span = Annotated[
+    _Count, *_quantity("time", 1, limits.STEPS, lambda it: in_whole_steps(it, least=1))
+]
 """So many steps, and at least one."""
-Step = Annotated[int, *_quantity("time", 1, limits.STEPS, step_from)]
+Step = Annotated[_Count, *_quantity("time", 1, limits.STEPS, step_from)]
 """One step: by its number, or by the time since the start at which it begins."""
-Instant = Annotated[float, *_quantity("time", 1, limits.STEPS, instant_from)]
+Instant = Annotated[_Real, *_quantity("time", 1, limits.STEPS, instant_from)]
 """Like a step, but with real units it isn't rounded: 1.5 is half-way through step 1."""
 Window = Annotated[tuple[Step, Span], AfterValidator(in_order)]
 """The first and last of some steps; or the times at which they begin and end."""
@@ -135,6 +146,15 @@ def known_version(newest: int) -> BeforeValidator:
     return BeforeValidator(check)
 
 
+def as_keys(value: Any) -> Any:
+    """Data with each object in it as its keys, so that they are read as a file's would be."""
+    if isinstance(value, Settings):
+        return value.as_keys()
+    if isinstance(value, dict):
+        return {key: as_keys(item) for key, item in value.items()}
+    return type(value)(map(as_keys, value)) if type(value) in (list, tuple) else value
+
+
 class Settings(BaseModel):
     """Parameters declared once: a type, a default and a docstring for each."""
 
@@ -147,6 +167,29 @@ class Settings(BaseModel):
         serialize_by_alias=True,
         defer_build=True,
     )
+
+    if not TYPE_CHECKING:  # editors read the arguments from the fields
+
+        def __init__(self, /, **keys: Any) -> None:
+            """Whatever has a unit stays as it was written, until a scenario converts it."""
+            try:
+                super().__init__(**as_keys(keys))
+            except ValidationError as error:
+                for problem in plain_problems(error):
+                    if not isinstance(problem, NeedsUnitsError):
+                        raise InputError(f"{type(self).__name__}: {problem}") from None
+                self.__setstate__(self.model_construct(**keys).__getstate__())
+                vars(self)[_UNCONVERTED] = True
+
+        __init__.__pydantic_base_init__ = True  # or validating would go through it
+
+    @property
+    def is_unconverted(self) -> bool:
+        return _UNCONVERTED in vars(self)
+
+    def as_keys(self) -> Any:
+        """What stands for it in a scenario's data."""
+        return as_keys(self.given())
 
     @model_validator(mode="before")
     @classmethod

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from mtd_abm.core.errors import InputError, unknown
+from mtd_abm.core.errors import InputError, NeedsUnitsError, unknown
 
 Kind = Literal["length", "time", "speed"]
 
@@ -183,7 +183,7 @@ def on_grid(value: Any, kind: Kind) -> Any:
     if has_unit(value):
         real = measured(value, kind)
         if scale is None:
-            raise InputError(f"'{value}' needs real units: give 'world.cell' and 'step'")
+            raise NeedsUnitsError(f"'{value}' needs real units: give 'world.cell' and 'step'")
         return real / scale.unit(kind)
     if scale and scale.finer != (1, 1) and type(value) in (int, float):
         cells, steps = scale.finer
@@ -224,5 +224,5 @@ def instant_from(value: Any) -> Any:
             raise InputError("a time can't be negative")
         return steps + 1
     if isinstance(value, float) and value % 1 and _in_force.get() is None:
-        raise InputError(f"should be a whole number, not {value}")
+        raise NeedsUnitsError(f"should be a whole number, not {value}")
     return on_grid(value - 1, "time") + 1 if type(value) in (int, float) else value

@@ -58,7 +58,7 @@ def _in_plain_words(details: ErrorDetails) -> InputError:
     key = [part for part in details["loc"] if not str(part).startswith(("<", "[key]"))]
     context, given = details.get("ctx", {}), details["input"]
     if isinstance(cause := context.get("error"), InputError):
-        return InputError(cause.problem, *key, *cause.key)
+        return type(cause)(cause.problem, *key, *cause.key)
     if details["type"] == "literal_error" and isinstance(given, str):
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         problem = unknown("value", given, choices)

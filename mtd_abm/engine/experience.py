@@ -57,7 +57,7 @@ class Experience:
             key: it * (1 - self._campaign.forgetting) for key, it in self._lessons.items()
         }
         landings = {
-            name: target.runner.dynamics.destinations[target.runner.mode]
+            name: target.destination
             for name, target in model.targets.items()
             if target.status == "arrived" and self._campaign.debrief
         }

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from mtd_abm.behaviours.homing import Lookout
-from mtd_abm.core.units import PERIOD
 from mtd_abm.engine.runner import Runner
 from mtd_abm.engine.sampled import SampledTruth
 from mtd_abm.engine.sighting import Vessel, Watch, with_contacts
@@ -12,8 +11,6 @@ from mtd_abm.engine.truth import Occurrence
 from mtd_abm.motion import Dynamics
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Contact, Observation
-
-_NEXT_TO_NOTHING = 1e-9
 
 
 class InterceptTruth(SampledTruth):
@@ -25,14 +22,14 @@ class InterceptTruth(SampledTruth):
         for name, spec in scenario.compiled.targets.items():
             self.runners |= {it: Runner.on(it, own, streams) for it, own in spec.decoys.items()}
             self._looks_like |= dict.fromkeys(spec.decoys, name)
-        self._intercept_zones = [
-            spec.platform.intercept_zone for spec in scenario.compiled.searchers.values()
-        ]
-        self._holds_for = scenario.world.steps_in(PERIOD) if scenario.world.geo else None
-        """With real units: for how long after it last saw a vessel a boat can still stop it."""
-        self._last_seen: dict[tuple[int, str], float] = {}
         self._watches: dict[tuple[str, str], Watch] = {}
         """Of each pursuer on its vessel, in this step."""
+
+    def launch(
+        self, name: str, dynamics: Dynamics, step: int, looks_like: str | None = None
+    ) -> None:
+        super().launch(name, dynamics, step, looks_like)
+        self._looks_like[name] = looks_like or name
 
     def lookout(self, look: Observation, track: int) -> Lookout | None:
         """What a pursuer sees of one vessel as this step goes by. None if it has gone."""
@@ -54,9 +51,7 @@ class InterceptTruth(SampledTruth):
         ]
         sightings = []
         for number, look in enumerate(looks):
-            look, seen = with_contacts(
-                look._replace(intercept_zone=self._intercept_zones[number]), vessels, self.streams
-            )
+            look, seen = with_contacts(look, vessels, self.streams)
             looks[number] = look
             for name, (first, last) in seen.items():
                 if watch := self._watches.get((look.source, name)):
@@ -101,33 +96,6 @@ class InterceptTruth(SampledTruth):
                 Occurrence(look.step, "false_alarm", contact.cell, None, (look.source,))
             )
 
-    def _alongside(
-        self, number: int, look: Observation, runner: Runner, seen: tuple[float, float] | None
-    ) -> float | None:
-        """When a boat first has a vessel within its range, while it holds it in sight."""
-        step, intercept_zone, wake = look.step, look.intercept_zone, runner.wake
-        if intercept_zone is None:
-            return None
-        if wake.track is None:
-            return (
-                step
-                if seen and intercept_zone.misses(look.course).at(*wake.cell, outside=1.0) == 0
-                else None
-            )
-        spans = [(seen[0], seen[1] + (self._holds_for or 1))] if seen else []
-        if self._holds_for and (earlier := self._last_seen.get((number, runner.name))) is not None:
-            spans.insert(0, (step - 1, earlier + self._holds_for))
-        if seen:
-            self._last_seen[number, runner.name] = seen[1]
-        times = (
-            intercept_zone.time_of(
-                _NEXT_TO_NOTHING, look.course, step, wake.track, first - 1e-6, min(last, step)
-            )
-            for first, last in spans
-            if last > first
-        )
-        return next((time for time in times if time is not None), None)
-
     def _intercept(
         self,
         step: int,
@@ -135,16 +103,13 @@ class InterceptTruth(SampledTruth):
         seen: Mapping[int, tuple[float, float]],
         looks: list[Observation],
     ) -> None:
-        times = (
-            self._alongside(number, look, runner, seen.get(number))
-            for number, look in enumerate(looks)
-        )
-        if not (
-            alongside := {number: time for number, time in enumerate(times) if time is not None}
-        ):
+        sightings = {looks[number].source: times for number, times in seen.items()}
+        if not (alongside := self._engage(step, runner, sightings, looks)):
             return
         runner.status, name = "stopped", runner.name
         if outcome := self.statistics.outcomes.get(name):
+            if not outcome.detected.any():  # a rule may stop what was never in sight
+                self._note_detection(step, runner, alongside, looks)
             outcome.intercepted[runner.mode], outcome.interception_steps = 1, step
             outcome.interception_time = min(alongside.values())
         else:
@@ -160,8 +125,6 @@ class InterceptTruth(SampledTruth):
 
     def close(self) -> None:
         super().close()
-        for (
-            name,
-            outcome,
-        ) in self.statistics.outcomes.items():  # it may have been diverted since it was seen
+        # It may have been diverted since it was seen.
+        for name, outcome in self.statistics.outcomes.items():
             outcome.detected = outcome.detected.sum() * self.modes(name)

@@ -1,175 +1,324 @@
 """The Mesa model: one episode of one scenario."""
 
 import copy
+import inspect
 import itertools
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import mesa
+import numpy as np
 from mesa.experimental.continuous_space import ContinuousSpace
 
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.interrupt import check_for_stop
-from mtd_abm.core.units import reading_with
-from mtd_abm.core.validation import validating
+from mtd_abm.engine import pickling
+from mtd_abm.engine.agent import Participant
 from mtd_abm.engine.command import CommandNode
 from mtd_abm.engine.experience import Experience
 from mtd_abm.engine.interception import InterceptTruth
 from mtd_abm.engine.opposition import Opposition
 from mtd_abm.engine.sampled import SampledTruth
+from mtd_abm.engine.script import Script
 from mtd_abm.engine.searcher import Searcher
 from mtd_abm.engine.side import Agent, Side
 from mtd_abm.engine.streams import RandomStreams
 from mtd_abm.engine.target import Decoy, Target
+from mtd_abm.engine.trace import Choices, is_explained
 from mtd_abm.engine.truth import Occurrence, Truth
 from mtd_abm.environment.places import Cell
 from mtd_abm.estimation import Assumptions, Belief, Estimate, EvidenceLog
-from mtd_abm.scenario.report_specs import report_spec
+from mtd_abm.motion import Dynamics, Motion
+from mtd_abm.scenario.assumptions import are_same
+from mtd_abm.scenario.events import Happening
 from mtd_abm.scenario.scenario import Scenario, loaded
-from mtd_abm.scenario.settings import ReportSettings
+from mtd_abm.scenario.variants import report_in
 
 _UNRELIABLE_DELAY = 10
 """Beliefs keep checkpoints for evidence that is held up this long. Beyond it, they start over."""
 
 
 class SearchModel(mesa.Model, Displayed):
-    """Step it, or call `run_model()`. The seed and the run's number fix everything that happens.
+    """One episode. Step it, or call `run_model()`. The seed and the run fix all that happens.
 
-    In a campaign it is the last encounter: the earlier ones are played as it is built. A `watched`
-    model keeps every message's passage. Evaluation passes its own `truth`, to carry the targets'
-    distributions through the same steps.
+    In a campaign it is the last encounter: the earlier ones are played as it is built. A subclass
+    passes its keywords on, and may name its own classes of agent.
+
+    Args:
+        scenario: A `Scenario`, a file, or the name of a bundled one.
+        seed: Fixes every draw.
+        run: Which of that seed's episodes it is.
+        rng: In place of `seed`, as Mesa has it: a number or a NumPy generator.
+        watched: Whether to note decisions and messages for a replay. It changes nothing else.
+        truth: Evaluation passes its own, to carry distributions through the same steps.
+        experience: What earlier encounters have taught.
+
+    Attributes:
+        now: The step, as Mesa's `steps` is.
+        case: The scenario. (Mesa keeps the name `scenario` for itself.)
+        current: The scenario as events have changed it.
+        searchers: By name, with any that have left. So are `targets`, `decoys` and `commands`.
     """
+
+    searcher_class: ClassVar[type[Searcher]] = Searcher
+    target_class: ClassVar[type[Target]] = Target
+    node_class: ClassVar[type[CommandNode]] = CommandNode
 
     def __init__(
         self,
         scenario: Scenario | str | Path,
-        seed: int = 0,
+        seed: int | None = None,
         run: int = 0,
         *,
-        watched: bool = False,
+        rng: Any = None,
+        watched: bool = True,
         truth: Truth | None = None,
         experience: Experience | None = None,
     ) -> None:
-        scenario = loaded(scenario)
-        self.experience = experience or _earlier_encounters(scenario, seed, run)
+        scenario, seed = loaded(scenario), _seed_from(seed, rng)
+        self.experience = experience or self._earlier_encounters(scenario, seed, run)
         self.truth = truth or _sampled_truth(scenario, seed, run, self.experience)
         self.streams = self.truth.streams
+        self._others: dict[mesa.Agent, None] = {}
+        self._agents_so_far = 0
         super().__init__(rng=self.streams["model", "mesa", ""])
-        self.case = scenario
-        """The scenario. (Mesa keeps the name `scenario` for itself.)"""
-        self.world = scenario.world
-        self.now = 0
-        self.last_step = scenario.settings.steps
+        self.case = self.current = scenario
+        self.world, self.now, self.last_step = scenario.world, 0, scenario.settings.steps
 
-        compiled = scenario.compiled
-        decoys = [name for spec in compiled.targets.values() for name in spec.decoys]
         edges = [[-0.5, length - 0.5] for length in self.world.size]
-        room = len(compiled.targets) + len(decoys) + len(compiled.searchers) + 10
-        self.space = ContinuousSpace(edges, random=self.random, n_agents=room)
+        self.space = ContinuousSpace(
+            edges, random=self.random, n_agents=len(scenario.compiled.agents) + 10
+        )
+        self.targets: dict[str, Target] = {}
+        self.decoys: dict[str, Decoy] = {}
+        self.searchers: dict[str, Searcher] = {}
+        self.commands: dict[str, CommandNode] = {}
         self._priors: dict[Assumptions, Estimate] = {}
-        self.searchers_footprints = {
-            name: spec.footprint for name, spec in compiled.searchers.items()
-        }
-        self.targets = {name: Target(self, name, spec) for name, spec in compiled.targets.items()}
-        self.decoys = {name: Decoy(self, name) for name in decoys}
-        self.searchers = {
-            name: Searcher(self, name, spec) for name, spec in compiled.searchers.items()
-        }
-        self.commands = {
-            name: CommandNode(self, name, spec) for name, spec in compiled.commands.items()
-        }
-        # Mesa 3.3 would otherwise keep every model alive for good.
-        getattr(mesa.Agent, "_ids", {}).pop(self, None)
-
-        ours: dict[str, Agent] = {**self.searchers, **self.commands}
-        theirs = {name: ours.pop(name) for name in self.commands if name in compiled.targets_side}
-        self.side = Side(self, ours, compiled.network, watched)
+        self._motions: dict[Dynamics, Motion] = {}
+        self._follows_messages = watched and is_explained(scenario)
+        self.side = Side(self, self._follows_messages)
         self.opposition: Opposition | None = None
         """The targets' side, if it knows anything."""
-        if isinstance(self.truth, SampledTruth) and any(
-            it.assumptions_about for it in compiled.targets.values()
+        self._muster()
+        for side, (name, report) in itertools.product(
+            self.sides, scenario.compiled.reports.items()
         ):
-            self.opposition = Opposition(
-                self, {**self.targets, **theirs}, compiled.targets_network, watched
-            )
-        self._vessels = {**self.targets, **self.decoys}
-        self._present = list(self._vessels.values())
-        self._steering = [it.steering for it in self.commands.values() if it.steering]
-        self._counts_mail = scenario.settings.memory is not None or not compiled.network.reliable
-        self._events_seen = 0
+            side.expect(name, report)
+
+        self.choices = Choices() if watched else None
+        self.first_modes = {
+            name: np.sign(self.truth.modes(name)) for name in self.targets if watched
+        }
+        self.metric_notes: dict[str, dict[str, Any]] = {
+            name: {} for name in scenario.settings.metrics
+        }
+        self._script, self._has_begun, self._events_seen = Script(), False, 0
         self._injected: list[str] = []
+
+    @classmethod
+    def playing(cls, scenario: Scenario, seed: int, run: int, **keywords: Any) -> "SearchModel":
+        """An episode, of the subclass that the scenario was given if there is one."""
+        kind = scenario.draft.model or cls
+        if kind is SearchModel:
+            return SearchModel(scenario, seed, run, **keywords)
+        if not (isinstance(kind, type) and issubclass(kind, SearchModel)):
+            raise InputError(f"a model should be a subclass of SearchModel, not {kind!r:.60}")
+        advice = (
+            f"{kind.__name__} should take the scenario and any keywords, and pass them on: "
+            "super().__init__(scenario, **keywords)"
+        )
+        try:
+            inspect.signature(kind).bind(scenario, seed=seed, run=run, **keywords)
+        except TypeError:
+            raise InputError(advice) from None
+        model = kind(scenario, seed=seed, run=run, **keywords)
+        if (model.streams.seed, model.streams.run) != (seed, run):
+            raise InputError(advice)
+        return model
 
     def step(self) -> None:
         """One step. Once the episode is over, this does nothing."""
-        if not self.running:
+        if self.running:
+            self.begin_step()
+            self._finish_step()
+        self.steps = self.now
+
+    def begin_step(self) -> None:
+        """The next step, up to when targets and searchers decide. `step` does the rest.
+
+        Events happen, messages arrive, and nodes raise alerts and send orders.
+        """
+        if self._has_begun or not self.running:
             return
         check_for_stop()
-        self.now += 1
+        if self.case.settings.events:
+            self._script.fire(self)
+        self.now, self._has_begun = self.now + 1, True
         self.side.communicate()
         if self._counts_mail:
-            self.truth.count_mail(self.side.mail.lost, self.side.dropped)
+            self.truth.count_mail(self.side.transport.lost, self.side.dropped)
         if self.opposition:
             self.opposition.communicate()
-        self._move_targets()
-        for steering in self._steering:
-            steering.steer()
-        looks = self.truth.resolve(self.now, [it.move() for it in self.searchers.values()])
+
+    def _finish_step(self) -> None:
+        for vessel in [*self.targets.values(), *self.decoys.values()]:
+            if vessel.status == "at_large":
+                vessel.step()
+            else:
+                vessel.remove()
+        searchers = [searcher for searcher in self.searchers.values() if searcher.is_present]
+        for searcher in searchers:
+            searcher.step()
+        looks = self.truth.resolve(self.now, [searcher.look for searcher in searchers])
         for look in looks:
             self.side.share(look)
-        self._take_stock()
+        news, self._events_seen = self.events[self._events_seen :], len(self.events)
+        for event in news:
+            if event.target and event.kind in self.truth.endings:
+                (self.targets.get(event.target) or self.decoys[event.target]).finish(event)
+        self._script.note(news, looks)
         if self.opposition:
             self.opposition.look()
-
-    def _move_targets(self) -> None:
-        for vessel in tuple(self._present):
-            if vessel.status == "at_large":
-                vessel.move()
-            else:
-                self._present.remove(vessel)
-                vessel.remove()
-
-    def _take_stock(self) -> None:
-        for event in self.events[self._events_seen :]:
-            self._events_seen += 1
-            if event.target and event.kind in self.truth.endings:
-                self._vessels[event.target].finish(event)
+        if self.choices is not None:
+            self.choices.note(self)
+        self._has_begun = False
         if not self.truth.unfinished or self.now == self.last_step:
             self.running = False
             self.truth.close()
+        for agent in [*self._others]:
+            if agent in self._others:
+                agent.step()
+        for name, metric in self.case.settings.metrics.items():
+            metric.watch(self, self.metric_notes[name])
+
+    def _wrapped_step(self, *arguments: Any, **keywords: Any) -> None:
+        """Mesa's, which moves its clock on."""
+        if self.running:
+            super()._wrapped_step(*arguments, **keywords)
+
+    def register_agent(self, agent: mesa.Agent) -> None:
+        super().register_agent(agent)  # type: ignore[no-untyped-call,unused-ignore]
+        # Mesa 3.3 numbers agents through a table that would keep every model alive for good.
+        getattr(mesa.Agent, "_ids", {}).pop(self, None)
+        agent.unique_id = self._agents_so_far = self._agents_so_far + 1
+        if not isinstance(agent, Participant):
+            self._others[agent] = None
+
+    def deregister_agent(self, agent: mesa.Agent) -> None:
+        super().deregister_agent(agent)  # type: ignore[no-untyped-call,unused-ignore]
+        self._others.pop(agent, None)
+
+    def note_departure_of(self, agent: Participant) -> None:
+        if getattr(agent, "status", "removed") == "removed":
+            for side in self.sides:
+                side.lose(agent.name)
+
+    def change(self, changes: Mapping[str, Any]) -> None:
+        """Change keys of this episode alone, from the next step on. A new name adds an agent.
+
+        Args:
+            changes: New values by dotted path, within agents, links and `world.hazards`.
+        """
+        self._check_between_steps("a change")
+        before, after = self.current, self.current.varied(changes)
+        if after is before:
+            return
+        self.current, self.world = after, after.world
+        truth, encounter = self.truth, self.experience.encounter
+        assert isinstance(truth, SampledTruth)
+        for name, spec in after.compiled.targets.items():
+            for vessel, dynamics in {name: spec.actual_in(encounter), **spec.decoys}.items():
+                runner = truth.runners.get(vessel)
+                if runner is None or (
+                    runner.status == "at_large"
+                    and not are_same(
+                        self.motion_of(runner.dynamics), after.compiled.motion_of(dynamics)
+                    )
+                ):
+                    truth.launch(vessel, dynamics, self.now, None if vessel == name else name)
+        self._muster()
+
+    def _muster(self) -> None:
+        """Bring the agents and their links into line with the current scenario."""
+        compiled = self.current.compiled
+        self._motions |= {dynamics: motion for motion, dynamics in compiled.motions}
+        sections: list[tuple[dict[str, Any], Mapping[str, Any], Any]] = [
+            (self.targets, compiled.targets, self.target_class),
+            (self.searchers, compiled.searchers, self.searcher_class),
+            (self.commands, compiled.commands, self.node_class),
+        ]
+        for agents, specs, kind in sections:
+            for name, spec in specs.items():
+                if name not in agents:
+                    agents[name] = kind(self, name, spec)
+                elif agents[name].is_present:
+                    agents[name].become(spec)
+        for name in (decoy for spec in compiled.targets.values() for decoy in spec.decoys):
+            if name not in self.decoys:
+                self.decoys[name] = Decoy(self, name)
+        ours: dict[str, Agent] = {**self.searchers, **self.commands}
+        theirs = {name: ours.pop(name) for name in self.commands if name in compiled.targets_side}
+        self.side.enlist(ours, compiled.network)
+        if isinstance(self.truth, SampledTruth) and any(
+            target.beliefs for target in self.targets.values()
+        ):
+            self.opposition = self.opposition or Opposition(self, self._follows_messages)
+        if self.opposition:
+            self.opposition.enlist({**self.targets, **theirs}, compiled.targets_network)
+        self._counts_mail = self.case.settings.memory is not None or not compiled.network.reliable
 
     def inject_report(self, name: str = "injected report", **keys: Any) -> None:
-        """Add a report, by its keys, to this episode alone. It is in time for the next step."""
-        case, compiled = self.case, self.case.compiled
+        """Add a report to this episode alone. It is in time for the next step.
+
+        Args:
+            name: What the record calls it.
+            **keys: Those of any report, such as `to`, `about` and `says`.
+        """
+        self._check_between_steps("a report")
+        spec = report_in(self.current, self.now + 1, keys)
+        taken = {*self.case.compiled.reports, *self._injected, *self.current.compiled.agents}
+        names = (name + f" {number}" * (number > 1) for number in itertools.count(1))
+        self._injected.append(next(name for name in names if name not in taken))
+        for side in self.sides:
+            side.expect(self._injected[-1], spec)
+
+    def _check_between_steps(self, what: str) -> None:
         if not self.running:
             raise InputError(
-                f"the episode ended at step {self.now}; a report has to come before that"
+                f"the episode ended at step {self.now}; {what} has to come before that"
             )
-        with validating(), reading_with(self.world.geo):
-            report = ReportSettings.model_validate({"step": self.now + 1, **keys})
-        if report.step - report.age <= self.now:
-            raise InputError("should tell of the present or of later steps, not of earlier ones")
-        question = report_spec(
-            report, case.settings, self.world, compiled.targets, compiled.targets_side
+        if self._has_begun:
+            raise InputError(
+                f"{what} has to come between two steps, and step {self.now} is under way"
+            )
+
+    def has_happened(self, happening: Happening, who: str | None = None) -> bool:
+        """Whether there has been such a thing by the end of the last step.
+
+        Args:
+            happening: `contact`, `alert`, `departure`, `detection`, `interception` or `arrival`.
+            who: Count only one that this agent had a part in.
+        """
+        if happening != "departure":
+            return self._script.has_noted(happening, who)
+        vessels = (
+            self.targets.values()
+            if who is None
+            else [self.targets.get(who) or self.decoys.get(who)]
         )
-        if not any(it.name == report.to for it in self.holders):
-            raise InputError(f"'{report.to}' has no beliefs; give it a 'sensor' or 'evades'", "to")
-        taken = {*compiled.reports, *self._injected, *(it.name for it in self.holders)}
-        self._injected.append(
-            next(it for k in itertools.count(1) if (it := name + f" {k}" * (k > 1)) not in taken)
-        )
-        for side in self.sides:
-            side.expect(self._injected[-1], question)
+        return any(vessel and vessel.runner.departs < self.now for vessel in vessels)
 
     def wind_down(self) -> None:
         """Once it is over, let the messages that are still under way arrive."""
-        self.side.wind_down(self.case.compiled.network.longest_delay)
+        self.side.wind_down(self.current.compiled.network.longest_delay)
         if self.opposition:
-            self.opposition.wind_down(self.case.compiled.targets_network.longest_delay)
+            self.opposition.wind_down(self.current.compiled.targets_network.longest_delay)
 
     def new_belief(self, assumptions: Assumptions, log: EvidenceLog) -> Belief:
-        """Beliefs with one premise start from one estimate, and share work while they agree."""
-        compiled = self.case.compiled
+        """Beliefs with equal assumptions share their work for as long as their evidence agrees."""
+        compiled = self.current.compiled
         network = (
             compiled.network
             if assumptions.subject in compiled.targets
@@ -180,12 +329,11 @@ class SearchModel(mesa.Model, Displayed):
         )
         if assumptions not in self._priors:
             self._priors[assumptions] = assumptions.prior()
-        return Belief(
-            assumptions,
-            assumptions.prior() if log.provisional else self._priors[assumptions],
-            log,
-            late + 3,
-        )
+        prior = assumptions.prior() if log.provisional else self._priors[assumptions]
+        return Belief(assumptions, prior, log, late + 3)
+
+    def motion_of(self, dynamics: Dynamics) -> Motion:
+        return self._motions[dynamics]
 
     @property
     def holders(self) -> list[Agent]:
@@ -198,14 +346,15 @@ class SearchModel(mesa.Model, Displayed):
 
     @property
     def events(self) -> list[Occurrence]:
-        """Detections, interceptions, arrivals, alarms and alerts so far."""
+        """Detections, interceptions, arrivals, alarms, alerts and the scenario's events so far."""
         return self.truth.events
 
     @property
     def outcome(self) -> str:
         """`running`; `detected`, `intercepted`, `arrived`, `timeout`, `false_alarm` or `mixed`.
 
-        A pass that carries the targets' distributions has no one outcome, and says `carried`.
+        It is `removed` if every target was. A pass that carries the targets' distributions has no
+        one outcome, and says `carried`.
         """
         if self.running:
             return "running"
@@ -213,54 +362,76 @@ class SearchModel(mesa.Model, Displayed):
             return "carried"
         if self.truth.stopped_by_false_alarm:
             return "false_alarm"
-        statuses = {target.status for target in self.targets.values()}
+        statuses = {target.status for target in self.targets.values()} - {"removed"} or {"removed"}
         if self.truth.stops_on_alarm and "detected" in statuses:
             return "detected"
         return statuses.pop().replace("at_large", "timeout") if len(statuses) == 1 else "mixed"
 
     @property
     def tracks(self) -> dict[str, list[Cell]]:
-        """Each agent's cell at steps 0, 1, ... A target's track ends when it leaves."""
-        agents = [*self._vessels.values(), *self.searchers.values()]
+        """Each agent's cell at steps 0, 1, ... A track ends when its agent leaves."""
+        agents = [*self.targets.values(), *self.decoys.values(), *self.searchers.values()]
         return {agent.name: agent.track for agent in agents if agent.positions}
 
-    def __getitem__(self, name: str) -> Agent | Decoy:
-        agents: dict[str, Agent | Decoy] = {**self._vessels, **self.searchers, **self.commands}
-        if name not in agents:
+    def _named(self) -> dict[str, Agent | Decoy]:
+        return {**self.targets, **self.decoys, **self.searchers, **self.commands}
+
+    def __contains__(self, name: str) -> bool:
+        """Whether an agent of this name is in the episode now."""
+        return name in (agents := self._named()) and agents[name].is_present
+
+    def __getitem__(self, name: str) -> Any:
+        """A target, a decoy, a searcher or a command node, by name."""
+        if name not in (agents := self._named()):
             raise InputError(unknown("agent", name, agents))
         return agents[name]
 
     def dispose(self) -> None:
         """Free its memory now. Agents and their model refer to each other, which delays that."""
-        agents = *self._vessels.values(), *self.searchers.values(), *self.commands.values()
-        for holder in (*agents, self.side, self.space, self):
+        for holder in (*self._named().values(), self.side, self.space, self):
             vars(holder).clear()
 
-    def fork(self) -> "SearchModel":
+    def fork(self) -> Self:
         """A copy with the same past and the same luck to come, which goes on by itself."""
-        twin = copy.deepcopy(self)
-        # The copy has turned Mesa's view of the positions into an array of its own.
-        space: Any = twin.space
-        space.agent_positions = space._agent_positions[: len(space.agent_positions)]
+        return copy.deepcopy(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        pickling.mended(twin)
         return twin
 
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return pickling.loads, (pickling.dumps(self),)
 
-def _earlier_encounters(scenario: Scenario, seed: int, run: int) -> Experience:
-    experience = Experience(scenario)
-    while experience.encounters_left:
-        model = SearchModel(scenario, seed, run, experience=experience)
-        model.run_model()
-        experience.learn_from(model)
-        model.dispose()
-    return experience
+    @classmethod
+    def _earlier_encounters(cls, scenario: Scenario, seed: int, run: int) -> Experience:
+        experience = Experience(scenario)
+        while experience.encounters_left:
+            model = cls.playing(scenario, seed, run, watched=False, experience=experience)
+            model.run_model()
+            experience.learn_from(model)
+            model.dispose()
+        return experience
+
+
+def _seed_from(seed: int | None, rng: Any) -> int:
+    if rng is None:
+        return 0 if seed is None else seed
+    if seed is not None:
+        raise InputError("give a seed or an rng, not both")
+    return int(
+        rng if isinstance(rng, int | np.integer) else np.random.default_rng(rng).integers(2**63)
+    )
 
 
 def _sampled_truth(scenario: Scenario, seed: int, run: int, experience: Experience) -> SampledTruth:
-    # Luck is counted back from the last encounter, so campaigns of any length share theirs.
+    # Streams are counted back from the last encounter, so campaigns of any length share theirs.
     left = experience.encounters_left
     streams = RandomStreams(seed, run, *[f"{left} before the last"] * (left > 0))
     motions = {
-        name: it.actual_in(experience.encounter) for name, it in scenario.compiled.targets.items()
+        name: spec.actual_in(experience.encounter)
+        for name, spec in scenario.compiled.targets.items()
     }
-    kind = InterceptTruth if scenario.settings.stop_on == "intercept" else SampledTruth
+    kind = InterceptTruth if scenario.settings.stop_on.gives_contacts else SampledTruth
     return kind(scenario, streams, motions)

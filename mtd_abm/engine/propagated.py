@@ -6,6 +6,7 @@ for all the episodes in which the searchers would have done the same.
 
 import functools
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -57,7 +58,7 @@ class _Cloud:
         self.present = 1.0
         self.trail = Trail.of(dynamics) if traced else Trail()
 
-    def expose(self, step: int, looks: list[Observation], found_by: list[float]) -> float:
+    def expose(self, step: int, looks: list[Observation], found_by: dict[str, float]) -> float:
         """Move through the step under these looks, and return the chance of detection in it."""
         dynamics, before = self.dynamics, self.mass
         self.mass, detected = dynamics.advance(before, step, looks, self.outcome.detected)
@@ -69,12 +70,12 @@ class _Cloud:
         if detected and isinstance(dynamics, Ensemble):
             near = [number for number in near if len(dynamics.misses(looks[number])[0])]
         if len(near) == 1:
-            found_by[near[0]] += detected
+            found_by[looks[near[0]].source] += detected
         elif detected:
             for number, credit in enumerate(
                 attribute_detection(dynamics, dynamics.forward(before, step), looks).tolist()
             ):
-                found_by[number] += credit
+                found_by[looks[number].source] += credit
         self.outcome.detection_steps += step * detected
         self.outcome.detection_time += step * detected - self._lead(before, step, looks, detected)
         return detected
@@ -196,16 +197,15 @@ class PropagatedTruth(Truth):
         # Endings go to scratch tallies, which count only if the draw says so.
         cloud.outcome, statistics.found_by, self._in_tail = (
             TargetOutcome(cloud.dynamics),
-            [0.0] * len(found_by),
+            defaultdict(float),
             True,
         )
         looks = list(self._resolve_all(step, looks))
         ending = 1 - self.unfinished / left
         if self.streams["model", "tail", ""].random() < ending:
             outcome.add(cloud.outcome, 1 / ending)
-            found_by = [
-                old + new / ending for old, new in zip(found_by, statistics.found_by, strict=True)
-            ]
+            for searcher, found in statistics.found_by.items():
+                found_by[searcher] += found / ending
             statistics.detections[-1] /= ending
             cloud.mass.values[:] = self.unfinished = 0.0
         else:

@@ -84,6 +84,10 @@ class Record(Displayed):
     contacts: list[Sighting]
     choices: list[Choice]
     influences: list[Influence]
+    intercepts: bool
+    """Whether a sighting was only a contact."""
+    joined: dict[str, int]
+    """For each agent that an event added, the step after which it was there."""
 
     @property
     def searchers(self) -> list[str]:
@@ -124,8 +128,7 @@ class Record(Displayed):
         if self.outcome == "carried":
             return "the searchers' tracks while nothing is found"
         clauses = {name: f"{name} was still at large" for name in self.scenario["targets"]}
-        intercepts = self.scenario["stop_on"] == "intercept"
-        ending, seen = "intercepted" if intercepts else "detected", set()
+        ending, seen = "intercepted" if self.intercepts else "detected", set()
         for whole_step, kind, cell, target, searchers, _, exactly in self.events:
             step = exactly[0] if exactly and self.geo else whole_step
             if target not in clauses:
@@ -142,6 +145,9 @@ class Record(Displayed):
                     if target in seen
                     else f"{target} reached {place} undetected {self.when(step)}"
                 )
+        for name, clause in clauses.items():
+            if "at large" in clause and len(self.positions[name]) <= self.steps:
+                clauses[name] = f"{name} was taken out {self.when(len(self.positions[name]) - 1)}"
         if self.outcome == "false_alarm":
             return f"a false alarm ended the search {self.when(self.steps)}"
         if len(clauses) > 3:
@@ -198,6 +204,7 @@ class Record(Displayed):
 
     @classmethod
     def _unpack(cls, header: dict[str, Any], arrays: Any) -> "Record":
+        header = {"intercepts": header["scenario"]["stop_on"] == "intercept", "joined": {}} | header
         for key, note in _NOTES.items():
             header[key] = [
                 note(**{name: _restored(name, it) for name, it in fields.items()})

@@ -1,4 +1,4 @@
-"""Drawing what an intelligence report says."""
+"""Showing a source the truth, for it to make a report from."""
 
 import dataclasses
 from typing import TYPE_CHECKING
@@ -6,164 +6,65 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.core.streams import pick
-from mtd_abm.engine.streams import RandomStreams
-from mtd_abm.environment.grid import World
-from mtd_abm.environment.places import Point
-from mtd_abm.estimation import Report
-from mtd_abm.motion.tracks.wandering import anywhere
-from mtd_abm.scenario.report_specs import ReportSpec
-from mtd_abm.sensing.reports import (
-    DepartureReport,
-    DestinationReport,
-    PositionReport,
-    claimed_positions,
-)
+from mtd_abm.engine.sampled import SampledTruth
+from mtd_abm.engine.truth import Reweighing
+from mtd_abm.sensing.reports import Report
+from mtd_abm.sensing.sources import ReportSettings, ReportSpec, VesselState
 
 if TYPE_CHECKING:
     from mtd_abm.engine.model import SearchModel
 
 
-def drawn_in(question: ReportSpec) -> int:
-    """The step at whose beginning the truth is consulted."""
-    settings = question.settings
-    return 1 if settings.says == "departure" else settings.step - settings.age
+def draw_report(model: "SearchModel", name: str, spec: ReportSpec) -> Report | None:
+    settings = spec.settings
+    if (report := settings.says.report(name, spec, _Witness(model, name, settings))) is None:
+        return None
+    trust = report.trust if settings.trust is None else settings.trust
+    return dataclasses.replace(report, trust=trust, says=settings.says.name)
 
 
-def draw_report(model: "SearchModel", name: str, question: ReportSpec) -> Report:
-    settings = question.settings
-    draw = {"destination": _destination, "position": _position, "departure": _departure}
-    report = draw[settings.says](model, name, question)
-    return report if settings.trust is None else dataclasses.replace(report, trust=settings.trust)
+class _Witness:
+    def __init__(self, model: "SearchModel", name: str, settings: ReportSettings) -> None:
+        self._model, self._name, self._about, self._to = model, name, settings.about, settings.to
+        self._searcher = model.searchers.get(settings.about)
+        flies = self._searcher and self._searcher.spec.settings.flies
+        self.world = model.world.aloft if flies else model.world
+        self.rng = model.streams[name, "answer"]
 
-
-def _destination(model: "SearchModel", name: str, question: ReportSpec) -> Report:
-    settings, among, truth = question.settings, tuple(map(str, question.among)), model.truth
-    step, about = settings.step - 1, settings.about
-
-    def naming(claim: str) -> DestinationReport:
-        return DestinationReport(step, name, about, step, settings.accuracy, claim, among)
-
-    if settings.claim is not None:
-        return naming(str(settings.claim))
-    destinations, odds = truth.statistics.outcomes[about].destinations, truth.modes(about)
-    reports = [naming(claim) for claim in sorted({*among, *filter(None, destinations)})]
-    if len(reports) == 1 or not odds.any():
-        return reports[0]
-    # A port outside the pattern is named only when it is the truth.
-    likelihoods = np.array(
-        [
-            it.likelihood(destinations) * [it.claim in (*among, to) for to in destinations]
-            for it in reports
-        ]
-    )
-    answer = truth.streams.choose(likelihoods @ odds, name, "answer")
-    truth.condition(about, lambda dynamics, mass: dynamics.weigh_modes(mass, likelihoods[answer]))
-    return reports[answer]
-
-
-def _position(model: "SearchModel", name: str, question: ReportSpec) -> Report:
-    settings, truth = question.settings, model.truth
-    searcher = model.searchers.get(about := settings.about)
-    world = model.world.aloft if searcher and searcher.spec.settings.flies else model.world
-
-    def naming(claim: Point) -> PositionReport:
-        step, issued = settings.step - 1 - settings.age, settings.step - 1
-        return PositionReport(step, name, about, issued, settings.accuracy, claim, settings.radius)
-
-    if settings.claim is not None:
-        return naming(world.point_of(settings.claim))
-    places, odds = (
-        (np.array(searcher.positions[-1:], float), np.ones(1))
-        if searcher
-        else truth.whereabouts(about)
-    )
-    # Of something that has gone, a report can only be wrong.
-    draw = _claimed_point if world.geo else _claimed_cell
-    report = naming(
-        draw(
-            world,
-            places,
-            odds,
-            settings.accuracy * odds.any(),
-            settings.radius,
-            truth.streams,
-            name,
+    def state(self) -> VesselState | None:
+        model, (places, odds) = self._model, self.whereabouts()
+        if not odds.any():
+            return None
+        port, in_port = None, False
+        if not self._searcher:
+            if (runner := model.targets[self._about].runner).status != "at_large":
+                return None
+            port, in_port = runner.destination, runner.is_in_port
+        receiver = model[self._to].positions[-1:]
+        x, y = places[0].tolist()
+        return VesselState(
+            x, y, port, in_port, model.now - 1, receiver[0] if receiver else None, self.world
         )
-    )
-    if not searcher:
-        likelihood = report.likelihood(world)[0]
-        truth.condition(about, lambda dynamics, mass: dynamics.weigh_places(mass, likelihood, 1.0))
-    return report
 
+    def choose(self, chances: Floats) -> int:
+        return self._model.streams.choose(chances, self._name, "answer")
 
-def _claimed_cell(
-    world: World,
-    places: Floats,
-    odds: Floats,
-    accuracy: float,
-    radius: float,
-    streams: RandomStreams,
-    name: str,
-) -> Point:
-    raster = np.zeros(world.size)
-    np.add.at(raster, tuple((places + 0.5).astype(int).T), odds)
-    return world.cell(
-        streams.choose(claimed_positions(world, raster, accuracy, radius).ravel(), name, "answer")
-    )
+    def modes(self) -> tuple[tuple[str | None, ...], Floats]:
+        truth = self._model.truth
+        if isinstance(truth, SampledTruth):  # it may be bound for a port that its motion never uses
+            runner = truth.runners[self._about]
+            if runner.destination not in runner.dynamics.destinations:
+                return (runner.destination,), np.ones(1)
+        return truth.statistics.outcomes[self._about].destinations, truth.modes(self._about)
 
+    def whereabouts(self) -> tuple[Floats, Floats]:
+        if searcher := self._searcher:
+            return np.array(searcher.positions[-1:], float), np.array([searcher.is_present], float)
+        return self._model.truth.whereabouts(self._about)
 
-def _claimed_point(
-    world: World,
-    places: Floats,
-    odds: Floats,
-    accuracy: float,
-    radius: float,
-    streams: RandomStreams,
-    name: str,
-) -> Point:
-    rng = streams[name, "answer"]
-    is_right, place = rng.random() < accuracy, rng.random()
-    claims = anywhere(world, rng.random((1, 2)))
-    if is_right:
-        offsets = radius * np.sqrt(rng.random(100)) * np.exp(2j * np.pi * rng.random(100))
-        claims = places[pick(odds, place)] + np.append(offsets, 0).view(float).reshape(-1, 2)
-    x, y = claims[world.is_water(claims).argmax()].tolist()
-    return x, y
+    def departures(self) -> tuple[Floats, Floats]:
+        return self._model.truth.departures(self._about)
 
-
-def _departure(model: "SearchModel", name: str, question: ReportSpec) -> Report:
-    settings, among, truth = question.settings, tuple(map(float, question.among)), model.truth
-    about, accuracy, tolerance = settings.about, settings.accuracy, question.tolerance
-
-    def naming(claim: float) -> DepartureReport:
-        return DepartureReport(0, name, about, settings.step - 1, accuracy, claim, among, tolerance)
-
-    if settings.claim is not None:
-        planted = float(str(settings.claim))
-        return naming(planted if tolerance else int(planted))
-    times, odds = truth.departures(about)
-    if tolerance:
-        is_right, which, where = truth.streams[name, "answer"].random(3).tolist()
-        claim = among[0] + where * (among[1] - among[0])
-        if is_right < accuracy:
-            claim = times.item(pick(odds, which)) + 1 + (2 * where - 1) * tolerance
-    else:
-        by_step = np.bincount(times.astype(int) + 1, odds, int(among[-1]) + 1)
-        expected = np.isin(np.arange(len(by_step)), among)
-        others = len(among) - expected
-        astray = by_step * (1 - accuracy) / others.clip(1) * (others > 0)
-        right = by_step * np.where(others > 0, accuracy, 1)
-        claim = truth.streams.choose(
-            right + expected * (astray.sum() - astray).clip(0), name, "answer"
-        )
-    report = naming(claim)
-
-    def likelihood(times: Floats) -> Floats:
-        # A time outside the pattern is named only when it is the truth.
-        is_expected = among[0] <= claim <= among[-1] if tolerance else claim in among
-        is_true = np.abs(times + 1 - claim) <= (tolerance or 0)
-        return np.where(is_expected | is_true, report.likelihood(times), 0.0)
-
-    truth.condition(about, lambda dynamics, mass: dynamics.weigh_departures(mass, likelihood))
-    return report
+    def condition(self, reweighing: Reweighing) -> None:
+        if not self._searcher:
+            self._model.truth.condition(self._about, reweighing)

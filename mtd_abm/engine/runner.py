@@ -1,5 +1,6 @@
 """The truth about one vessel that is searched for."""
 
+import copy
 import functools
 from abc import ABC, abstractmethod
 from typing import Literal, NamedTuple
@@ -33,7 +34,7 @@ class Wake(NamedTuple):
 
 
 class Runner(ABC):
-    """It follows its motion, until it first steers for itself."""
+    """It follows its motion, except in steps when it is steered. A mere stop only delays it."""
 
     mode: int
     position: Point
@@ -41,21 +42,46 @@ class Runner(ABC):
     departs: float
     """The time at which it means to leave."""
 
-    def __init__(self, name: str, dynamics: Dynamics) -> None:
+    def __init__(self, name: str, dynamics: Dynamics, step: int) -> None:
         self.name, self.dynamics = name, dynamics
-        self.status: Literal["at_large", "stopped", "arrived"] = "at_large"
-        self.step = 0
+        self.status: Literal["at_large", "stopped", "arrived", "removed"] = "at_large"
+        self.step = step
         """The last in which it was there."""
+        self._passed: list[Timed] = []
         self.turns: list[Timed] = []
         """Where it turned, or stopped, part-way through a step."""
-        self._steers = False
+        self.is_off_route = False
+        """Whether it has been steered away from its motion's own route, or to another port."""
+        self._port: str | None = None
 
     @staticmethod
-    def on(name: str, dynamics: Dynamics, streams: RandomStreams) -> "Runner":
+    def on(
+        name: str,
+        dynamics: Dynamics,
+        streams: RandomStreams,
+        step: int = 0,
+        before: "Runner | None" = None,
+    ) -> "Runner":
+        """One that is there after this step. It goes on from where any runner `before` it is."""
+        is_under_way = before is not None and before.departs < step
+        runner: Runner
         if isinstance(dynamics, Ensemble):
-            return TrackRunner(name, dynamics, streams)
-        assert isinstance(dynamics, Chain)
-        return ChainRunner(name, dynamics, streams)
+            runner = TrackRunner(
+                name, dynamics, streams, step, leaves_from=step * (not is_under_way)
+            )
+        else:
+            assert isinstance(dynamics, Chain)
+            runner = ChainRunner(name, dynamics, streams, step)
+        if before and before.destination and before.destination in dynamics.destinations:
+            runner.divert(before.destination)
+        if before and is_under_way:
+            runner.departs, runner.turns, runner._passed = (
+                before.departs,
+                before.turns,
+                before._passed,
+            )
+            runner.place(before.position)
+        return runner
 
     @property
     def cell(self) -> Cell:
@@ -63,7 +89,12 @@ class Runner(ABC):
 
     @property
     def goal(self) -> Point | None:
-        return self.dynamics.goal_of(self.mode)
+        world = self.dynamics.world
+        return world.point_of(self._port) if self._port else self.dynamics.goal_of(self.mode)
+
+    @property
+    def destination(self) -> str | None:
+        return self._port or self.dynamics.destinations[self.mode]
 
     @property
     def speed(self) -> float | None:
@@ -74,12 +105,16 @@ class Runner(ABC):
         """As its latest step ended."""
         return self.wake.hidden or bool(self.wake.track and self.wake.track.appears[0] > self.step)
 
-    def divert(self, port: str) -> bool:
-        """Make for another of its destinations. False if it already does."""
-        if self.dynamics.destinations[self.mode] == port:
-            return False
-        self.mode = self.dynamics.destinations.index(port)
-        return True
+    def divert(self, port: str) -> None:
+        """Make for a port. One that its motion never uses is counted as the one that it gave up."""
+        if port != self.destination:
+            is_usual = port in self.dynamics.destinations
+            self.mode = self.dynamics.destinations.index(port) if is_usual else self.mode
+            self._port, self.is_off_route = None if is_usual else port, True
+
+    def place(self, position: Point) -> None:
+        """Put it somewhere, between two steps."""
+        self.position, self.is_off_route = position, True
 
     def place_at(self, time: float) -> Point:
         """Within its latest step."""
@@ -95,8 +130,22 @@ class Runner(ABC):
     @abstractmethod
     def sample(self, step: int) -> None: ...
 
+    def steer(self, course: Course, step: int) -> None:
+        if any(point != self.position for point in course.points):
+            self.is_off_route = True
+        elif not self.is_off_route:
+            self._delay(1.0)
+        self._follow(course, step)
+
     @abstractmethod
-    def steer(self, course: Course, step: int) -> None: ...
+    def own_move(self, step: int) -> complex:
+        """How far its motion would have taken it in this step, had it kept to its route."""
+
+    @abstractmethod
+    def _follow(self, course: Course, step: int) -> None: ...
+
+    def _delay(self, steps: float) -> None:  # noqa: B027
+        """Put off the rest of its route."""
 
     @abstractmethod
     def arrival(self) -> float | None:
@@ -108,56 +157,92 @@ class Runner(ABC):
 
 
 class ChainRunner(Runner):
-    def __init__(self, name: str, chain: Chain, streams: RandomStreams) -> None:
-        super().__init__(name, chain)
-        self._chain, self._luck = chain, streams
+    def __init__(self, name: str, chain: Chain, streams: RandomStreams, step: int) -> None:
+        super().__init__(name, chain, step)
+        self._first_draws = (step, copy.deepcopy(streams[name, "motion"])) if step else None
+        self._chain, self._streams = chain, streams
         self._state = self._first_state = chain.sample_start(streams[name, "start"].random())
         self.mode, self.position = int(chain.modes[self._state]), chain.cell_of(self._state)
-        self._cells: list[Cell] = []
+        self.wake = Wake(self.cell, None, chain.hidden.item(self._state))
 
     def sample(self, step: int) -> None:
-        chain = self._chain
-        self._state = chain.sample(self._state, step, self._luck[self.name, "motion"].random())
-        self._go_to(chain.cell_of(self._state), step, chain.hidden.item(self._state))
+        self._go_to(self._next_cell(step), step, self._chain.hidden.item(self._state))
 
-    def steer(self, course: Course, step: int) -> None:
-        self._steers = True
+    def own_move(self, step: int) -> complex:
+        before = self._chain.cell_of(self._state)
+        return complex(*self._next_cell(step)) - complex(*before)
+
+    def place(self, position: Point) -> None:
+        super().place(cell_at(position))
+
+    def _next_cell(self, step: int) -> Cell:
+        self._state = self._chain.sample(
+            self._state, step, self._streams[self.name, "motion"].random()
+        )
+        return self._chain.cell_of(self._state)
+
+    def _follow(self, course: Course, step: int) -> None:
         self._go_to(cell_at(course.points[-1]), step, hidden=False)
 
     def arrival(self) -> float | None:
         is_there = (
             self.position == self.goal
-            if self._steers
+            if self.is_off_route
             else self._chain.phases.item(self._state) == ARRIVED
         )
         return self.step if is_there else None
 
     def add_time(self, total: Floats) -> None:
-        for cell in self._cells:
-            total[cell] += 1
+        for _, x, y in self._passed:
+            total[cell_at((x, y))] += 1
 
     @functools.cached_property
     def departs(self) -> float:  # type: ignore[override]
         """Found by running its luck ahead, on a copy."""
-        state, step, rng = self._first_state, 0, self._luck.afresh(self.name, "motion")
-        while step == 0 or self._chain.phases.item(state) == WAITING:
+        first, rng = self._first_draws or (0, self._streams.afresh(self.name, "motion"))
+        state, step = self._first_state, first
+        while step == first or self._chain.phases.item(state) == WAITING:
             step += 1
             state = self._chain.sample(state, step, rng.random())
         return step - 1
 
     def _go_to(self, cell: Cell, step: int, hidden: bool) -> None:
         self.position, self.step, self.wake = cell, step, Wake(cell, None, hidden)
-        self._cells.append(cell)
+        self._passed.append((step, *cell))
 
 
 class TrackRunner(Runner):
-    def __init__(self, name: str, ensemble: Ensemble, streams: RandomStreams) -> None:
-        super().__init__(name, ensemble)
-        self.mode, self._track = ensemble.source.sample(streams[name, "track drawn"])
-        self._points = [(time, x, y) for time, x, y in self._track.points.tolist()]
+    def __init__(
+        self, name: str, ensemble: Ensemble, streams: RandomStreams, step: int, leaves_from: int
+    ) -> None:
+        """One that should have left before the step that it `leaves_from` leaves then."""
+        super().__init__(name, ensemble, step)
+        self.mode, self._route = ensemble.source.sample(streams[name, "track drawn"])
+        self._delay(max(leaves_from - self._route.departs.item(), 0) if leaves_from else 0.0)
+        self._track = self._route
         self.departs, self._appears = self._track.departs.item(), self._track.appears.item()
-        self.position, self._next = self.place_at(0), 0
-        self._path: list[Timed] = [(0.0, *self.position)]
+        self.position, self._next = self.place_at(step), 0
+        self.wake = Wake(self.cell, self._track)
+        self._passed.append((float(step), *self.position))
+
+    def _delay(self, steps: float) -> None:
+        route = self._route
+        self._route = route._replace(
+            points=route.points + np.array([steps, 0, 0]),
+            departs=route.departs + steps,
+            appears=route.appears + steps,
+            ends=route.ends + steps,
+        )
+        self._points = [(time, x, y) for time, x, y in self._route.points.tolist()]
+
+    def own_move(self, step: int) -> complex:
+        before, after = self._route.at([step - 1, step])[:, 0]
+        return complex(*(after - before))
+
+    def place(self, position: Point) -> None:
+        super().place(position)
+        self._track = Tracks.through([[(self.step, *position)]])
+        self.wake = Wake(self.cell, self._track)
 
     @functools.cached_property
     def speed(self) -> float | None:
@@ -167,14 +252,14 @@ class TrackRunner(Runner):
         return float(lengths.sum() / legs[lengths > 0, 0].sum()) if lengths.any() else None
 
     def sample(self, step: int) -> None:
-        turns, points = [], self._points
+        turns, points, self._track = [], self._points, self._route
         while self._next < len(points) and points[self._next][0] < step - 1e-9:
             if points[self._next][0] > step - 1 + 1e-9:
                 turns.append(points[self._next])
             self._next += 1
         self._go_to(self.place_at(step), step, turns)
 
-    def steer(self, course: Course, step: int) -> None:
+    def _follow(self, course: Course, step: int) -> None:
         path, arrives = course.timed(step), course.points[-1] == self.goal
         self._track = Tracks.through(
             [path[: len(course.points)] if arrives and course.speed else path], arrives
@@ -192,7 +277,7 @@ class TrackRunner(Runner):
     def add_time(self, total: Floats) -> None:
         ends = self.arrival() or self.step
         add_time(
-            Tracks.through([self._path]),
+            Tracks.through([self._passed]),
             0,
             np.ones(1),
             max(self._appears, 0.0),
@@ -205,4 +290,4 @@ class TrackRunner(Runner):
     def _go_to(self, position: Point, step: int, turns: list[Timed]) -> None:
         self.position, self.step, self.wake = position, step, Wake(cell_at(position), self._track)
         self.turns += turns
-        self._path += [*turns, (step, *position)]
+        self._passed += [*turns, (step, *position)]

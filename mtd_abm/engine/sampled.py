@@ -1,12 +1,18 @@
 """The truth of an ordinary episode: each target is in one place, and each look hits or misses."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from mtd_abm.behaviours.base import NO_CHANCE
+from mtd_abm.behaviours.engagement import Engagement
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import PartError
 from mtd_abm.engine.runner import Runner
 from mtd_abm.engine.sighting import first_seen
+from mtd_abm.engine.statistics import TargetOutcome
 from mtd_abm.engine.streams import RandomStreams
 from mtd_abm.engine.truth import EventKind, Occurrence, Truth
 from mtd_abm.environment.places import Point, cell_at
@@ -21,9 +27,66 @@ class SampledTruth(Truth):
     ) -> None:
         """`motions` holds what each target really does in this encounter."""
         super().__init__(scenario, streams, motions)
-        self._size = scenario.world.size
+        self._world = scenario.world
+        self._notes: defaultdict[str, dict[Any, Any]] = defaultdict(dict)
+        """The engagement rule's, on each vessel."""
         self.runners = {
             name: Runner.on(name, dynamics, streams) for name, dynamics in motions.items()
+        }
+
+    def launch(
+        self, name: str, dynamics: Dynamics, step: int, looks_like: str | None = None
+    ) -> None:
+        """After this step a vessel is there with this motion, in place of any that it had.
+
+        A decoy `looks_like` a target.
+        """
+        runner = Runner.on(name, dynamics, self.streams, step, self.runners.get(name))
+        self.runners[name] = runner
+        if looks_like is None:
+            outcome, before = TargetOutcome(dynamics), self.statistics.outcomes.get(name)
+            if before:
+                outcome.detected[runner.mode] = before.detected.sum()
+                outcome.detection_steps, outcome.detection_time = (
+                    before.detection_steps,
+                    before.detection_time,
+                )
+            self.statistics.outcomes[name] = outcome
+
+    def _engage(
+        self,
+        step: int,
+        runner: Runner,
+        sightings: Mapping[str, tuple[float, float]],
+        looks: list[Observation],
+    ) -> dict[int, float]:
+        """When each look that stops the vessel does so."""
+        name, rule, by_name = runner.name, self.rule, {look.source: look for look in looks}
+        is_decoy = name not in self.statistics.outcomes
+        engagement = Engagement(
+            step,
+            name,
+            is_decoy,
+            runner.position,
+            sightings,
+            by_name,
+            self._notes[name],
+            self._world,
+            runner.wake.track,
+        )
+        stops = rule.engage(
+            engagement, NO_CHANCE if rule.random is False else self.streams[name, "engagement"]
+        )
+        if not stops:
+            return {}
+        if not (isinstance(stops, Mapping) and stops.keys() <= by_name.keys()):
+            raise PartError(
+                f"{rule.title()} should give times by the name of a searcher, not {stops!r:.60}"
+            )
+        return {
+            number: min(max(stops[look.source], step - 1), step)
+            for number, look in enumerate(looks)
+            if look.source in stops
         }
 
     def move(self, target: str, step: int) -> Point:
@@ -58,11 +121,11 @@ class SampledTruth(Truth):
         return looks
 
     def _detect(self, step: int, runner: Runner, looks: list[Observation]) -> None:
-        times = {}
-        for number, look in enumerate(looks):
+        seen = {}
+        for look in looks:
             if (time := first_seen(look, runner.name, runner.wake, self.streams)) is not None:
-                times[number] = time
-        if times:
+                seen[look.source] = time, time
+        if seen and (times := self._engage(step, runner, seen, looks)):
             runner.status = "stopped"
             self._note_detection(step, runner, times, looks)
             for number in times:
@@ -77,7 +140,7 @@ class SampledTruth(Truth):
         outcome.detection_time = min(times.values())
         self.statistics.detections[-1] += 1
         for number in times:
-            self.statistics.found_by[number] += 1 / len(times)
+            self.statistics.found_by[looks[number].source] += 1 / len(times)
         self._note("detected", runner, min(times.values()), [looks[number] for number in times])
 
     def _note(
@@ -112,10 +175,10 @@ class SampledTruth(Truth):
     def close(self) -> None:
         for name, outcome in self.statistics.outcomes.items():
             runner = self.runners[name]
-            outcome.unresolved[runner.mode] = runner.status == "at_large"
+            outcome.unresolved[runner.mode] = runner.status in ("at_large", "removed")
 
     def escapes(self) -> Floats:
-        time = np.zeros(self._size)
+        time = np.zeros(self._world.size)
         for runner in map(self.runners.__getitem__, self.statistics.outcomes):
             cut_short = runner.status == "at_large" and self.unfinished == 0
             if runner.status != "stopped" and not cut_short:

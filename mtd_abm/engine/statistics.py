@@ -33,9 +33,9 @@ class TargetOutcome:
 @dataclass
 class RunStatistics:
     outcomes: dict[str, TargetOutcome]
-    found_by: list[float]
+    found_by: dict[str, float]
     """Each searcher's detections. Those who detect at the same moment share the credit."""
-    distance: list[float]
+    distance: dict[str, float]
     detections: list[float] = field(default_factory=list)
     """In each step from 1, summed over the targets."""
     duration: float = 0.0

@@ -1,41 +1,96 @@
 """Targets and their decoys, as Mesa agents."""
 
-import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from mtd_abm.behaviours.evasion import Evasion, Way
-from mtd_abm.core.units import PERIOD
+from mtd_abm.behaviours import Decision, Hold, View
+from mtd_abm.behaviours.arbitration import decided
+from mtd_abm.behaviours.view import Knowledge
 from mtd_abm.engine.agent import Knowing, Placed
 from mtd_abm.engine.runner import Runner
 from mtd_abm.engine.sampled import SampledTruth
 from mtd_abm.engine.truth import Occurrence
-from mtd_abm.environment.kinematics import Kinematics
+from mtd_abm.environment.course import Course, Timed, with_turns
+from mtd_abm.environment.kinematics import Cruising, Kinematics
+from mtd_abm.environment.places import Point
 from mtd_abm.scenario.agent_specs import TargetSpec
+from mtd_abm.sensing import Observation
 
 if TYPE_CHECKING:
     from mtd_abm.engine.model import SearchModel
 
-_RETHINK_TIME, _RETHINK_SHIFT = 4 * PERIOD, 0.1
-"""An evader thinks again after this long, or once evidence has moved this much probability."""
+_AT_REST = 1e-9
+_HABIT = Decision(reason="keeping to its habit")
 
 
 class Decoy(Placed):
-    """It follows its motion until it arrives or is stopped."""
+    """It follows its motion until it arrives or is stopped.
+
+    Attributes:
+        status: `at_large`, or how it ended: `arrived`, `detected`, `intercepted`, `inspected` or
+            `removed`. It leaves the model as the next step begins.
+    """
 
     def __init__(self, model: "SearchModel", name: str) -> None:
         super().__init__(model, name)
         self.status = "at_large"
-        """Then how it ended, such as `arrived`. It leaves the model as the next step begins."""
-        Decoy.move(self)
-
-    def move(self) -> None:
-        if point := self.model.truth.move(self.name, self.model.now):
-            self._go_to(point)
+        self._kinematics: tuple[object, Kinematics] | None = None
+        if point := model.truth.move(name, 0):
+            self._start_at(point)
 
     @property
     def runner(self) -> Runner:
-        assert isinstance(self.model.truth, SampledTruth), "only a target that is drawn has one"
+        """The truth about it."""
+        assert isinstance(self.model.truth, SampledTruth), "only a target that is sampled has one"
         return self.model.truth.runners[self.name]
+
+    @property
+    def destination(self) -> str | None:
+        """The port that it is really bound for."""
+        return self.runner.destination
+
+    @property
+    def path(self) -> list[Timed]:
+        """Its time, x and y at every step and every turn since it joined."""
+        return [
+            point
+            for point in with_turns(self.positions, self.runner.turns)
+            if point[0] >= self.joined
+        ]
+
+    def step(self) -> None:
+        """Keep to its motion. Off its route it makes for its port, or makes the same moves."""
+        if not (
+            self.positions and self.runner.is_off_route and self.model.now > self.runner.departs
+        ):
+            if point := self.model.truth.move(self.name, self.model.now):
+                self._go_to(point)
+            return
+        runner, kinematics = self.runner, self.kinematics(self.model.now)
+        if (goal := runner.goal) is None:
+            aim = complex(*runner.position) + (move := runner.own_move(self.model.now))
+            goal = kinematics.world.nearest_afloat((aim.real, aim.imag), runner.cell)
+            if isinstance(kinematics, Cruising):
+                kinematics = Cruising(kinematics.world, max(abs(move), _AT_REST), kinematics.moves)
+        self._steer(kinematics.sail(runner.position, [goal]))
+
+    def kinematics(self, step: int) -> Kinematics:
+        """How it moves when it is steered: at its own speed, and minding its own hazards."""
+        runner, world = self.runner, self.model.world
+        if self._kinematics is None or self._kinematics[0] != (runner, world):
+            motion = self.model.motion_of(runner.dynamics)
+            speed = (
+                runner.speed
+                or motion.mean_speed(world)
+                or (_AT_REST if runner.wake.track else None)
+            )
+            made = Kinematics.make(motion.own_world(world), speed, getattr(motion, "moves", 8))
+            self._kinematics = (runner, world), made
+        return self._kinematics[1].at(step)
+
+    def remove(self) -> None:
+        if self.status == "at_large":
+            self.status = self.runner.status = "removed"
+        super().remove()
 
     def finish(self, event: Occurrence) -> None:
         """Stop where it happened, which for a fast vessel may be part-way through the step."""
@@ -47,56 +102,97 @@ class Decoy(Placed):
         if event.step - 1 < time < event.step - 1e-6:
             self.runner.turns.append((time, x, y))
 
+    def _steer(self, course: Course) -> None:
+        self.runner.steer(course, self.model.now)
+        self._go_to(self.runner.position)
+
+    def _put_at(self, point: Point) -> None:
+        self.runner.place(point)
+        self.runner.departs = min(self.runner.departs, self.model.now)
+
 
 class Target(Decoy, Knowing):
-    """It knows where it is itself. Of the searchers it has only beliefs."""
+    """Something to be found. It knows where it is itself, and of the searchers it has only beliefs.
+
+    Attributes:
+        decision: Its latest.
+        beliefs: Its belief about each searcher, if it has any use for them.
+    """
 
     def __init__(self, model: "SearchModel", name: str, spec: TargetSpec) -> None:
         super().__init__(model, name)
         self._start_knowing(spec.assumptions_about)
+        self.spec, self.decision = spec, _HABIT
+        self._station, self._passed = self.positions[-1] if self.positions else (0, 0), 0
+
+    @property
+    def reason(self) -> str:
+        return self.decision.reason
+
+    @property
+    def look(self) -> Observation:
+        """Where it is, as a look that saw nothing."""
+        return Observation(
+            self.runner.step,
+            self.name,
+            Course((self.positions[-1],), passed=self._passed),
+            self.model.current.compiled.opponents["searchers"][self.name].footprint,
+        )
+
+    def view(
+        self, last: Observation, knowledge: Knowledge | None, memory: dict[str, Any], alerted: bool
+    ) -> View:
+        """What its policy is shown after a look, with its own knowledge or its command node's."""
+        spec, step, runner = self.spec, last.step + 1, self.runner
+        return View(
+            self.name,
+            spec.policies[-1] if spec.policies else Hold(),
+            step,
+            self.model.last_step,
+            last.course.points[-1],
+            self.kinematics(step),
+            last.footprint,
+            self.model.streams.shared,
+            self._station,
+            last.course.passed,
+            memory,
+            knowledge,
+            spec.platform,
+            duty=self.duty,
+            goal=runner.goal,
+            is_diverted=runner.is_off_route,
+            alerted=alerted,
+        )
+
+    def own_view(self) -> View:
+        """What it is shown in the step that has begun."""
+        order = self.standing_order()
+        self.duty = order and order.duty
+        if self.duty and self.duty.ports:
+            self.runner.divert(self.duty.ports[0])
+        view = self.view(self.look, (self.beliefs, self.log), self.memory, self.alerted)
+        view.order = self.ordered_move()
+        return view
+
+    def step(self) -> None:
+        """Once it has left, follow the first of its policies that decides, or else any order."""
+        self.decision, passed = _HABIT, 0
+        if (self.spec.policies or self.order) and self.model.now - 1 >= self.runner.departs:
+            view, rng = self.own_view(), self.model.streams[self.name, "policy"]
+            decision, by_rule = decided(view, rng) if self.spec.policies else (None, False)
+            if decision := decision or view.order:
+                course, self.decision = view.course_of(decision), decision
+                if len(decision.path) and isinstance(port := decision.path[-1], str):
+                    self.runner.divert(port)
+                self._steer(course)
+                passed = course.passed * (not by_rule)
+        self._passed = passed
+        if self.decision is _HABIT:
+            super().step()
+
+    def become(self, spec: TargetSpec) -> None:
+        """Go on with other keys. With other policies it starts afresh, from where it is."""
+        if spec.policies != self.spec.policies:
+            self.memory, self._station, self._passed = {}, self.positions[-1], 0
         self.spec = spec
-        self.reason = "keeping to its habit"
-        self._way: Way | None = None
-        self._waited = 0.0
-        self._thought = -math.inf, 0.0
-        """The step of its latest thought, and its beliefs' shift then."""
-
-    def kinematics(self) -> Kinematics:
-        motion, world = self.model.case.compiled.motion_of(self.runner.dynamics), self.model.world
-        speed = self.runner.speed or motion.mean_speed(world)
-        return Kinematics.make(
-            motion.own_world(world).at(self.model.now), speed, getattr(motion, "moves", 8)
-        )
-
-    def move(self) -> None:
-        evasion = self.spec.settings.evades
-        if evasion and self.beliefs and self.model.now - 1 >= self.runner.departs:
-            self._think(evasion)
-        if (way := self._way) is None:
-            super().move()
-            return
-        waits = min(max(self._thought[0] + way.wait - self.model.now, 0), 1)
-        self.reason = "waiting for the danger to pass" if waits else "steering round the danger"
-        here, self._waited = self.positions[-1], self._waited + waits
-        course = way.kinematics.sail(here, [here] if waits == 1 else [here, way.goal], due=[waits])
-        self.runner.steer(course, self.model.now)
-        self._go_to(course.points[-1])
-
-    def _think(self, evasion: Evasion) -> None:
-        now, order, runner = self.model.now, self.standing_order(), self.runner
-        diverted = bool(order and order.duty and runner.divert(order.duty.ports[0]))
-        shift = sum(it.shift for belief in self.beliefs.values() for it in belief.at(now - 1))
-        then, shift_then = self._thought
-        if (
-            not diverted
-            and now - then < self.model.world.steps_in(_RETHINK_TIME) - 1e-9
-            and abs(shift - shift_then) < _RETHINK_SHIFT
-        ):
-            return
-        self._thought = now, shift
-        danger = evasion.danger(self.beliefs, self.model.searchers_footprints, now)
-        way = evasion.best_way(
-            danger, self.kinematics(), self.positions[-1], filter(None, [runner.goal]), self._waited
-        )
-        if self._way or way.pressing or diverted:
-            self._way = way
+        self._assume(spec.assumptions_about)

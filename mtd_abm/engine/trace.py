@@ -1,17 +1,20 @@
 """What a record notes of an episode besides its tracks and beliefs: who said what, and why."""
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
+from pydantic_core import to_jsonable_python
 
-from mtd_abm.command import Alert, Hop, Message, Order, Radio
+from mtd_abm.command import Alert, Hop, Message, Order
 from mtd_abm.engine.searcher import Searcher
 from mtd_abm.engine.target import Target
 from mtd_abm.environment.places import cell_at
 from mtd_abm.estimation import Evidence, Report
+from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Observation
-from mtd_abm.sensing.reports import DestinationReport, PositionReport
+from mtd_abm.sensing.sources import ObservedReport
 
 if TYPE_CHECKING:
     from mtd_abm.engine.model import SearchModel
@@ -19,6 +22,10 @@ if TYPE_CHECKING:
 Kind = Literal["miss", "contact", "found", "report", "alert", "order"]
 
 _MOST_SCORES = 25
+_MOST_CHOICES = 20_000
+"""With more decisions than this, only those of evenly spaced steps are noted."""
+_MOST_EXPLAINED = 30
+"""With more agents than this, messages and what they did to beliefs aren't noted."""
 _MOST_ROUTINE = 30_000
 """Beyond this many passages, the record keeps only what was news."""
 
@@ -87,6 +94,33 @@ class Influence(NamedTuple):
     odds: dict[str, float]
 
 
+def is_explained(scenario: Scenario) -> bool:
+    compiled = scenario.compiled
+    return (
+        len(compiled.targets) + len(compiled.searchers) + len(compiled.commands) <= _MOST_EXPLAINED
+    )
+
+
+class Choices:
+    """The decisions of an episode that is watched."""
+
+    def __init__(self) -> None:
+        self.noted: list[Choice] = []
+        self._plans: dict[str, tuple[Any, ...]] = {}
+
+    def note(self, model: "SearchModel") -> None:
+        steered = (
+            target for target in model.targets.values() if target.spec.policies or target.order
+        )
+        deciders: list[Searcher | Target] = [*model.searchers.values(), *steered]
+        if model.now % (math.ceil(model.last_step * len(deciders) / _MOST_CHOICES) or 1):
+            return
+        for agent in deciders:
+            if len(agent.positions) > model.now:
+                self.noted.append(choice_of(agent, model.now, self._plans.get(agent.name, ())))
+                self._plans[agent.name] = agent.decision.then
+
+
 def kind_of(message: Message, subject: str | None = None) -> Kind:
     """With a `subject`, a look counts as a miss unless it saw that one."""
     if isinstance(message, Observation):
@@ -107,8 +141,13 @@ def kind_of(message: Message, subject: str | None = None) -> Kind:
 
 
 def passages(model: "SearchModel") -> list[Passage]:
-    mails = [side.mail for side in model.sides]
-    hops = [hop for mail in mails if isinstance(mail, Radio) for hop in mail.hops or ()]
+    # A node that settles its members' moves over perfect links does so in every step.
+    hops = [
+        hop
+        for side in model.sides
+        for hop in side.transport.hops or ()
+        if not (isinstance(hop.message, Order) and hop.message.look)
+    ]
     orders: dict[str, str] = {}
     noted = [
         Passage(*hop[:4], kind_of(hop.message), hop.lost, _news(hop, orders))
@@ -122,7 +161,7 @@ def passages(model: "SearchModel") -> list[Passage]:
 def _news(hop: Hop, orders: dict[str, str]) -> str:
     if hop.lost or not isinstance(order := hop.message, Order):
         return ""
-    said = "its moves, step by step"
+    said = (order.decision.reason or "its moves, step by step") if order.decision else "a free hand"
     if duty := order.duty:
         said = (
             " and ".join(duty.ports)
@@ -139,12 +178,12 @@ def tellings(model: "SearchModel") -> list[Telling]:
 
 
 def _telling(step: int, receiver: str, report: Report) -> Telling:
-    says = {DestinationReport: "destination", PositionReport: "position"}.get(
-        type(report), "departure"
-    )
-    return Telling(
-        step, report.source, receiver, report.subject, says, vars(report)["claim"], report.trust
-    )
+    claim = report.claim
+    if isinstance(report, ObservedReport):
+        claim = to_jsonable_python(
+            claim, fallback=lambda value: getattr(value, "tolist", value.__str__)()
+        )
+    return Telling(step, report.source, receiver, report.subject, report.says, claim, report.trust)
 
 
 def sightings(model: "SearchModel") -> list[Sighting]:
@@ -168,7 +207,7 @@ def sightings(model: "SearchModel") -> list[Sighting]:
 
 def choice_of(agent: Searcher | Target, step: int, last_plan: tuple[Any, ...]) -> Choice:
     if isinstance(agent, Target):
-        return Choice(step, agent.name, agent.reason, None, [], None, None, None)
+        return Choice(step, agent.name, str(agent.reason), None, [], None, None, None)
     decision, world, scores = agent.decision, agent.spec.kinematics.world, []
     if decision.weighed:
         reach, values = decision.weighed

@@ -1,6 +1,7 @@
 """Where the targets really are. Only the model holds this, and only looks and reports reveal it."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -13,7 +14,9 @@ from mtd_abm.motion import Dynamics, Mass
 from mtd_abm.scenario import Scenario
 from mtd_abm.sensing import Observation
 
-EventKind = Literal["detected", "intercepted", "inspected", "arrived", "false_alarm", "alert"]
+EventKind = Literal[
+    "detected", "intercepted", "inspected", "arrived", "false_alarm", "alert", "event"
+]
 Reweighing = Callable[[Dynamics, Mass], Dynamics | None]
 """Multiplies a distribution in place. It returns any other dynamics that hold from then on."""
 
@@ -24,7 +27,8 @@ class Occurrence(NamedTuple):
     cell: Cell
     target: str | None = None
     searchers: tuple[str, ...] = ()
-    """Those who did it; for an alert, the node."""
+    """Those who did it; for an alert, the node. One of the scenario's events has its name as
+    `note`."""
     note: str = ""
     exactly: Timed | None = None
     """For what befell a vessel: the time within the step, x and y."""
@@ -39,16 +43,14 @@ class Truth(ABC):
         self, scenario: Scenario, streams: RandomStreams, motions: Mapping[str, Dynamics]
     ) -> None:
         self.streams = streams
-        self.stops_on_alarm = scenario.settings.stop_on == "alarm"
+        self.rule = scenario.settings.stop_on
+        self.stops_on_alarm = self.rule.ends_on_alarm and not self.rule.gives_contacts
         self.endings = {"arrived", "intercepted", "inspected"}
         """The events after which a vessel has gone."""
-        if scenario.settings.stop_on != "intercept":
+        if not self.rule.gives_contacts:
             self.endings.add("detected")
         outcomes = {name: TargetOutcome(dynamics) for name, dynamics in motions.items()}
-        searchers = len(scenario.compiled.searchers)
-        self.statistics = RunStatistics(
-            outcomes, found_by=[0.0] * searchers, distance=[0.0] * searchers
-        )
+        self.statistics = RunStatistics(outcomes, defaultdict(float), defaultdict(float))
         self.unfinished = 1.0
         """The chance that the episode is still going on."""
         self.events: list[Occurrence] = []
@@ -71,9 +73,9 @@ class Truth(ABC):
         statistics = self.statistics
         statistics.duration += self.unfinished
         statistics.detections.append(0.0)
-        for number, look in enumerate(looks):
+        for look in looks:
             if len(look.course.points) > 1:
-                statistics.distance[number] += self.unfinished * look.course.length
+                statistics.distance[look.source] += self.unfinished * look.course.length
         return self._resolve(step, looks)
 
     @abstractmethod

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field, model_validator
 
 from mtd_abm.core.arrays import Floats
-from mtd_abm.core.errors import InputError
+from mtd_abm.core.errors import InputError, NeedsUnitsError
 from mtd_abm.core.settings import NUMERIC, Settings
 from mtd_abm.core.units import Scale, scale_in_force
 from mtd_abm.core.validation import validating
@@ -220,7 +220,7 @@ def point_in_force(value: Any) -> Any:
     geo = scale_in_force()
     if isinstance(value, dict | Fix):
         if not isinstance(geo, Geo):
-            raise InputError(NEEDS_REGION)
+            raise NeedsUnitsError(NEEDS_REGION)
         with validating():
             return geo.point_of(Fix.model_validate(value))
     if geo and geo.finer[0] > 1 and all(type(it) in (int, float) for it in value):

@@ -34,6 +34,10 @@ def read_map(file: DataFile) -> Bools:
     raise InputError(f"{file.name}: a map should be a .png, .map or .txt file")
 
 
+def as_drawing(water: Bools) -> str:
+    return "".join("".join(row) + "\n" for row in np.where(water.T[::-1], ".", "#"))
+
+
 def read_drawing(text: str, name: str = "the drawing") -> Bools:
     return _read_symbols(text, name, water=".~", land="#")
 

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import (
     Field,
     PlainSerializer,
@@ -19,7 +20,7 @@ from mtd_abm.core.settings import Listed, Name, Named, Settings
 from mtd_abm.environment.geo import Geo, Region
 from mtd_abm.environment.grid import Frame, World
 from mtd_abm.environment.land import land_from_file, land_from_mask
-from mtd_abm.environment.maps import check_size, read_drawing, read_map
+from mtd_abm.environment.maps import as_drawing, check_size, read_drawing, read_map
 from mtd_abm.environment.places import Pair, Spot
 from mtd_abm.environment.shapes import Hazard, Shape
 
@@ -72,6 +73,21 @@ class WorldSettings(Settings):
         if self.land_layer is not None and not isinstance(self.land, DataFile):
             raise InputError("needs a file as 'land'", "land_layer")
         return self
+
+    @classmethod
+    def from_array(cls, water: ArrayLike, **keys: Any) -> Self:
+        """A map from an array.
+
+        Args:
+            water: True for water, indexed [x, y] like `world.water`. For a picture, whose top row
+                is north, pass `picture[::-1].T`.
+            **keys: Its other keys, such as `ports`.
+        """
+        cells = np.asarray(water)
+        if cells.ndim != 2 or not np.isin(cells, (0, 1)).all():
+            raise InputError("a map should be an array [x, y] of True for water and False for land")
+        check_size(*cells.shape)
+        return cls(drawing=as_drawing(cells.astype(bool)), **keys)
 
     def __hash__(self) -> int:
         return hash((self.size, self.map, self.drawing, self.obstacles, self.hazards, *self.ports))

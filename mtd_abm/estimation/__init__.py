@@ -5,6 +5,7 @@ from mtd_abm.estimation.biases import Bias
 from mtd_abm.estimation.estimate import Assumptions, Estimate
 from mtd_abm.estimation.evidence import Evidence, EvidenceLog
 from mtd_abm.estimation.judgement import Judgement
+from mtd_abm.estimation.updaters import Updater
 from mtd_abm.sensing.reports import Report
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "EvidenceLog",
     "Judgement",
     "Report",
+    "Updater",
 ]

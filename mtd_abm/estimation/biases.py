@@ -1,30 +1,24 @@
 """Ways that human judgement departs from Bayes' rule and from caring only for detection."""
 
-from collections.abc import Collection
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Collection, Sequence
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from mtd_abm.core.errors import InputError, under, unknown
-from mtd_abm.core.parts import Part
 from mtd_abm.core.settings import NUMERIC, Name, Named, Probability, Steps, by_default
 from mtd_abm.environment.grid import World
-from mtd_abm.motion import Dynamics, Motion
-from mtd_abm.motion.tracks.ensemble import Unfound
+from mtd_abm.estimation.updaters import Kind, Revision, Updater
+from mtd_abm.motion import Motion
 
-Kind = Literal["misses", "contacts", "reports"]
 Power = Annotated[float, Field(ge=0, le=10), NUMERIC]
 Value = Annotated[float, Field(ge=0, le=1e9), NUMERIC]
 
 
-class Bias(Part):
+class Bias(Updater):
     """One trait of judgement. Each method's default is neutral; override those that it bends."""
 
     kind: ClassVar[str] = "bias"
-
-    def weight(self, evidence: Kind, confirms: bool) -> float:
-        """The power that a likelihood is raised to. It `confirms` unless it hurts the favourite."""
-        return 1.0
 
     def value(self, target: str, port: str | None) -> float:
         """A factor in the worth of stopping a target that is bound for a port."""
@@ -41,9 +35,10 @@ class Bias(Part):
     def check(self, world: World, targets: Collection[str]) -> None:
         """Raise InputError, before anything runs, if the parameters don't fit the scenario."""
 
-    @classmethod
-    def bends(cls, *methods: str) -> bool:
-        return any(getattr(cls, method) is not getattr(Bias, method) for method in methods)
+    @property
+    def is_for_searchers(self) -> bool:
+        """Whether it makes no sense on the targets' side."""
+        return any(map(self.overrides, ("value", "utility", "dread", "alternative")))
 
 
 class Weighting(Bias, name="weighting", reacts=False, random=False):
@@ -131,7 +126,17 @@ class Doubt(Bias, name="doubt", reacts=False, random=False):
     drops_reports: bool = True
     """Whether the reports held by then are no longer believed."""
 
-    def widened(self, pattern: Motion, world: World, unfound: Unfound | None = None) -> Dynamics:
+    def revise(self, belief: Revision) -> None:
+        if (
+            self.after < 1
+            and belief.basis in ("assumption", "pattern")
+            and 1 - belief.unseen > self.after
+        ):
+            belief.restart(self.drops_reports)
+
+    def alternative(self, pattern: Motion, world: World) -> Motion | None:
         motion = pattern.to_any_port(world) if self.ports else pattern
-        paces = sorted({1 / self.speeds, 1.0, self.speeds})
-        return motion.leaving_later(self.later).dynamics(world, paces, unfound)
+        return motion.leaving_later(self.later) if self.after < 1 else None
+
+    def paces(self) -> Sequence[float]:
+        return sorted({1 / self.speeds, 1.0, self.speeds})

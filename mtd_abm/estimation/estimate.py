@@ -2,13 +2,14 @@
 
 import weakref
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from mtd_abm.core.arrays import Floats
 from mtd_abm.estimation.fallbacks import Fallbacks
 from mtd_abm.estimation.judgement import Judgement
 from mtd_abm.estimation.tracker import Tracker
+from mtd_abm.estimation.updaters import Updater
 from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.sensing import Observation
 
@@ -58,6 +59,8 @@ class Estimate:
     tracking: Tracking | None = None
     undrawn: Sequence[Observation] | None = None
     """The looks of a step with a contact, until the tracks that follow from it are drawn."""
+    unweighed: tuple[Dynamics, Mass] | None = None
+    """The belief without any evidence, as an updater last asked for it."""
     sequel: tuple[Hashable, "weakref.ref[Estimate]"] | None = None
     """The next step's estimate, as someone last worked it out, and the sources that it used."""
 
@@ -80,6 +83,7 @@ class Estimate:
             self.widening,
             self.tracking,
             self.undrawn,
+            self.unweighed,
         )
 
     def scaled(self, factor: float) -> "Estimate":
@@ -90,6 +94,9 @@ class Estimate:
         twin = self.scaled(1.0)
         self.dynamics.weigh_modes(twin.mass, worth)
         return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Estimate, tuple(getattr(self, field.name) for field in fields(self)[:-1])
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Estimate":
         """A forked episode may get other evidence from the same sources."""
@@ -104,8 +111,8 @@ class Assumptions(NamedTuple):
     pattern: Dynamics
     judgement: Judgement
     fallbacks: Fallbacks
-    widened: Dynamics | None = None
-    """What it turns to when in doubt."""
+    alternatives: tuple[tuple[Updater, Dynamics], ...] = ()
+    """What each of its updaters would start again from."""
     decoys: int = 0
     """How many decoys of the subject it expects."""
     false_share: float = 1.0

@@ -1,7 +1,7 @@
 """One agent's log of the looks and reports that it holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from mtd_abm.sensing import Observation
 from mtd_abm.sensing.reports import Report
@@ -18,6 +18,8 @@ class EvidenceLog:
         self.now = 0
         self.revisions: list[int] = []
         """For each delivery, the earliest step that it told of."""
+        self.deliveries: list[tuple[int, Sequence[Evidence]]] = []
+        """Each with the step in which it came."""
         self.dropped = 0
         """How many pieces came too late to be used."""
         self.tracks: dict[str, dict[int, int]] = {}
@@ -39,7 +41,9 @@ class EvidenceLog:
         self.add(pieces)
         return pieces
 
-    def add(self, pieces: Iterable[Evidence]) -> None:
+    def add(self, pieces: Sequence[Evidence]) -> None:
+        if not self.provisional:
+            self.deliveries.append((self.now, pieces))
         earliest = self.now
         for piece in pieces:
             filed = self._by_step[step := piece.step]
@@ -74,9 +78,9 @@ class EvidenceLog:
             and all(isinstance(it, Observation) for it in self._by_step[step].values())
         )
 
-    def sources(self, step: int) -> frozenset[str]:
-        """Within an episode, a step and a source name one piece."""
-        return frozenset(self._by_step.get(step, ()))
+    def identities(self, step: int) -> frozenset[int]:
+        """Logs of one episode that hold the very same pieces give the same."""
+        return frozenset(map(id, self._by_step.get(step, {}).values()))
 
     def of_step(self, step: int) -> list[Evidence]:
         """Sorted by source, so that not even rounding depends on the order of arrival."""

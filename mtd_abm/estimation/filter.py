@@ -9,13 +9,15 @@ from dataclasses import replace
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import PartError
 from mtd_abm.estimation import tracking
-from mtd_abm.estimation.biases import Kind
 from mtd_abm.estimation.contacts import silence_odds, with_contacts
 from mtd_abm.estimation.estimate import Assumptions, Basis, Estimate
-from mtd_abm.estimation.evidence import EvidenceLog
+from mtd_abm.estimation.evidence import Evidence, EvidenceLog
 from mtd_abm.estimation.fallbacks import WIDENINGS
+from mtd_abm.estimation.revising import revised
 from mtd_abm.estimation.tracking import Sighted, settled
+from mtd_abm.estimation.updaters import Kind
 from mtd_abm.motion import Dynamics, Ensemble, Mass
 from mtd_abm.sensing import Observation
 from mtd_abm.sensing.reports import DepartureReport, DestinationReport, PositionReport, Report
@@ -46,8 +48,8 @@ class Filter:
     def at(self, step: int) -> Estimate:
         """The belief about the end of a step, given the evidence held from up to then."""
         revisions, checkpoints = self._log.revisions, self._checkpoints
-        for revised in revisions[self._revisions_seen :]:
-            while checkpoints and self._oldest + len(checkpoints) > revised:
+        for earliest in revisions[self._revisions_seen :]:
+            while checkpoints and self._oldest + len(checkpoints) > earliest:
                 checkpoints.pop()
         self._revisions_seen = len(revisions)
         if step < self._oldest:  # further back than is kept: start over
@@ -60,19 +62,20 @@ class Filter:
         return settled(checkpoints[step - self._oldest], step)
 
     def _next(self, before: Estimate, step: int) -> Estimate:
-        log, sources = self._log, self._log.sources(step)
+        log, sources = self._log, self._log.identities(step)
+        revisers = self._assumptions.judgement.revisers
         if step and isinstance(before.dynamics, Ensemble):
             held = before.in_contact and log.presumes_contact(
                 self._assumptions.subject, self._track, step
             )
-            if held or not sources:
+            if held or not (sources or revisers):
                 return before  # time alone changes no track's weight
         key = step, sources, self._track, self._heeds_reports
         if before.sequel and before.sequel[0] == key and (known := before.sequel[1]()):
             return known
         after = self.update(before, step) or self._recover(before, step)
-        if self._assumptions.widened is not None:
-            after = self._doubted(after, step)
+        if revisers:
+            after = self._revised(after, step, may_restart=True)
         if not self._log.provisional:
             before.sequel = key, weakref.ref(after)
         return after
@@ -81,7 +84,7 @@ class Filter:
         """Predict one step and weigh its evidence. None if that leaves nothing possible."""
         if before.found:
             return before
-        pieces = self._log.of_step(step)
+        pieces = self._admitted(step)
         looks = [piece for piece in pieces if isinstance(piece, Observation)]
         if step == 0:
             after = before.carried_on()
@@ -175,16 +178,31 @@ class Filter:
             if isinstance(dynamics, Ensemble) and tracking.weigh_sharp(estimate, report, weight):
                 return
             dynamics.weigh_places(mass, *report.likelihood(dynamics.world))
+        else:
+            report.weigh(dynamics, mass)
         if judgement.weighs:
             estimate.mass = judgement.tempered(dynamics, before, mass, "reports")
 
-    def _doubted(self, estimate: Estimate, step: int) -> Estimate:
-        doubt, widened = self._assumptions.judgement.doubt, self._assumptions.widened
-        trusting = estimate.basis in ("assumption", "pattern") and not estimate.found
-        if not (doubt and widened and trusting and 1 - estimate.unseen > doubt.after):
-            return estimate
-        estimate = replace(estimate, heeds_from=step * doubt.drops_reports)
-        return self._replay(widened, "doubt", estimate, step) or replace(estimate, basis="doubt")
+    def _admitted(self, step: int) -> list[Evidence]:
+        pieces = self._log.of_step(step)
+        for updater in self._assumptions.judgement.gatekeepers:
+            pieces = [*filter(updater.admits, pieces)]
+        return pieces
+
+    def _revised(self, estimate: Estimate, step: int, may_restart: bool) -> Estimate:
+        assumptions = self._assumptions
+        for updater in () if estimate.found else assumptions.judgement.revisers:
+            estimate, revision = revised(updater, estimate, assumptions, step, self._admitted(step))
+            if revision.restarts and may_restart:
+                motions = (motion for owner, motion in assumptions.alternatives if owner is updater)
+                if (alternative := next(motions, None)) is None:
+                    raise PartError(
+                        f"{updater.title()} restarts a belief, but gives no `alternative`"
+                    )
+                estimate = replace(estimate, heeds_from=step * revision.drops_reports)
+                restarted = self._replay(alternative, "doubt", estimate, step)
+                estimate = restarted or replace(estimate, basis="doubt")
+        return estimate
 
     def _recover(self, failed: Estimate, step: int) -> Estimate:
         """The evidence has ruled the belief out. Take the first wider one that it allows."""
@@ -202,10 +220,10 @@ class Filter:
         differs = assumptions.assumed is not assumptions.pattern or assumptions.habits is not None
         if failed.basis == "assumption" and differs:
             yield "pattern", "", assumptions.pattern
-        if failed.basis in ("assumption", "pattern") and assumptions.widened is not None:
-            yield "doubt", "", assumptions.widened
-
-        pieces = [piece for earlier in range(step + 1) for piece in self._log.of_step(earlier)]
+        if failed.basis in ("assumption", "pattern"):
+            for _, dynamics in assumptions.alternatives:
+                yield "doubt", "", dynamics
+        pieces = [piece for earlier in range(step + 1) for piece in self._admitted(earlier)]
         seen_on_tracks = any(
             contact.measurements
             for look in pieces
@@ -235,6 +253,8 @@ class Filter:
         )
         for replayed in range(step + 1):
             estimate = estimate and self.update(estimate, replayed)
+            if estimate and replayed < step:
+                estimate = self._revised(estimate, replayed, may_restart=False)
         return estimate
 
 

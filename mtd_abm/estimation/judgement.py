@@ -1,4 +1,4 @@
-"""One agent's biases, taken together."""
+"""One agent's biases and updaters, taken together."""
 
 import functools
 import math
@@ -7,18 +7,23 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Shared
-from mtd_abm.estimation.biases import Bias, Doubt, Kind
+from mtd_abm.estimation.biases import Bias
+from mtd_abm.estimation.updaters import Kind, Updater
 from mtd_abm.motion import Dynamics, Mass
 
 
 class Judgement(Shared):
     def __init__(
-        self, biases: Iterable[Bias] = (), targets: Collection[str] = (), ports: Iterable[str] = ()
+        self,
+        updaters: Iterable[Updater] = (),
+        targets: Collection[str] = (),
+        ports: Iterable[str] = (),
     ) -> None:
-        self.biases = tuple(biases)
-        self.weighs = any(bias.bends("weight") for bias in self.biases)
-        doubts = (it for it in self.biases if isinstance(it, Doubt) and it.after < 1)
-        self.doubt = next(doubts, None)
+        self.updaters = tuple(updaters)
+        self.biases = tuple(updater for updater in self.updaters if isinstance(updater, Bias))
+        self.weighs = any(updater.overrides("weight") for updater in self.updaters)
+        self.gatekeepers = [updater for updater in self.updaters if updater.overrides("admits")]
+        self.revisers = [updater for updater in self.updaters if updater.overrides("revise")]
         stakes = {self._stake(target, port) for port in (*ports, None) for target in targets}
         self.values = len(stakes) > 1
         """Whether some detections are worth more to it than others."""
@@ -34,7 +39,7 @@ class Judgement(Shared):
         return Mass(before.first, values, _weighed(before.gone, after.gone, weight), before.step)
 
     def weight(self, evidence: Kind, confirms: bool = True) -> float:
-        return math.prod(bias.weight(evidence, confirms) for bias in self.biases)
+        return math.prod(updater.weight(evidence, confirms) for updater in self.updaters)
 
     def _find_worth(self, target: str, destinations: tuple[str | None, ...]) -> Floats:
         return np.array([self._stake(target, port) / self._highest for port in destinations])

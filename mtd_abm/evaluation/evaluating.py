@@ -1,5 +1,6 @@
 """Evaluating one scenario: the chance and time of detection, and what lies behind them."""
 
+import logging
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +26,9 @@ _TRACED_RUNS = {"conditional": 20, "sampled": 2_000}
 _BATCH_SECONDS, _TIMED_RUNS = 0.25, 3
 
 
+_log = logging.getLogger(__name__)
+
+
 def evaluate(
     scenario: Scenario | str | Path,
     *,
@@ -34,13 +38,27 @@ def evaluate(
     seed: int = 0,
     workers: int | None = None,
     map_escapes: bool = True,
+    model: type[SearchModel] | None = None,
     progress: Progress = unwatched,
 ) -> Evaluation:
-    """Work out the figures of a scenario. They never depend on the number of workers."""
-    scenario = loaded(scenario)
+    """Work out the figures of a scenario. They never depend on the number of workers.
+
+    Args:
+        scenario: A `Scenario`, a file, or the name of a bundled one.
+        method: `auto` picks the cheapest that is right; `sample` plays whole episodes.
+        runs: How many to make, unless the answer is exact.
+        within: In place of `runs`: go on until each interval is this share of its figure.
+        seed: Fixes every draw.
+        workers: How many processes to use. By default, one for each core.
+        map_escapes: Whether to map where undetected targets went.
+        model: Your own subclass of `SearchModel`, to play every run.
+        progress: Is told how much is done, and how much there is.
+    """
+    scenario = loaded(scenario).using(model)
     effort = Effort.checked(method=method, runs=runs, within=within, seed=seed)
     check_workers(workers)
     choice = choose_method(scenario, effort.method)
+    _log.info("evaluating %s: %s, since %s", scenario.name, *choice)
     pool = Pool(measures_of(scenario), choice.method)
     escapes, plans = _Mean(scenario.world.size), list[Plan]()
 
@@ -58,9 +76,9 @@ def evaluate(
                 escapes.add(coo_array(model.truth.escapes()), model.streams.chance)
 
     if choice.method == "exact":
-        for model in branches(scenario, map_escapes):
-            play(model)
-            pool.add(Run.of(model, pool.runs))
+        for branch in branches(scenario, map_escapes):
+            play(branch)
+            pool.add(Run.of(branch, pool.runs))
     elif choice.method == "ensemble":
         goal = effort.first_goal(choice.method)
         while pool.runs < goal:

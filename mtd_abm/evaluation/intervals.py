@@ -65,5 +65,6 @@ def unvarying(value: float, runs: float, unseen: float, bounds: tuple[float, flo
     They are taken to lie anywhere within the bounds, up to twice the value (or 1 more); with
     under ten runs, up to many times that.
     """
-    low, high = bounds[0], min(bounds[1], value + max(value, 1) * max(100 / runs**2, 1))
+    room = max(abs(value), 1) * max(100 / runs**2, 1)
+    low, high = max(bounds[0], value - room), min(bounds[1], value + room)
     return Figure(value, value - unseen * (value - low), value + unseen * (high - value))

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from numbers import Real
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.engine import SearchModel
 from mtd_abm.engine.statistics import RunStatistics
 from mtd_abm.environment.geo import Geo
 from mtd_abm.scenario import Scenario
 
 ONE = "one"
 """The column that is 1 in every run. A plain mean is a ratio to it."""
+_OTHER_HEADINGS = ("case", "method", "runs", "failed", "label")
 _REAL_UNITS = {
     "time_to_detect": "hours",
     "time_to_intercept": "hours",
@@ -59,7 +63,7 @@ def measures_of(scenario: Scenario) -> list[Measure]:
     settings, compiled = scenario.settings, scenario.compiled
     steps, unbounded = (1.0, float(settings.steps)), (0.0, math.inf)
     noisy = any(searcher.sensor.pfa for searcher in settings.searchers.values())
-    intercepts = settings.stop_on == "intercept"
+    intercepts = settings.stop_on.gives_contacts
 
     def overall(name: str, label: str, column: str) -> Measure:
         return Measure(name, (name,), label, column)
@@ -158,7 +162,34 @@ def measures_of(scenario: Scenario) -> list[Measure]:
             part("by_searcher", name, "found_by", label, "found_by"),
             mean(distance, unbounded),
         ]
+    for name, metric in settings.metrics.items():
+        if any(name == measure.name for measure in measures) or name in _OTHER_HEADINGS:
+            raise InputError("a figure has this name already; give it another", "metrics", name)
+        kind: Any = "chance" if metric.bounds == (0, 1) else "mean"
+        columns = f"metric[{name}]", f"measured[{name}]"
+        measures.append(
+            Measure(name, ("metrics", name), name.replace("_", " "), *columns, metric.bounds, kind)
+        )
     return measures
+
+
+def own_columns(model: SearchModel) -> dict[str, float]:
+    """Those of the scenario's own metrics."""
+    row: dict[str, float] = {}
+    for name, metric in model.case.settings.metrics.items():
+        value = metric.measure(model, model.metric_notes[name])
+        low, high = metric.bounds
+        if value is not None and not (
+            isinstance(value, Real | np.bool_)
+            and low <= float(value) <= high
+            and math.isfinite(value)
+        ):
+            raise PartError(
+                f"{metric.title()} should give a number within its bounds, or None, not "
+                f"{value!r:.60}"
+            )
+        row |= {f"metric[{name}]": float(value or 0), f"measured[{name}]": float(value is not None)}
+    return row
 
 
 def _in_real_units(measure: Measure, geo: Geo) -> Measure:
@@ -176,7 +207,7 @@ def _counts_of(scenario: Scenario) -> list[str]:
     settings = scenario.settings
     possible = {
         "decoys_inspected": any(target.decoys for target in settings.targets.values()),
-        "messages_lost": any(link.loss for link in scenario.compiled.network.links),
+        "messages_lost": scenario.compiled.network.may_lose,
         "evidence_dropped": settings.memory is not None,
     }
     return [name for name in possible if possible[name]]
@@ -190,7 +221,7 @@ def columns_of(
     `earlier` holds the share of the targets that was stopped in each earlier encounter.
     """
     settings = scenario.settings
-    intercepts = settings.stop_on == "intercept"
+    intercepts = settings.stop_on.gives_contacts
     outcomes, count = statistics.outcomes, len(statistics.outcomes)
     detected = [float(outcome.detected.sum()) for outcome in outcomes.values()]
     steps = np.arange(1, len(statistics.detections) + 1)
@@ -201,7 +232,7 @@ def columns_of(
         "duration": statistics.duration,
         "arrived": sum(float(outcome.arrived.sum()) for outcome in outcomes.values()) / count,
         "false_alarms": statistics.false_alarms,
-        "distance": sum(statistics.distance, 0.0),
+        "distance": sum(statistics.distance.values(), 0.0),
     }
     row |= {name: getattr(statistics, name) for name in _counts_of(scenario)}
     if any(node.alert_at for node in settings.commands.values()):
@@ -234,6 +265,12 @@ def columns_of(
             row[f"detection_steps[{name}]"] = float(outcome.detection_steps)
             if intercepts:
                 row[f"intercepted[{name}]"] = float(outcome.intercepted.sum())
+    for name, target in scenario.compiled.targets.items():  # an event may have given it others
+        for usual in filter(None, target.actual.destinations):
+            row |= {
+                f"{column}[{name} to {usual}]": 0.0
+                for column in ("bound", "detected", "intercepted")[: 2 + intercepts]
+            }
     for name, outcome in outcomes.items():
         stopped_by_mode = outcome.intercepted if intercepts else outcome.detected
         by_mode = {
@@ -247,7 +284,7 @@ def columns_of(
                 value = values.item(mode)
                 key = f"{column}[{name} to {port}]"
                 row[key] = row.get(key, 0.0) + value
-    for number, name in enumerate(scenario.compiled.searchers):
-        row[f"found_by[{name}]"] = statistics.found_by[number] / count
-        row[f"distance[{name}]"] = statistics.distance[number]
+    for name in scenario.compiled.searchers:
+        row[f"found_by[{name}]"] = statistics.found_by[name] / count
+        row[f"distance[{name}]"] = statistics.distance[name]
     return row

@@ -3,7 +3,6 @@
 import math
 from typing import Literal, NamedTuple
 
-from mtd_abm.core.parts import Part
 from mtd_abm.motion import Ensemble
 from mtd_abm.scenario import Scenario
 
@@ -22,31 +21,41 @@ def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
     if request == "sample":
         return Choice("sampled", "sampling was asked for")
     settings, compiled = scenario.settings, scenario.compiled
-    policies = [searcher.policy for searcher in settings.searchers.values()]
+    policies = [policy for searcher in settings.searchers.values() for policy in searcher.policies]
     sensors = [searcher.sensor for searcher in settings.searchers.values()]
 
+    if scenario.draft.model:
+        return Choice("sampled", "a subclass of the model may do anything")
     if settings.campaign:
         return Choice("sampled", "each encounter changes what is expected in the next")
-    if settings.stop_on == "intercept":
-        return Choice("sampled", "a contact changes the search")
-    if any(target.evades for target in settings.targets.values()):
+    if (
+        any(target.policies for target in settings.targets.values())
+        and not settings.stop_on.gives_contacts
+    ):
         return Choice("sampled", "a target reacts")
     for part in compiled.parts:
-        if not part.declared():
-            return Choice("sampled", f"{_the(part)} doesn't say whether it reacts or draws")
-        if part.kind != "policy" and not part.fixed():
-            return Choice("sampled", f"{_the(part)} reacts or draws at random")
-    reactive, links = compiled.reacts, compiled.network.links
-    coupled = reactive or settings.stop_on == "alarm" or any(link.capacity for link in links)
+        if reason := part.why_sampled():
+            return Choice("sampled", reason)
+    if any(
+        settings.commands[name].tasking.gives_orders
+        for name in compiled.targets_side & settings.commands.keys()
+    ):
+        return Choice("sampled", "a target takes orders")
+    reactive, links, ends_on_alarm = (
+        compiled.reacts,
+        compiled.network.links,
+        settings.stop_on.ends_on_alarm,
+    )
+    coupled = reactive or ends_on_alarm or any(link.capacity or link.effects for link in links)
     if len(compiled.targets) > 1 and coupled:
         return Choice("sampled", "one detection changes the search for the other targets")
 
-    for policy in policies:
-        if policy.random:
-            return Choice("conditional", f"{_the(policy)} draws at random")
+    for part in compiled.parts:
+        if part.steers_searchers and part.random:
+            return Choice("conditional", f"{part.title()} draws at random")
     if any(link.loss for link in links):
         return Choice("conditional", "messages are lost at random")
-    if reactive and settings.stop_on == "detection" and any(sensor.pfa for sensor in sensors):
+    if reactive and not ends_on_alarm and any(sensor.pfa for sensor in sensors):
         return Choice("conditional", "false alarms steer the searchers")
     branches = math.prod(len(spec.starts) for spec in compiled.searchers.values())
     branches *= math.prod(
@@ -62,7 +71,3 @@ def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
     if branches > 1:
         return Choice(method, "every way that the starts, reports and plans can fall was followed")
     return Choice(method, "nothing random steers the searchers")
-
-
-def _the(part: Part) -> str:
-    return f"the {part.kind} '{part.name}'"

@@ -49,9 +49,7 @@ def _in_parallel(
     import joblib
 
     packed = functools.lru_cache(1)(
-        lambda it: (
-            it if isinstance(it, Parcel) else Parcel(it.blueprint, map(type, it.compiled.parts))
-        )
+        lambda it: it if isinstance(it, Parcel) else Parcel(it.blueprint, it.blueprint.classes)
     )
     returned = "generator" if ordered else "generator_unordered"
     parallel = joblib.Parallel(

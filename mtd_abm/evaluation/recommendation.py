@@ -306,7 +306,7 @@ def _team(scenario: Scenario, starts: dict[str, Point]) -> tuple[list[Member], l
     members, background = [], list[Observation]()
     for name, spec in scenario.compiled.searchers.items():
         policy, fuel = spec.settings.policy, spec.full_tank(starts[name])
-        if policy.fixed() and policy.branches() == 1:
+        if spec.platform.is_fixed and policy.branches() == 1:
             background += rehearsed(spec.first_view(name, starts[name], scenario.settings.steps))
         else:
             caution = getattr(policy, "caution", DEFAULT_CAUTION) / scenario.world.steps_in(PERIOD)
@@ -329,11 +329,15 @@ def _what_rbe_gets(
             "start": starts[name].name if isinstance(settings.start, dict) else settings.start,
             "believes": {},
             "biases": {},
+            "updaters": (),
             "standby": False,
         }
         if any(it.name == name for it in members) and not isinstance(settings.policy, Rbe):
             searchers[name]["policy"] = "rbe"
     node = {"(command)": {"members": list(searchers), "tasking": "joint"}}
     changes = {"targets": targets, "searchers": searchers, "commands": node, "reports": {}}
-    rival = scenario.replace(changes | {"links": {}, "campaign": None, "stop_on": "detection"})
+    rival = scenario.replace(
+        changes
+        | {"links": {}, "events": {}, "metrics": {}, "campaign": None, "stop_on": "detection"}
+    )
     return evaluate(rival, runs=200, workers=1, map_escapes=False).p_detect

@@ -54,7 +54,16 @@ def refine(
 
 def _looks_while_nothing_is_found(scenario: Scenario) -> list[Observation]:
     quiet = scenario.replace(
-        {"campaign": None, **{f"targets.{it}.evades": False for it in scenario.compiled.targets}}
+        {
+            "campaign": None,
+            "events": {},
+            "metrics": {},
+            **{
+                f"targets.{name}.{key}": None
+                for name in scenario.compiled.targets
+                for key in ("evades", "policy", "rules")
+            },
+        }
     )
     model, looks = (
         SearchModel(quiet, truth=PropagatedTruth(quiet, RandomStreams(0), traced=True)),

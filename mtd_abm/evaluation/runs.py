@@ -13,7 +13,7 @@ from mtd_abm.engine.propagated import PropagatedTruth, true_motions
 from mtd_abm.engine.scrambles import SCRAMBLES, TRACKS_A_SCRAMBLE, ScrambledTruth
 from mtd_abm.engine.statistics import RunStatistics
 from mtd_abm.engine.streams import Branch, RandomStreams
-from mtd_abm.evaluation.measures import columns_of
+from mtd_abm.evaluation.measures import columns_of, own_columns
 from mtd_abm.evaluation.method import Method
 from mtd_abm.motion import Dynamics
 from mtd_abm.scenario import Scenario
@@ -41,7 +41,7 @@ class Run(NamedTuple):
         return cls(
             number,
             weight,
-            columns_of(model.case, statistics, model.experience.stopped),
+            columns_of(model.case, statistics, model.experience.stopped) | own_columns(model),
             detections,
             model.outcome,
         )
@@ -87,7 +87,9 @@ def numbered(
         if method == "conditional"
         else None
     )
-    return SearchModel(scenario, seed, run, watched=watched, truth=truth)
+    return SearchModel.playing(
+        scenario, seed, run, watched=watched, **({"truth": truth} if truth else {})
+    )
 
 
 def branches(

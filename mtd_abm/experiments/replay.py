@@ -5,8 +5,8 @@ from pathlib import Path
 
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.files import Folder
-from mtd_abm.engine import Record
-from mtd_abm.engine.recorder import is_explained, record_to_end
+from mtd_abm.engine import Record, SearchModel
+from mtd_abm.engine.recorder import record_to_end
 from mtd_abm.evaluation.runs import Run, ensemble_pass, numbered
 from mtd_abm.experiments.store import Store
 from mtd_abm.scenario import Scenario
@@ -14,10 +14,16 @@ from mtd_abm.scenario.scenario import Draft
 from mtd_abm.scenario.source import Source
 
 
-def replay(folder: str | Path, case: str | int, run: int) -> Record:
-    """The record of one row of `runs/`. A case is given by its label or its number.
+def replay(
+    folder: str | Path, case: str | int, run: int, *, model: type[SearchModel] | None = None
+) -> Record:
+    """The record of one row of `runs/`. A run that failed raises its error again.
 
-    A run that failed raises its error again. Load the study's plug-ins first.
+    Args:
+        folder: The study's. Load its plug-ins first.
+        case: The row's `case`, or its number.
+        run: The row's `run`.
+        model: The subclass of `SearchModel` that the study was given, if any.
     """
     store = Store(Path(folder))
     labels = [described["label"] for described in store.manifest["cases"]]
@@ -32,15 +38,14 @@ def replay(folder: str | Path, case: str | int, run: int) -> Record:
         Draft(described["scenario"], labels[number], source, Folder.holding(files.values()))
     )
 
-    model = numbered(
-        scenario, described["method"], store.manifest["seed"], run, watched=is_explained(scenario)
-    )
-    record = record_to_end(model)
+    scenario = scenario.using(model)
+    played = numbered(scenario, described["method"], store.manifest["seed"], run, watched=True)
+    record = record_to_end(played)
     is_ensemble = described["method"] == "ensemble"
     columns = (
         ensemble_pass(scenario, store.manifest["seed"], run)[0]
         if is_ensemble
-        else Run.of(model, run)
+        else Run.of(played, run)
     ).columns
     if stored.error or not all(
         math.isclose(columns[name], value, rel_tol=1e-6, abs_tol=1e-9)

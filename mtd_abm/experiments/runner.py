@@ -1,5 +1,6 @@
 """Making the runs that a study still lacks, and storing them as they come."""
 
+import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -21,6 +22,7 @@ _BATCH_SECONDS = 1.0
 """About the most work that an interruption can lose on each worker, unless one run is longer."""
 _MOST_IN_BATCH = 2_000
 _FAILURES_KEPT = 5
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -99,6 +101,9 @@ def complete(
         for number, runs, seconds in workers(_make_batch, _jobs(batches, effort.seed), count):
             standing = standings[number]
             store.add(standing.case, runs)
+            _log.info(
+                "stored runs %d to %d of '%s'", runs[0].number, runs[-1].number, standing.case.label
+            )
             standing.seconds_a_run = max(seconds / len(runs), 1e-6)
             done += 1 if standing.case.method == "exact" else len(runs)
             progress(done, total)

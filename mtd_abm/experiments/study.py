@@ -11,8 +11,8 @@ from typing import Any
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
-from mtd_abm.core.parts import Part
 from mtd_abm.core.progress import Progress, unwatched
+from mtd_abm.core.settings import as_keys
 from mtd_abm.engine import SearchModel
 from mtd_abm.evaluation.measures import Measure, measures_of
 from mtd_abm.evaluation.method import Method, choose_method
@@ -33,7 +33,7 @@ class Case:
     """The values of the design's and the sweep's paths."""
     blueprint: Blueprint
     resolved: dict[str, Any]
-    parts: dict[str, type[Part]]
+    parts: dict[str, type]
     """The class of each, by its kind and name."""
     method: Method
     reason: str
@@ -49,7 +49,9 @@ class Study:
         name: str = "study",
         progress: Progress = unwatched,
     ) -> None:
-        draft = data if isinstance(data, Draft) else Draft(data, name, Source(name), Folder())
+        draft = (
+            data if isinstance(data, Draft) else Draft(as_keys(data), name, Source(name), Folder())
+        )
         self.name, self._draft = draft.name.removesuffix(".study"), draft
         with draft.source.locating():
             self.settings = StudySettings.model_validate(draft.data, context=draft.folder)
@@ -67,6 +69,7 @@ class Study:
             for point in points:
                 self.cases.append(self._check_case(base, point))
                 progress(len(self.cases), count)
+            del self._last_map
 
     @classmethod
     def load(
@@ -89,7 +92,7 @@ class Study:
         return self if model is None else Study(dataclasses.replace(self._draft, model=model))
 
     @property
-    def parts(self) -> set[type[Part]]:
+    def parts(self) -> set[type]:
         """The classes of the parts of all its cases."""
         return {part for case in self.cases for part in case.parts.values()}
 
@@ -115,7 +118,10 @@ class Study:
         label = label_of(point)
         changes = [change for choice in point for change in choice.changes.items()]
         try:
-            scenario = Scenario(base.changed(changes, self._draft.folder.path))
+            scenario = Scenario(base.changed(changes, self._draft.folder.path)).using(
+                self._draft.model or base.model
+            )
+            self._last_map = scenario.world  # held, so that the next case can share it
         except InputError as error:
             where = "".join(f" ({choice.where})" for choice in point if choice.where)
             raise InputError(
@@ -134,7 +140,8 @@ class Study:
             },
             scenario.blueprint,
             scenario.to_dict(),
-            {f"{it.kind} {it.name}": type(it) for it in scenario.compiled.parts},
+            {f"{it.kind} {it.name}": type(it) for it in scenario.parts}
+            | ({"model": model} if (model := scenario.draft.model) else {}),
             *choose_method(scenario, self.settings.method),
             measures_of(scenario),
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from mtd_abm.core.arrays import Floats, Ints, Shared
+from mtd_abm.core.arrays import Bools, Floats, Ints, Shared
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Box, Patch
 from mtd_abm.environment.places import Point
@@ -123,6 +123,10 @@ class Dynamics(Shared, ABC):
     @abstractmethod
     def take_arrivals(self, mass: Mass, taken: Floats) -> None:
         """Remove what has arrived, and add it to `taken` by mode."""
+
+    @abstractmethod
+    def in_port(self, mass: Mass) -> Bools:
+        """For the states that the mass covers: whether it can't be seen yet."""
 
     @abstractmethod
     def positions(self, mass: Mass) -> Floats:

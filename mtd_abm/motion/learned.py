@@ -11,6 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.special import ndtri
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, File
 from mtd_abm.core.settings import Distance, Name, Weight
@@ -170,7 +171,7 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
         return [it if it.any() else np.asarray(pooled) for it, _ in timetables]
 
 
-@functools.lru_cache(maxsize=256)
+@kept_by(lambda _, __, world, ___: world, 256)
 def _timetable(file: DataFile, number: int, world: World, late: float) -> Floats:
     logbook, geo = read_logbook(file), world.geo
     assert geo is not None
@@ -184,7 +185,7 @@ def _timetable(file: DataFile, number: int, world: World, late: float) -> Floats
     return np.asarray((so_far[delays + 1 :] - so_far[: -delays - 1]) / (delays + 1))
 
 
-@functools.lru_cache(maxsize=128)
+@kept_by(lambda _, __, world: world, 128)
 def _trips(file: DataFile, number: int, world: World) -> Trips:
     logbook = read_logbook(file)
     route = logbook.routes[number]

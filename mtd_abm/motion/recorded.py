@@ -10,6 +10,7 @@ from numpy.random import Generator
 from pydantic import Field, model_validator
 
 from mtd_abm.core.arrays import Floats
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import File
 from mtd_abm.core.settings import NUMERIC, Name, Named, Velocity
@@ -99,7 +100,7 @@ def _ashore(routes: list[_Sailings]) -> float:
     )
 
 
-@functools.lru_cache(maxsize=4)
+@kept_by(lambda _, world: world, 4)
 def _sailings(motion: Recorded, world: World) -> list[_Sailings]:
     if motion.file.suffix != ".json":
         fixes, silence = _fixes_in_file(motion, world)

@@ -8,7 +8,7 @@ from mtd_abm.motion.base import Departure, FromPort
 
 
 class Sailing(FromPort):
-    depart: Departure | None = None  # type: ignore[assignment]
+    depart: Departure | None = None
     """By default at the trips' own times of day, if the scenario has a `begins`; else at once."""
     late: Lapse = 0.0
     """It may leave up to this long after its time, with any delay as likely as another."""

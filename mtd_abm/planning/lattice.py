@@ -1,6 +1,5 @@
 """A searcher as the planner sees it: in stages, each a straight move from one cell to another."""
 
-import functools
 import itertools
 import math
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Bools, Floats, Ints
+from mtd_abm.core.caching import kept_by
 from mtd_abm.environment.grid import Frame, World
 from mtd_abm.environment.kinematics import Cruising, Jumping, Kinematics
 from mtd_abm.environment.patch import Patch
@@ -33,7 +33,7 @@ class Lattice(NamedTuple):
     """[slot, x, y]: roughly, what a searcher at rest detects. For guesses, not for results."""
 
 
-@functools.lru_cache(maxsize=32)
+@kept_by(lambda _, footprint, __: footprint, 32)
 def lattice_of(kinematics: Kinematics, footprint: SensorFootprint, slots: int) -> Lattice:
     world = kinematics.world
     period, offsets = _moves(kinematics)

@@ -1,6 +1,5 @@
 """What binds a searcher besides its speed: what it can see, hazards, and its fuel."""
 
-import functools
 import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mtd_abm.core.arrays import Bools, Floats, compiled
+from mtd_abm.core.caching import kept_by
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Box
@@ -60,7 +60,7 @@ def sees(terms: Terms, x: int, y: int, dx: int, dy: int) -> bool:
     return len(sight) == 0 or bool(sight[x, y, dx + sight.shape[2] // 2, dy + sight.shape[3] // 2])
 
 
-@functools.lru_cache(maxsize=8)
+@kept_by(lambda footprint, *_: footprint, 8)
 def sight_of(footprint: SensorFootprint, sector: Shape | None, shape: tuple[int, int]) -> Bools:
     world, (across, up) = footprint.world, (shape[0] // 2, shape[1] // 2)
     if not footprint.blocked and sector is None:

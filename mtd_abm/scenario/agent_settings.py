@@ -1,10 +1,11 @@
 """The keys of targets, searchers and command nodes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 from pydantic import Field
 
-from mtd_abm.command import Link
+from mtd_abm.behaviours import Evade, Policy
+from mtd_abm.command import Link, Tasker
 from mtd_abm.core import limits
 from mtd_abm.core.settings import (
     NUMERIC,
@@ -24,10 +25,13 @@ from mtd_abm.scenario.kinds import (
     AnyMotion,
     AnyPolicy,
     AnySensor,
+    AnyTasker,
     Biases,
     Evades,
     Overlay,
+    Rules,
     SearcherSpeed,
+    Updaters,
 )
 
 Encounter = Annotated[int, Field(ge=1, le=limits.ENCOUNTERS), NUMERIC]
@@ -56,12 +60,24 @@ class TargetSettings(Settings):
     """Vessels that look like it, by name: keys laid over `pattern` to give what each does."""
     sensor: AnySensor | None = None
     """What it sees searchers with."""
+    policy: AnyPolicy | None = None
+    """How it steers once it has left. Whenever that decides nothing, it keeps to its motion."""
+    rules: Rules = ()
+    """More policies, which are asked in order before that one."""
     evades: Evades = None
     """`true`, or such as `{risk: 0.05}`: it avoids where it believes the searchers are."""
     believes: Named[Overlay] = Field(default_factory=dict)
     """For any searcher, keys laid over its `pattern` to give what this target assumes."""
     biases: Biases = Field(default_factory=dict)
     """How it weighs evidence, by the name of each bias."""
+    updaters: Updaters = ()
+    """Components of your own that change how it updates its beliefs."""
+
+    @property
+    def policies(self) -> tuple[Policy, ...]:
+        """In the order that they are asked."""
+        evasion = Evade.model_construct(**dict(self.evades)) if self.evades else None
+        return tuple(filter(None, (*self.rules, self.policy, evasion)))
 
 
 class SearcherSettings(Settings):
@@ -71,6 +87,9 @@ class SearcherSettings(Settings):
     """What it sees with."""
     policy: AnyPolicy
     """How it decides where to go. A plain list stands for waypoints."""
+    rules: Rules = ()
+    """Policies that are asked first, in order. They come after `refuel`, and before `standby`,
+    `pursue` and `obey`, unless those are listed too."""
     start: Places | None = None
     """A place, or weights over ports. Needed unless `speed` is `any`."""
     speed: SearcherSpeed | None = None
@@ -103,8 +122,15 @@ class SearcherSettings(Settings):
     """How many decoys it supposes each target to have."""
     biases: Biases = Field(default_factory=dict)
     """How its judgement departs from the Bayesian one, by the name of each bias."""
+    updaters: Updaters = ()
+    """Components of your own that change how it updates its beliefs."""
     pattern: AnyMotion | None = None
     """Its habits, as targets know them. It needn't keep to them. By default, a walk anywhere."""
+
+    @property
+    def policies(self) -> tuple[Policy, ...]:
+        """Those that it was given, in the order that they are asked."""
+        return *self.rules, self.policy
 
 
 class CommandSettings(Link):
@@ -114,8 +140,9 @@ class CommandSettings(Link):
     """The agents of one side, and other nodes, that it has a link to."""
     at: Place | None = None
     """Where it is, on water or land. Needed for a `range` or a `sensor`."""
-    tasking: Literal["none", "joint", "sector", "destination"] = "none"
-    """`none` only relays. `joint` chooses its searchers' moves. The others share out the search."""
+    tasking: AnyTasker = cast(Tasker, "none")
+    """`none` only relays. `joint` chooses its searchers' moves.
+    `sector` and `destination` share out the search. It may be a tasker of your own."""
     picture: Literal["members", "own"] = "members"
     """Whether joint tasking uses each member's assumptions and biases, or the node's own."""
     sectors: Named[Shape] = Field(default_factory=dict)
@@ -132,3 +159,5 @@ class CommandSettings(Link):
     """How many decoys it supposes each target to have."""
     biases: Biases = Field(default_factory=dict)
     """How its judgement departs from the Bayesian one, by the name of each bias."""
+    updaters: Updaters = ()
+    """Components of your own that change how it updates its beliefs."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mtd_abm.behaviours import View
+from mtd_abm.behaviours import Policy, View
 from mtd_abm.behaviours.platform import Platform
 from mtd_abm.core.arrays import Shared
 from mtd_abm.environment.fuel import Fuel
@@ -25,6 +25,8 @@ class TargetSpec(Shared):
     footprint: SensorFootprint | None
     assumptions_about: dict[str, Assumptions]
     """About each searcher, if it has any use for beliefs."""
+    policies: tuple[Policy, ...]
+    platform: Platform
 
     @property
     def actual(self) -> Dynamics:

@@ -1,15 +1,16 @@
 """From motions to their dynamics, and from what an agent assumes to the premises of its beliefs."""
 
-from collections.abc import Collection, Mapping
+import copy
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import Folder
 from mtd_abm.core.memory import check_fits
+from mtd_abm.core.parts import Part
 from mtd_abm.core.validation import validating
 from mtd_abm.environment.grid import World
-from mtd_abm.estimation import Assumptions, Bias, Judgement
-from mtd_abm.estimation.biases import Doubt
+from mtd_abm.estimation import Assumptions, Bias, Judgement, Updater
 from mtd_abm.estimation.fallbacks import Fallbacks
 from mtd_abm.motion import Dynamics, Ensemble, Motion
 from mtd_abm.motion.tracks.ensemble import Unfound
@@ -31,8 +32,18 @@ class AssumptionBuilder:
         self.judgements: list[Judgement] = []
         self.flown: Unfound | None = None
         """For targets: what searches before the start have left of them."""
-        self._widened: dict[tuple[Doubt, Dynamics], Dynamics] = {}
+        self._alternatives: dict[
+            tuple[Judgement, Dynamics], tuple[tuple[Updater, Dynamics], ...]
+        ] = {}
         self._fallbacks: dict[Dynamics, Fallbacks] = {}
+
+    def branch(self) -> "AssumptionBuilder":
+        """One that starts from all that this has built."""
+        twin = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, list | dict | set):
+                setattr(twin, name, value.copy())
+        return twin
 
     def dynamics(
         self,
@@ -48,7 +59,7 @@ class AssumptionBuilder:
         motion = laid_over(pattern, overlay or {}, self._folder)
         for known, dynamics in self.motions:
             alike = not isinstance(dynamics, Ensemble) or dynamics.source.unfound is unfound
-            if dynamics.world is world and alike and _same(known, motion):
+            if dynamics.world is world and alike and are_same(known, motion):
                 return dynamics
         if world.geo:
             check_motion(motion)
@@ -81,7 +92,7 @@ class AssumptionBuilder:
         for name in holder.believes:
             if name not in patterns:
                 raise InputError(unknown(about, name, patterns), "believes", name)
-        judgement = self._judgement(holder.biases, patterns, about)
+        judgement = self._judgement(holder.biases, holder.updaters, patterns, about)
         decoys = getattr(holder, "expects_decoys", 0) * (about == "target")
         assumptions_about = {}
         for name, pattern in patterns.items():
@@ -90,41 +101,55 @@ class AssumptionBuilder:
                 usual, assumed = (
                     self.dynamics(pattern, it, name in flying, about == "target") for it in overlays
                 )
-            widened = None
-            if doubt := judgement.doubt:
-                with under("biases", doubt.name):
-                    if (doubt, usual) not in self._widened:
-                        self._widened[doubt, usual] = doubt.widened(
-                            pattern, self._world, self.flown
-                        )
-                widened = self._widened[doubt, usual]
             unfound = self.flown if about == "target" else None
+            if (judgement, usual) not in self._alternatives:
+                self._alternatives[judgement, usual] = tuple(
+                    _alternatives(judgement, pattern, usual.world, unfound)
+                )
             fallbacks = self._fallbacks.setdefault(usual, Fallbacks(pattern, usual.world, unfound))
             assumptions_about[name] = Assumptions(
-                name, assumed, usual, judgement, fallbacks, widened, decoys, 1 / len(patterns)
+                name,
+                assumed,
+                usual,
+                judgement,
+                fallbacks,
+                self._alternatives[judgement, usual],
+                decoys,
+                1 / len(patterns),
             )
         return assumptions_about
 
     def _judgement(
-        self, biases: Mapping[str, Bias], subjects: Mapping[str, Motion], about: str
+        self,
+        biases: Mapping[str, Bias],
+        updaters: Sequence[Updater],
+        subjects: Mapping[str, Motion],
+        about: str,
     ) -> Judgement:
         for name, bias in biases.items():
             with under("biases", name):
-                only_for_searchers = isinstance(bias, Doubt) or bias.bends(
-                    "value", "utility", "dread"
-                )
-                if about == "searcher" and only_for_searchers:
+                if about == "searcher" and bias.is_for_searchers:
                     raise InputError("only for the searchers' side; a target has 'evades.risk'")
                 bias.check(self._world, subjects)
-        wanted = [biases[name] for name in sorted(biases)]
+        wanted = [*(biases[name] for name in sorted(biases)), *updaters]
         for known in self.judgements:
-            if len(known.biases) == len(wanted) and all(map(_same, known.biases, wanted)):
+            if len(known.updaters) == len(wanted) and all(map(are_same, known.updaters, wanted)):
                 return known
         self.judgements.append(Judgement(wanted, subjects, self._world.ports))
         return self.judgements[-1]
 
 
-def _same(one: Motion | Bias, other: Motion | Bias) -> bool:
+def _alternatives(
+    judgement: Judgement, pattern: Motion, world: World, unfound: Unfound | None
+) -> Iterator[tuple[Updater, Dynamics]]:
+    for updater in judgement.updaters:
+        with under("biases" if updater in judgement.biases else "updaters", updater.name):
+            if (motion := updater.alternative(pattern, world)) is not None:
+                motion = Motion.build(motion) if motion.is_unconverted else motion
+                yield updater, motion.dynamics(world, updater.paces(), unfound)
+
+
+def are_same(one: Part, other: Part) -> bool:
     try:
         return one is other or (type(one) is type(other) and dict(one) == dict(other))
     except ValueError:  # a plug-in's parameter may be an array

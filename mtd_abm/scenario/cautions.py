@@ -27,13 +27,13 @@ def _idle_keys(settings: ScenarioSettings, compiled: CompiledScenario) -> Iterat
     for name, searcher in settings.searchers.items():
         if searcher.endurance is None:
             idle.append(("searchers", name, searcher, ("refuel", "base"), "'endurance'"))
-        if settings.stop_on != "intercept":
+        if not settings.stop_on.gives_contacts:
             keys = "intercepts", "intercept_range", "pursues", "expects_decoys"
             idle.append(("searchers", name, searcher, keys, "'stop_on: intercept'"))
     for name, node in settings.commands.items():
-        if node.tasking != "sector":
+        if "sectors" not in node.tasking.uses:
             idle.append(("commands", name, node, ("sectors",), "'tasking: sector'"))
-        if node.tasking == "joint" and node.picture == "members" and not node.alert_at:
+        if "beliefs" not in node.tasking.uses and node.picture == "members" and not node.alert_at:
             keys = "believes", "biases", "expects_decoys"
             idle.append(("commands", name, node, keys, "'picture: own'"))
     if not settings.campaign:

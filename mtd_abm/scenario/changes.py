@@ -9,7 +9,7 @@ from mtd_abm.core.parts import Part, spelled_out
 from mtd_abm.core.settings import Settings
 from mtd_abm.scenario.yaml_file import read_yaml
 
-_PART_KEYS = {"pattern", "actual", "sensor", "policy"}
+_PART_KEYS = {"pattern", "actual", "sensor", "policy", "tasking", "stop_on", "says"}
 
 
 def parse_change(text: str) -> tuple[str, Any]:

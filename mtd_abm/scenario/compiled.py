@@ -1,13 +1,16 @@
-"""From valid keys to the things that episodes share: dynamics, helms, optics and networks.
+"""From valid keys to the things that episodes share: dynamics, agents and networks.
 
 This is also where keys are checked against the map and against each other.
 """
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from mtd_abm.behaviours.platform import Platform
+from mtd_abm.behaviours import Obey, Pursue, Refuel, Standby
+from mtd_abm.behaviours.platform import Opponent, Platform
+from mtd_abm.command.tasking import Team
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, under
 from mtd_abm.core.files import Folder
@@ -24,25 +27,36 @@ from mtd_abm.scenario.agent_settings import CommandSettings, SearcherSettings, T
 from mtd_abm.scenario.agent_specs import CommandSpec, SearcherSpec, TargetSpec
 from mtd_abm.scenario.assumptions import AssumptionBuilder
 from mtd_abm.scenario.flown import Flown
-from mtd_abm.scenario.report_specs import ReportSpec, report_spec
+from mtd_abm.scenario.report_specs import report_spec
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.unit_checks import check_agents
 from mtd_abm.scenario.wiring import wire
-from mtd_abm.sensing import Disc, Sensor, SensorFootprint
+from mtd_abm.sensing import CellSensor, Disc, Sensor, SensorFootprint
+from mtd_abm.sensing.sources import ReportSpec
 
 _PASS = 4
 
 
 class CompiledScenario:
-    def __init__(self, settings: ScenarioSettings, world: World, folder: Folder) -> None:
+    def __init__(
+        self,
+        settings: ScenarioSettings,
+        world: World,
+        folder: Folder,
+        original: "CompiledScenario | None" = None,
+    ) -> None:
+        """One that an event made keeps the motions of its `original`, and their map."""
         self._settings, self._world = settings, world
-        self._builder = AssumptionBuilder(world, folder)
+        self._builder: AssumptionBuilder = (
+            original._builder.branch() if original else AssumptionBuilder(world, folder)
+        )
+        self._gives_contacts = settings.stop_on.gives_contacts
         self._check_names()
         if world.geo:
             check_agents(settings)
         self.network, self.targets_network, self.targets_side = wire(settings)
-        self.flown: Flown | None = None
-        if settings.flown:
+        self.flown: Flown | None = original.flown if original else None
+        if settings.flown and not original:
             patterns = []
             for name, target in settings.targets.items():
                 with under("targets", name, "pattern"):
@@ -69,6 +83,7 @@ class CompiledScenario:
             with under("searchers", name):
                 self.searchers[name] = self._searcher(name, searcher)
         self.searchers = {name: self._with_responders(name) for name in self.searchers}
+        self._introduce_opponents()
         self.commands: dict[str, CommandSpec] = {}
         for name, node in settings.commands.items():
             with under("commands", name):
@@ -80,13 +95,13 @@ class CompiledScenario:
                     report, settings, world, self.targets, self.targets_side
                 )
         self._builder.count(self._size_of_beliefs(), "too many beliefs of this size")
-        if settings.stop_on != "intercept":  # a pass carries several times the tracks of a belief
+        if not self._gives_contacts:  # a pass carries several times the tracks of a belief
             tracks = (it.actual for it in self.targets.values() if isinstance(it.actual, Ensemble))
             self._builder.count(_PASS * sum(it.nbytes for it in tracks), "too many turns to follow")
 
     def _size_of_beliefs(self) -> int:
         """Each keeps a number a state, for a few steps and for all that late news may revise."""
-        thinking = [it for it in self.searchers.values() if it.settings.policy.reacts is not False]
+        thinking = [it for it in self.searchers.values() if it.platform.reacts]
         specs: list[Any] = [*thinking, *self.commands.values(), *self.targets.values()]
         states = sum(len(it.assumed) for spec in specs for it in spec.assumptions_about.values())
         delay = max(self.network.longest_delay, self.targets_network.longest_delay)
@@ -94,19 +109,43 @@ class CompiledScenario:
 
     @property
     def parts(self) -> list[Part]:
-        sections = self._settings.targets, self._settings.searchers, self._settings.commands
-        return [
-            *(motion for motion, _ in self._builder.motions),
-            *(agent.sensor for section in sections for agent in section.values() if agent.sensor),
-            *(spec.settings.policy for spec in self.searchers.values()),
-            *(bias for judgement in self._builder.judgements for bias in judgement.biases),
+        settings = self._settings
+        agents = [
+            *settings.targets.values(),
+            *settings.searchers.values(),
+            *settings.commands.values(),
         ]
+        links = [*settings.commands.values(), *settings.links.values()]
+        return [
+            settings.stop_on,
+            *settings.events.values(),
+            *settings.metrics.values(),
+            *(motion for motion, _ in self._builder.motions),
+            *(sensor for agent in agents if (sensor := getattr(agent, "sensor", None))),
+            *(policy for agent in agents for policy in getattr(agent, "policies", ())),
+            *(updater for judgement in self._builder.judgements for updater in judgement.updaters),
+            *(node.tasking for node in settings.commands.values()),
+            *(effect for link in links for effect in link.effects),
+            *(report.says for report in settings.reports.values()),
+        ]
+
+    @property
+    def agents(self) -> list[str]:
+        decoys = (decoy for target in self.targets.values() for decoy in target.decoys)
+        return [*self.targets, *decoys, *self.searchers, *self.commands]
+
+    def spec_of(self, name: str) -> TargetSpec | SearcherSpec | CommandSpec:
+        return self.targets.get(name) or self.searchers.get(name) or self.commands[name]
 
     @property
     def reacts(self) -> bool:
         """Whether what is seen or heard can change what the searchers' side does."""
-        alerts = any(node.alert_at for node in self._settings.commands.values())
-        return alerts or any(it.policy.reacts for it in self._settings.searchers.values())
+        nodes = self._settings.commands.values()
+        directs = any(node.alert_at or node.tasking.moves_any_member for node in nodes)
+        policies = (
+            policy for searcher in self._settings.searchers.values() for policy in searcher.policies
+        )
+        return directs or any(policy.reacts for policy in policies)
 
     @property
     def motions(self) -> list[tuple[Motion, Dynamics]]:
@@ -134,19 +173,36 @@ class CompiledScenario:
         for decoy, overlay in target.decoys.items():
             with validating("decoys", decoy):
                 decoys[decoy] = built(target.pattern, overlay)
-        if decoys and settings.stop_on != "intercept":
-            problem = f"with 'stop_on: {settings.stop_on}' no alarm is left to be inspected"
+        if decoys and not self._gives_contacts:
+            problem = f"with 'stop_on: {settings.stop_on.name}' no alarm is left to be inspected"
             raise InputError(f"{problem}; decoys need 'stop_on: intercept'", "decoys")
         informed = name in self.targets_network.graph or any(
             it.to == name for it in settings.reports.values()
         )
-        thinks = informed or target.sensor or target.evades or target.believes or target.biases
+        informed |= any(
+            (event.report or {}).get("to") == name for event in settings.events.values()
+        )
+        policies = target.policies
+        thinks = any(
+            (informed, target.sensor, policies, target.believes, target.biases, target.updaters)
+        )
+        kinematics = Kinematics(self._world)
+        for policy in policies:
+            with under("policy" if policy is target.policy else "rules"):
+                policy.check(name, kinematics, [])
         footprint = None
         if target.sensor:
             footprint = self._footprint(target.sensor, target.pattern.mean_speed(self._world))
         assumptions_about = self._about_searchers(target) if thinks else {}
         return TargetSpec(
-            target, built(target.pattern), schedule, decoys, footprint, assumptions_about
+            target,
+            built(target.pattern),
+            schedule,
+            decoys,
+            footprint,
+            assumptions_about,
+            policies,
+            Platform(rules=policies[:-1], may_speed=True),
         )
 
     def _searcher(self, name: str, searcher: SearcherSettings) -> SearcherSpec:
@@ -169,8 +225,9 @@ class CompiledScenario:
                 )
         self._builder.count_map(world)
         kinematics = Kinematics.make(world, searcher.speed, searcher.moves)
-        with under("policy"):
-            searcher.policy.check(name, kinematics, [option.cell for option in starts])
+        for policy in searcher.policies:
+            with under("policy" if policy is searcher.policy else "rules"):
+                policy.check(name, kinematics, [option.cell for option in starts])
         if searcher.flies and searcher.sensor.blocked_by_land:
             raise InputError(
                 "a searcher that flies looks over the land", "sensor", "blocked_by_land"
@@ -200,26 +257,71 @@ class CompiledScenario:
             return SensorFootprint(sensor.carried_at(speed), self._world)
 
     def _platform(self, name: str, searcher: SearcherSettings, world: World) -> Platform:
-        nodes = self._settings.commands.items()
-        if searcher.standby and not any(
-            it.alert_at and self.network.reaches(node, name) for node, it in nodes
+        nodes, given = self._settings.commands.items(), searcher.policies
+
+        def has(kind: type) -> bool:
+            return any(isinstance(policy, kind) for policy in given)
+
+        standby = searcher.standby or has(Standby)
+        if standby and not any(
+            node.alert_at and self.network.reaches(it, name) for it, node in nodes
         ):
             raise InputError("no node that has an 'alert_at' is linked to it", "standby")
-        if self._settings.stop_on != "intercept":
-            return Platform(standby=searcher.standby)
+        reacts = any(policy.reacts is not False for policy in given)
+        by_default = searcher.policy.reacts is not False or standby
+        pursues = self._gives_contacts and (
+            has(Pursue) or (by_default if searcher.pursues is None else searcher.pursues)
+        )
+        taskers = [node.tasking for _, node in nodes if name in node.members]
+        wanted: dict[Any, bool] = {
+            Refuel: searcher.endurance is not None,
+            Standby: standby,
+            Pursue: pursues,
+            Obey: any(
+                tasker.gives_orders and (reacts or tasker.moves_any_member) for tasker in taskers
+            ),
+        }
+        first, *later = (
+            [kind()] * (is_wanted and not has(kind)) for kind, is_wanted in wanted.items()
+        )
         intercepts = not searcher.flies if searcher.intercepts is None else searcher.intercepts
         # Nothing is stopped across land, or across the border of an area that it keeps out of.
         reach = Disc.model_construct(range=searcher.intercept_range, blocked_by_land=True)
-        reacts = searcher.policy.reacts is not False or searcher.standby
-        pursues = reacts if searcher.pursues is None else searcher.pursues
         return Platform(
-            SensorFootprint(reach, world) if intercepts else None, pursues, searcher.standby
+            SensorFootprint(reach, world) if intercepts and self._gives_contacts else None,
+            (*first, *searcher.rules, *itertools.chain(*later)),
+            reacts,
+            all(policy.fixed() for policy in given)
+            and not any(tasker.moves_any_member for tasker in taskers),
+            pursues,
+            standby,
         )
+
+    def _introduce_opponents(self) -> None:
+        ours = {
+            name: Opponent(spec.settings.flies, spec.footprint)
+            for name, spec in self.searchers.items()
+        }
+        blind = self.blind = SensorFootprint(CellSensor(pd=0), self._world)
+        theirs = {
+            name: Opponent(False, spec.footprint or blind) for name, spec in self.targets.items()
+        }
+        self.opponents = {"searchers": theirs, "targets": ours}
+        """By the side that they are opponents of."""
+        sides: list[tuple[dict[str, Any], dict[str, Opponent]]] = [
+            (self.searchers, theirs),
+            (self.targets, ours),
+        ]
+        for specs, opponents in sides:
+            for name, spec in specs.items():
+                specs[name] = dataclasses.replace(
+                    spec, platform=dataclasses.replace(spec.platform, opponents=opponents)
+                )
 
     def _with_responders(self, name: str) -> SearcherSpec:
         """A spotter's deadline is known only if every boat that it can call waits in one place."""
         spotter = self.searchers[name]
-        if self._settings.stop_on != "intercept" or spotter.platform.intercept_zone:
+        if not self._gives_contacts or spotter.platform.intercept_zone:
             return spotter
         boats = [
             (spec, lag)
@@ -227,9 +329,7 @@ class CompiledScenario:
             for spec in map(self.searchers.get, hearers)
             if spec and spec.platform.intercept_zone and spec.platform.pursues
         ]
-        if not all(
-            spec.platform.standby or spec.settings.policy.name == "hold" for spec, _ in boats
-        ):
+        if not all(spec.platform.standby or spec.settings.policy.stays for spec, _ in boats):
             return spotter
         responders = tuple(
             Responder(spec.kinematics, it.cell, lag) for spec, lag in boats for it in spec.starts
@@ -246,13 +346,13 @@ class CompiledScenario:
                 sector.covers(self._world.size)
         theirs = name in self.targets_side
         assumptions_about = self._about_searchers(node) if theirs else self._about_targets(node)
-        if node.tasking == "destination":
-            members = [self.targets[it].actual for it in node.members if it in self.targets]
-            for motions in [[it] for it in members] or [
-                [it.assumed for it in assumptions_about.values()]
-            ]:
-                if not any(any(dynamics.destinations) for dynamics in motions):
-                    raise InputError("needs targets that have destinations", "tasking")
+        motions = [
+            [self.targets[member].actual] for member in node.members if member in self.targets
+        ]
+        tasked: dict[str, Any] = {**self._settings.searchers, **self._settings.targets}
+        policies = {member: tasked[member].policies for member in node.members if member in tasked}
+        assumed = [assumptions.assumed for assumptions in assumptions_about.values()]
+        node.tasking.check(Team(theirs, policies, motions or [assumed]))
         return CommandSpec(
             node,
             cell,

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import (
     BeforeValidator,
     Discriminator,
+    Field,
     PlainSerializer,
     PlainValidator,
     Tag,
@@ -14,18 +15,19 @@ from pydantic import (
 )
 
 from mtd_abm.behaviours import Policy, Waypoints
+from mtd_abm.behaviours.engagement import EngagementRule
 from mtd_abm.behaviours.evasion import Evasion
+from mtd_abm.command import Tasker
 from mtd_abm.core.errors import InputError
-from mtd_abm.core.parts import Part, spelled_out
-from mtd_abm.core.settings import Speed
+from mtd_abm.core.parts import PART_MARK, one_of, several, spelled_out
+from mtd_abm.core.settings import Name, Speed
 from mtd_abm.core.units import has_unit
 from mtd_abm.core.validation import validating
-from mtd_abm.estimation import Bias
+from mtd_abm.estimation import Bias, Updater
 from mtd_abm.motion import Motion
+from mtd_abm.scenario.events import Event, Scripted
+from mtd_abm.scenario.metrics import Metric
 from mtd_abm.sensing import Sensor
-
-PART_MARK = "x-part"
-"""Stands in the JSON Schema where the registered parts of one kind belong."""
 
 
 def _policy(value: Any, info: ValidationInfo) -> Policy:
@@ -54,6 +56,23 @@ def _biases(value: Any, info: ValidationInfo) -> dict[str, Bias]:
     return biases
 
 
+def _event(value: Any, info: ValidationInfo) -> Event:
+    return Event.build(
+        {"type": Scripted, **value} if isinstance(value, Mapping) else value, info.context
+    )
+
+
+def _by_name(value: Any) -> Any:
+    """Parts that are only listed go under their own names."""
+    if isinstance(value, Mapping):
+        return value
+    listed = [spelled_out(part) for part in several(value)]
+    named = {getattr(kind := keys.get("type", ""), "name", kind): keys for keys in listed}
+    if len(named) < len(listed):
+        raise InputError("one is listed twice; give each a name, as in {first: ..., second: ...}")
+    return named
+
+
 def _evasion(value: Any) -> Any:
     return {} if value is True else None if value is False else value
 
@@ -62,18 +81,17 @@ def _overlay(value: Any) -> dict[str, Any]:
     return {} if value is None else spelled_out(value)
 
 
-_as_keys = PlainSerializer(lambda part: {"type": part.name, **part.model_dump()})
-
-
-def _validator(kind: type[Part]) -> PlainValidator:
-    return PlainValidator(lambda value, info: kind.build(value, info.context))
-
-
-AnyMotion = Annotated[Motion, _validator(Motion), _as_keys, WithJsonSchema({PART_MARK: "motion"})]
-AnySensor = Annotated[Sensor, _validator(Sensor), _as_keys, WithJsonSchema({PART_MARK: "sensor"})]
-AnyPolicy = Annotated[
-    Policy, PlainValidator(_policy), _as_keys, WithJsonSchema({PART_MARK: "policy"})
+AnyMotion = Annotated[Motion, *one_of(Motion)]
+AnySensor = Annotated[Sensor, *one_of(Sensor)]
+AnyPolicy = Annotated[Policy, PlainValidator(_policy), *one_of(Policy)[1:]]
+AnyTasker = Annotated[Tasker, *one_of(Tasker, briefly=True), Field(validate_default=True)]
+AnyEngagement = Annotated[
+    EngagementRule, *one_of(EngagementRule, briefly=True), Field(validate_default=True)
 ]
+Rules = Annotated[tuple[Annotated[Policy, *one_of(Policy)], ...], BeforeValidator(several)]
+Updaters = Annotated[tuple[Annotated[Updater, *one_of(Updater)], ...], BeforeValidator(several)]
+AnyEvent = Annotated[Event, PlainValidator(_event), *one_of(Event)[1:]]
+Metrics = Annotated[dict[Name, Annotated[Metric, *one_of(Metric)]], BeforeValidator(_by_name)]
 Overlay = Annotated[
     dict[str, Any], BeforeValidator(_overlay), WithJsonSchema({PART_MARK: "overlay"})
 ]

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from pydantic_core import to_jsonable_python
 
@@ -15,7 +16,12 @@ from mtd_abm.core.arrays import Shared
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import DataFile, Folder, Relative, bundled, read_bytes
+from mtd_abm.core.fingerprints import fingerprint
+from mtd_abm.core.parts import Part, without_objects
+from mtd_abm.core.saving import save
+from mtd_abm.core.settings import as_keys
 from mtd_abm.core.units import reading_with
+from mtd_abm.core.validation import validating
 from mtd_abm.environment.geo import Geo
 from mtd_abm.environment.grid import Frame, World
 from mtd_abm.environment.gridded import DataUsed
@@ -27,8 +33,10 @@ from mtd_abm.scenario.compiled import CompiledScenario
 from mtd_abm.scenario.frame import read_frame
 from mtd_abm.scenario.settings import ScenarioSettings
 from mtd_abm.scenario.source import Source
-from mtd_abm.scenario.yaml_file import read_yaml
+from mtd_abm.scenario.variants import check_paths, checked_events
+from mtd_abm.scenario.yaml_file import as_yaml, read_yaml
 
+_MOST_VARIANTS = 64
 Changes = Mapping[str, Any] | Iterable[tuple[str, Any]]
 """Dotted paths and their new values, applied in order."""
 
@@ -57,7 +65,9 @@ class Draft:
         for path, value in changes.items() if isinstance(changes, Mapping) else changes:
             with source.locating():
                 data, key = with_change(
-                    data, path, Relative.throughout(copy.deepcopy(value), written_in or Path.cwd())
+                    data,
+                    path,
+                    Relative.throughout(copy.deepcopy(as_keys(value)), written_in or Path.cwd()),
                 )
             source = dataclasses.replace(source, changed=(*source.changed, key))
         folder = dataclasses.replace(self.folder, opened={})
@@ -71,8 +81,13 @@ class Blueprint(NamedTuple):
     settings: ScenarioSettings
     geo: Geo | None
     data_used: tuple[DataUsed, ...] = ()
+    classes: tuple[type[Part], ...] = ()
+    """Of all its parts. An event may name one, so on a worker each has to be registered."""
 
     def build(self) -> "Scenario":
+        for part in self.classes if self.settings.events else ():
+            if part.name not in part.registered():
+                part.register()
         scenario = Scenario.__new__(Scenario)
         scenario.draft = self.draft
         scenario._prepare(self.settings, self.geo)
@@ -80,14 +95,23 @@ class Blueprint(NamedTuple):
 
 
 class Scenario(Shared, Displayed):
-    """A checked scenario. Build one from the keys that a file would have, or `load` one.
+    """A checked scenario. It never changes: `replace` returns another.
 
-    It never changes: `replace` returns another.
+    Args:
+        data: The keys that a file would have, or a `ScenarioSettings`.
+        name: What results call it.
+        **keys: More keys, such as `steps="6 h"`. Any value may be an object, such as `Gaussian`.
     """
 
-    def __init__(self, data: Mapping[str, Any] | Draft, name: str = "scenario") -> None:
+    def __init__(
+        self,
+        data: Mapping[str, Any] | ScenarioSettings | Draft | None = None,
+        name: str = "scenario",
+        **keys: Any,
+    ) -> None:
         if not isinstance(data, Draft):
-            data = Draft(copy.deepcopy(data), name, Source(name), Folder())
+            given = {**as_keys(data or {}), **keys} if keys else data
+            data = Draft(copy.deepcopy(as_keys(given)), name, Source(name), Folder())
         self.draft = data
         with data.source.locating():
             if not data.data:
@@ -96,12 +120,38 @@ class Scenario(Shared, Displayed):
                 settings = ScenarioSettings.model_validate(data.data, context=data.folder)
             self._prepare(settings, geo)
 
-    def _prepare(self, settings: ScenarioSettings, geo: Geo | None) -> None:
-        self.settings = settings
+    def _prepare(
+        self, settings: ScenarioSettings, geo: Geo | None, original: "Scenario | None" = None
+    ) -> None:
+        self.settings, self._original = settings, original
+        self._variants: dict[str, Scenario] = {}
         with under("world"):
             self.world = _build_world(settings.world, Frame(geo, settings.steps))
         with reading_with(geo):
-            self.compiled = CompiledScenario(settings, self.world, self.draft.folder)
+            self.compiled: CompiledScenario = CompiledScenario(
+                settings, self.world, self.draft.folder, original.compiled if original else None
+            )
+        self.parts: list[Part] = [*self.compiled.parts, *(() if original else checked_events(self))]
+        """All its components, with any that an event brings in."""
+
+    def varied(self, changes: Mapping[str, Any]) -> "Scenario":
+        """As it is once an episode has had these changes. It shares all that it can."""
+        check_paths(changes)
+        original = self._original or self
+        draft = self.draft.changed(changes, self.draft.folder.path)
+        variants, key = original._variants, fingerprint(without_objects(draft.data))
+        if (variant := variants.pop(key, None)) is None:
+            variant = Scenario.__new__(Scenario)
+            variant.draft = dataclasses.replace(draft, folder=original.draft.folder)
+            with validating(), reading_with(geo := original.world.geo):
+                variant._prepare(
+                    ScenarioSettings.model_validate(draft.data, context=variant.draft.folder),
+                    geo,
+                    original,
+                )
+        if len(variants) >= _MOST_VARIANTS:
+            del variants[next(iter(variants))]
+        return variants.setdefault(key, variant)
 
     @property
     def name(self) -> str:
@@ -156,6 +206,29 @@ class Scenario(Shared, Displayed):
             )
         return Scenario(dataclasses.replace(self.draft.changed(()), finer=(cells, steps)))
 
+    def save(self, path: str | Path, overwrite: bool = False) -> None:
+        """Write it as YAML, with its units as they were given. `load` reads it back.
+
+        Args:
+            path: The file. Data files are named relative to it, if they are in its folder.
+            overwrite: Whether to replace a file that is there.
+        """
+        folder, names = Path(path).resolve().parent, {}
+        for place, file in self.draft.folder.read.items():
+            place = place.resolve()
+            names[file.name] = str(
+                place.relative_to(folder) if place.is_relative_to(folder) else place
+            )
+        save(path, as_yaml(self.draft.data, names).encode(), overwrite)
+
+    def using(self, model: type | None) -> "Scenario":
+        """The same scenario, played by a subclass of `SearchModel`."""
+        if model is None:
+            return self
+        twin = Scenario.__new__(Scenario)
+        vars(twin).update(vars(self), draft=dataclasses.replace(self.draft, model=model))
+        return twin
+
     def to_dict(self) -> dict[str, Any]:
         """Every key, defaults included, as plain data that builds the same scenario."""
         dumped = self.settings.model_dump(exclude_none=True)
@@ -164,7 +237,13 @@ class Scenario(Shared, Displayed):
 
     @property
     def blueprint(self) -> Blueprint:
-        return Blueprint(self.draft, self.settings, self.world.geo, self.data_used)
+        return Blueprint(
+            self.draft,
+            self.settings,
+            self.world.geo,
+            self.data_used,
+            tuple(dict.fromkeys(map(type, self.parts))),
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Blueprint.build, (self.blueprint,)
@@ -178,7 +257,12 @@ class Scenario(Shared, Displayed):
 
 
 def load(scenario: str | Path, changes: Changes = ()) -> Scenario:
-    """Read a scenario file, or a bundled scenario by name, and apply any changes."""
+    """Read a scenario file, or a bundled scenario by name, and apply any changes.
+
+    Args:
+        scenario: A path, or a name that `mtd-abm list` shows.
+        changes: New values by dotted path, such as `{"searchers.cutter.speed": "20 kn"}`.
+    """
     return Scenario(Draft.read(find_scenario(scenario)).changed(changes))
 
 
@@ -212,10 +296,14 @@ def find_file(name: str | Path, folder: Path, kind: str, bundle: Mapping[str, Pa
     return bundle[str(name)]
 
 
-@functools.lru_cache(maxsize=2)
+_worlds: WeakValueDictionary[tuple[WorldSettings, Frame], World] = WeakValueDictionary()
+
+
 def _build_world(settings: WorldSettings, frame: Frame) -> World:
     """Scenarios on the same map share it, and with it the routes already worked out."""
-    return settings.build(frame)
+    return _worlds.get((settings, frame)) or _worlds.setdefault(
+        (settings, frame), settings.build(frame)
+    )
 
 
 def _name_of(value: Any) -> str:

@@ -5,15 +5,31 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from mtd_abm.behaviours import Policy
-from mtd_abm.core.parts import Part
+from mtd_abm.behaviours.engagement import EngagementRule
+from mtd_abm.command import Tasker
+from mtd_abm.command.effects import LinkEffect
+from mtd_abm.core.parts import PART_MARK, Part
 from mtd_abm.core.settings import Settings
-from mtd_abm.estimation import Bias
+from mtd_abm.estimation import Bias, Updater
 from mtd_abm.motion import Motion
-from mtd_abm.scenario.kinds import PART_MARK
+from mtd_abm.scenario.events import Event, Scripted
+from mtd_abm.scenario.metrics import Metric
 from mtd_abm.scenario.settings import ScenarioSettings
-from mtd_abm.sensing import Sensor
+from mtd_abm.sensing import Sensor, Source
 
-KINDS: tuple[type[Part], ...] = (Motion, Sensor, Policy, Bias)
+KINDS: tuple[type[Part], ...] = (
+    Motion,
+    Sensor,
+    Policy,
+    Bias,
+    Tasker,
+    Source,
+    Updater,
+    LinkEffect,
+    EngagementRule,
+    Event,
+    Metric,
+)
 
 
 def json_schema() -> dict[str, Any]:
@@ -39,8 +55,10 @@ def json_schema() -> dict[str, Any]:
         if issubclass(part, Motion):
             motion_keys = keys["properties"] | motion_keys
         keys["properties"] = {"type": {"const": part.name}, **keys.get("properties", {})}
-        keys["required"] = ["type", *keys.get("required", [])]
+        keys["required"] = ["type"] * (part is not Scripted) + keys.get("required", [])
         choices[part.kind].append(references[part, "validation"])
+    named = definition(ScenarioSettings)["properties"]["metrics"]
+    named |= {"type": ["object", "array", "string"], "items": named["additionalProperties"]}
     choices["policy"].append(definition(Policy.named("waypoints"))["properties"]["points"])
     motion_names = {"enum": list(Motion.registered())}
     overlay = {"properties": {"type": motion_names, **motion_keys}, "additionalProperties": False}
@@ -48,7 +66,9 @@ def json_schema() -> dict[str, Any]:
     by_name = {"type": "object", "properties": biases, "additionalProperties": False}
     choices["biases"] = [by_name, {"enum": list(biases)}, {"type": ["array", "null"]}]
 
-    definitions |= {f"any_{kind}": {"anyOf": options} for kind, options in choices.items()}
+    definitions |= {
+        f"any_{kind}": {"anyOf": options or [{"enum": []}]} for kind, options in choices.items()
+    }
     schema = {**definition(ScenarioSettings), "title": "mtd_abm scenario", "$defs": definitions}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_linked(schema)}
 

@@ -1,15 +1,13 @@
 """The keys of a scenario file."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field
 
+from mtd_abm.behaviours.engagement import EngagementRule
 from mtd_abm.command import Link
-from mtd_abm.core.errors import InputError
 from mtd_abm.core.settings import (
     NUMERIC,
-    Distance,
-    Duration,
     Length,
     Moment,
     Name,
@@ -17,14 +15,11 @@ from mtd_abm.core.settings import (
     Probability,
     Settings,
     Span,
-    Step,
     Steps,
     Text,
     by_default,
     known_version,
 )
-from mtd_abm.core.units import has_unit, instant_from
-from mtd_abm.environment.places import Place
 from mtd_abm.environment.settings import WorldSettings
 from mtd_abm.scenario.agent_settings import (
     CommandSettings,
@@ -33,6 +28,8 @@ from mtd_abm.scenario.agent_settings import (
     TargetSettings,
 )
 from mtd_abm.scenario.flown import FlownSettings
+from mtd_abm.scenario.kinds import AnyEngagement, AnyEvent, Metrics
+from mtd_abm.sensing import ReportSettings
 
 FORMAT_VERSION = 1
 
@@ -42,47 +39,6 @@ class LinkSettings(Link):
 
     between: Annotated[tuple[Name, ...], Field(min_length=2, max_length=50)]
     """Agents of one side. Each is linked to each of the others."""
-
-
-class ReportSettings(Settings):
-    """Word of where a target is bound, where it is, or when it leaves."""
-
-    step: Step
-    """It arrives in time for this step's decision."""
-    to: Name
-    """The agent that receives it."""
-    about: Name
-    """A target; or, for the position of one, a searcher."""
-    says: Literal["destination", "position", "departure"] = "destination"
-    """What it tells of."""
-    accuracy: Probability = 1.0
-    """The chance that it is right."""
-    trust: Probability | None = None
-    """The accuracy that it is credited with. By default, the true one."""
-    claim: Place | None = None
-    """A planted answer, whatever the truth: a port, a place or a step."""
-    radius: Distance = 0.0
-    """For a position: a right one is anywhere within this many cells of the truth."""
-    age: Steps = 0
-    """For a position: how many steps old it is when it arrives."""
-    tolerance: Duration | None = None
-    """For a departure, with real units: how far out a right one may be. By default, 30 min."""
-
-    @field_validator("claim")
-    @classmethod
-    def _as_a_step(cls, claim: Place | None, info: ValidationInfo) -> Place | None:
-        if info.data.get("says") != "departure" or not isinstance(claim, str):
-            return claim
-        return str(instant_from(claim if has_unit(claim) else _as_number(claim))).removesuffix(".0")
-
-
-def _as_number(claim: str) -> float:
-    try:
-        return float(claim)
-    except ValueError:
-        raise InputError(
-            f"should be the step, or the time, that it names, not {claim!r:.60}"
-        ) from None
 
 
 class CampaignSettings(Settings):
@@ -113,8 +69,9 @@ class ScenarioSettings(Settings):
     """How long a step is, such as `10 min`. With `world.cell`, it gives real units."""
     begins: Moment | None = None
     """The date and time of step 0, in UTC unless it has an offset. Data and exports go by it."""
-    stop_on: Literal["detection", "alarm", "intercept"] = "detection"
-    """An alarm is verified at once (`detection`), ends it all (`alarm`), or is a mere contact."""
+    stop_on: AnyEngagement = cast(EngagementRule, "detection")
+    """An alarm is verified at once (`detection`), ends it all (`alarm`), or is a mere contact
+    (`intercept`). It may be an engagement rule of your own."""
     world: WorldSettings
     """The map."""
     targets: Annotated[dict[Name, TargetSettings], Field(min_length=1)]
@@ -129,6 +86,10 @@ class ScenarioSettings(Settings):
     """Evidence that arrives more than this many steps late is dropped. By default, none is."""
     reports: Named[ReportSettings] = Field(default_factory=dict)
     """Intelligence reports, by name."""
+    events: Named[AnyEvent] = Field(default_factory=dict)
+    """Changes during an episode, at a time or when something happens, by name."""
+    metrics: Metrics = Field(default_factory=dict)
+    """More figures, from components of your own: a list, or by the name of each figure."""
     flown: Named[FlownSettings] = Field(default_factory=dict)
     """Searches made before the start that found nothing, by name. Everyone knows of them."""
     campaign: CampaignSettings | None = None

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mtd_abm.behaviours import Hold
 from mtd_abm.core.errors import InputError, under
 from mtd_abm.core.settings import Settings
 from mtd_abm.environment.geo import Fix
@@ -29,7 +28,7 @@ def check_agents(settings: ScenarioSettings) -> None:
                 if agent.sensor is not None:
                     _check_sensor(agent.sensor)
                 if isinstance(agent, SearcherSettings):
-                    _check_searcher(agent, settings.stop_on == "intercept")
+                    _check_searcher(agent, settings.stop_on.gives_contacts)
 
 
 def _check_sensor(sensor: Sensor) -> None:
@@ -39,7 +38,7 @@ def _check_sensor(sensor: Sensor) -> None:
 
 
 def _check_searcher(searcher: SearcherSettings, intercepts: bool) -> None:
-    sails = not isinstance(searcher.policy, Hold) or (
+    sails = not all(policy.stays for policy in searcher.policies) or (
         intercepts and (searcher.pursues or searcher.standby)
     )
     if searcher.speed is None and (sails or searcher.endurance):

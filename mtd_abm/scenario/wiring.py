@@ -73,12 +73,14 @@ def _check_ends(
 def _check_tasking(
     settings: ScenarioSettings, name: str, node: CommandSettings, taskers: dict[str, str]
 ) -> None:
-    tasked = [it for it in node.members if node.tasking != "none" and it not in settings.commands]
+    tasked = [
+        it for it in node.members if node.tasking.gives_orders and it not in settings.commands
+    ]
     for member in tasked:
         if taskers.setdefault(member, name) != name:
             problem = f"'{member}' is already tasked by '{taskers[member]}'"
             raise InputError(problem, "members", node.members.index(member))
-    if node.tasking != "none" and node.members and not tasked:
+    if node.tasking.gives_orders and node.members and not tasked:
         raise InputError("it has only other nodes as members, and tasks none of theirs", "tasking")
     for member in node.sectors:
         if member not in node.members or member not in settings.searchers:
@@ -94,15 +96,7 @@ def _check_ours(settings: ScenarioSettings, node: CommandSettings) -> None:
 
 
 def _check_theirs(settings: ScenarioSettings, node: CommandSettings) -> None:
-    if node.tasking in ("joint", "sector"):
-        raise InputError("targets can be tasked only by 'destination'", "tasking")
     if node.alert_at is not None:
         raise InputError("a node of the targets' side warns by passing on sightings", "alert_at")
     if node.sensor is not None and node.at is None:
         raise InputError("missing; a node with a 'sensor' needs a place", "at")
-    for number, member in enumerate(node.members):
-        target = settings.targets.get(member)
-        if node.tasking == "destination" and target and not target.evades:
-            raise InputError(
-                f"'{member}' needs 'evades' to be sent to another port", "members", number
-            )

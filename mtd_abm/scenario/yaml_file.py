@@ -1,14 +1,20 @@
 """Reading YAML 1.2 into plain data, within limits, and remembering the line of each key."""
 
+import io
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
+from pydantic_core import to_jsonable_python
 from ruamel.yaml import YAML, events, nodes
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import MarkedYAMLError, YAMLError, YAMLWarning
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.scalarstring import LiteralScalarString
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, Key, dotted
+from mtd_abm.core.parts import without_objects
 
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + name for name in ("null", "bool", "int", "float")}
@@ -131,3 +137,39 @@ class _Reader:
     def _error(self, node: Any, key: Key, problem: str) -> InputError:
         where = f"{self.name}, line {node.start_mark.line + 1}"
         return InputError(": ".join(filter(None, [where, dotted(key), problem])))
+
+
+def as_yaml(data: Any, paths: Mapping[str, str]) -> str:
+    """A scenario's data, with each file that it names at its place in `paths`."""
+    text, yaml = io.StringIO(), YAML()
+    yaml.width = 100
+    yaml.dump(
+        _styled(to_jsonable_python(without_objects(data), fallback=_as_plain), paths, depth=0),
+        text,
+    )
+    return text.getvalue()
+
+
+def _as_plain(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise InputError(f"{value!r:.60} can't be written as YAML")
+    return value.tolist()
+
+
+def _styled(value: Any, paths: Mapping[str, str], depth: int, key: str = "") -> Any:
+    """Sections and agents as blocks, and what lies within an agent on one line."""
+    if isinstance(value, str):
+        if "\n" in value and key == "drawing":
+            return LiteralScalarString(value)
+        return value if key in ("description", "type") else paths.get(value, value)
+    if isinstance(value, dict):
+        styled: Any = CommentedMap(
+            (name, _styled(it, paths, depth + 1, name)) for name, it in value.items()
+        )
+    elif isinstance(value, list):
+        styled = CommentedSeq(_styled(it, paths, depth + 1) for it in value)
+    else:
+        return value
+    if depth > 2 or (isinstance(value, list) and not any(isinstance(it, dict) for it in value)):
+        styled.fa.set_flow_style()
+    return styled

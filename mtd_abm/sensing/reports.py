@@ -1,16 +1,16 @@
 """What an intelligence report says, and how likely that is under each truth."""
 
-import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, read_only
+from mtd_abm.core.caching import kept_by
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.places import Point, cell_at
-from mtd_abm.motion import Dynamics
+from mtd_abm.motion import Dynamics, Mass
 from mtd_abm.motion.dynamics import Likelihood
 
 _Answer = TypeVar("_Answer", str, int)
@@ -28,6 +28,17 @@ class Report:
     issued: int
     """The step before the first decision that it could inform."""
     trust: float
+    claim: Any
+    says: str = field(default="", kw_only=True)
+    """The name of its kind of source."""
+
+    def _replace(self, **changes: Any) -> Self:
+        """As for every other message."""
+        return replace(self, **changes)
+
+    def weigh(self, dynamics: Dynamics, mass: Mass) -> None:
+        """Multiply by its likelihood, in place. The filter knows the usual kinds itself."""
+        raise NotImplementedError
 
     @property
     def dated(self) -> int:
@@ -144,7 +155,7 @@ def _chances_of(
     return np.array(chances)
 
 
-@functools.lru_cache(maxsize=8)
+@kept_by(lambda world, _: world, 8)
 def _water_near(world: World, radius: float) -> Floats:
     return read_only(np.maximum(_summed_within(1.0 * world.water, radius), 1))
 

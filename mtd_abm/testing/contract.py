@@ -14,11 +14,14 @@ from typing import Any
 import cloudpickle
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
+from mtd_abm.behaviours import Policy
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
-from mtd_abm.engine import SearchModel, run
+from mtd_abm.engine import SearchModel
+from mtd_abm.engine.recorder import record_to_end
 from mtd_abm.evaluation.evaluating import evaluate
+from mtd_abm.evaluation.measures import own_columns
 from mtd_abm.evaluation.method import choose_method
 from mtd_abm.scenario import Scenario
 from mtd_abm.scenario.scenario import Draft, loaded
@@ -33,10 +36,12 @@ _NOT_THEIRS = (
 
 
 def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 200) -> None:
-    """Raise PartError at the first broken promise.
+    """Raise PartError at the first promise that a component breaks.
 
-    A part, or its class, is tried on small maps of ours. A scenario is tried as it is, with all of
-    its parts. `runs` episodes are sampled to test an exact or conditional evaluation.
+    Args:
+        subject: A component or its class, which is tried on small maps of ours; or a scenario,
+            which is tried as it is.
+        runs: How many episodes to sample, to test an exact or conditional evaluation.
     """
     if not isinstance(subject, Part | type):
         scenario = loaded(subject)
@@ -47,7 +52,8 @@ def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 20
     part = example_of(subject) if isinstance(subject, type) else subject
     with _blaming(who := f"the {part.kind} '{part.name}'"):
         check_numbers(part)
-        trials = list(trials_of(part))
+        sides = part.sides if isinstance(part, Policy) else ("searchers",)
+        trials = [trial for side in sides for trial in trials_of(part, side == "targets")]
     for scenario in trials:
         with _blaming(f"{who}, {scenario.name} and a target called 'boat'"):
             _verify_scenario(scenario, runs)
@@ -83,7 +89,7 @@ def _verify_scenario(scenario: Scenario, runs: int) -> None:
 
 def _verify_elsewhere(scenarios: list[Scenario]) -> None:
     """Starting processes takes seconds, so it is done only for users' own parts."""
-    if all(it.__module__.startswith("mtd_abm.") for one in scenarios for it in one.compiled.parts):
+    if all(it.__module__.startswith("mtd_abm.") for one in scenarios for it in one.parts):
         return
     with ExitStack() as stack:
         pools = [
@@ -104,15 +110,15 @@ def _verify_elsewhere(scenarios: list[Scenario]) -> None:
 
 def _story(model: SearchModel) -> tuple[Any, ...]:
     model.run_model()
-    return model.outcome, model.tracks, model.events
+    return model.outcome, model.tracks, model.events, own_columns(model)
 
 
 def _played(scenario: Scenario, seed: int) -> tuple[Any, ...]:
-    return _story(SearchModel(scenario, seed))
+    return _story(SearchModel.playing(scenario, seed, 0, watched=False))
 
 
 def _forked(scenario: Scenario, seed: int) -> tuple[Any, ...]:
-    model = SearchModel(scenario, seed)
+    model = SearchModel.playing(scenario, seed, 0)
     for _ in range(min(3, model.last_step // 2)):
         model.step()
     twin = model.fork()
@@ -121,14 +127,12 @@ def _forked(scenario: Scenario, seed: int) -> tuple[Any, ...]:
 
 
 def _recorded(scenario: Scenario, seed: int) -> tuple[Any, ...]:
-    record = run(scenario, seed)
-    return record.outcome, record.tracks, record.events
+    record_to_end(model := SearchModel.playing(scenario, seed, 0))
+    return _story(model)
 
 
 def _sent(scenario: Scenario, seed: int) -> tuple[Any, ...]:
-    own = [
-        it for part in scenario.compiled.parts for it in type(part).__mro__ if issubclass(it, Part)
-    ]
+    own = [it for part in scenario.parts for it in type(part).__mro__ if issubclass(it, Part)]
     methods = [(it, *item) for it in own for item in vars(it).items() if inspect.isroutine(item[1])]
     try:
         return _played(pickle.loads(cloudpickle.dumps(scenario)), seed)
@@ -140,11 +144,14 @@ def _sent(scenario: Scenario, seed: int) -> tuple[Any, ...]:
 
 
 def _stored(scenario: Scenario, seed: int) -> tuple[Any, ...]:
-    if not all(part.name in part.registered() for part in scenario.compiled.parts):
+    if not all(part.name in part.registered() for part in scenario.parts):
         return _played(scenario, seed)  # a part with no name is never stored
     draft = scenario.draft
     folder = Folder.holding(scenario.files.values())
-    return _played(Scenario(Draft(scenario.to_dict(), draft.name, draft.source, folder)), seed)
+    return _played(
+        Scenario(Draft(scenario.to_dict(), draft.name, draft.source, folder, model=draft.model)),
+        seed,
+    )
 
 
 _REPLAYS: list[tuple[Callable[[Scenario, int], tuple[Any, ...]], str]] = [

@@ -8,15 +8,14 @@ from typing import Any, get_args
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from mtd_abm.behaviours import Policy
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.parts import Part
 from mtd_abm.core.units import MILE, Scale, reading_with
 from mtd_abm.core.validation import validating
 from mtd_abm.estimation import Bias
-from mtd_abm.estimation.biases import Kind
-from mtd_abm.motion import Motion
+from mtd_abm.estimation.updaters import Kind
 from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.changes import with_change
 from mtd_abm.sensing import Sensor
 
 _PORTS = {"west": [0, 3], "north": [11, 7], "south": [11, 0]}
@@ -51,7 +50,7 @@ def _fits(adapter: TypeAdapter[Any], value: Any) -> bool:
     return True
 
 
-def trials_of(part: Part) -> Iterator[Scenario]:
+def trials_of(part: Part, on_targets_side: bool = False) -> Iterator[Scenario]:
     """One boat, and two searchers behind an island. The part may refuse some, but not all."""
     trials = {
         "with single moves": (None, "none"),
@@ -60,7 +59,7 @@ def trials_of(part: Part) -> Iterator[Scenario]:
     refusals = []
     for name, (speed, tasking) in trials.items():
         try:
-            yield Scenario(_trial(part, speed, tasking), name)
+            yield Scenario(_trial(part, speed, tasking, on_targets_side), name)
         except InputError as error:
             refusals.append(error)
     if len(refusals) == len(trials):
@@ -70,26 +69,53 @@ def trials_of(part: Part) -> Iterator[Scenario]:
         )
 
 
-def _trial(part: Part, speed: float | None, tasking: str) -> dict[str, Any]:
-    passage = {"type": "transit", "from": "west", "to": {"north": 1, "south": 1}}
-    searcher = {
-        "speed": speed,
-        "sensor": part if isinstance(part, Sensor) else {"type": "gaussian", "sigma": 1, "pd": 0.3},
-        "policy": part if isinstance(part, Policy) else {"type": "rbe", "look_ahead": 1},
-        "biases": [part] if isinstance(part, Bias) else [],
-    }
-    return {
+def _trial(part: Part, speed: float | None, tasking: str, on_targets_side: bool) -> dict[str, Any]:
+    passage = {"type": "transit", "from": "west", "to": {"north": 1, "south": 1}, "speed": speed}
+    sensor = {"type": "gaussian", "sigma": 1, "pd": 0.3}
+    searcher = {"speed": speed, "sensor": sensor, "policy": {"type": "rbe", "look_ahead": 1}}
+    data = {
         "steps": 14,
         "world": {"size": [12, 8], "obstacles": [{"rect": [5, 3, 6, 5]}], "ports": _PORTS},
-        "targets": {
-            "boat": {"pattern": part if isinstance(part, Motion) else passage | {"speed": speed}}
-        },
+        "targets": {"boat": {"pattern": passage}},
         "searchers": {
             "cutter": searcher | {"start": "north"},
             "launch": searcher | {"start": "south"},
         },
         "commands": {"hq": {"members": ["cutter", "launch"], "tasking": tasking}},
     }
+    for path, value in _uses_of(part, on_targets_side).items():
+        data = with_change(data, path, value)[0]
+    return data
+
+
+def _uses_of(part: Part, on_targets_side: bool) -> dict[str, Any]:
+    """The changes that put a part to work."""
+    if on_targets_side:
+        watching = {
+            "targets.boat.sensor": {"type": "disc", "range": 5},
+            "searchers.launch.flies": True,
+        }
+        return watching | {"targets.boat.policy": part}
+    for_each = {
+        "sensor": ("sensor", part),
+        "policy": ("policy", part),
+        "bias": ("biases", [part]),
+        "updater": ("updaters", [part]),
+    }
+    if part.kind in for_each:
+        key, value = for_each[part.kind]
+        return {f"searchers.{name}.{key}": value for name in ("cutter", "launch")}
+    alerting = {"commands.hq.alert_at": 0.5}
+    uses: dict[str, dict[str, Any]] = {
+        "motion": {"targets.boat.pattern": part},
+        "tasker": {"commands.hq.tasking": part},
+        "source": {"reports.tip": {"step": 4, "to": "cutter", "about": "boat", "says": part}},
+        "link": {"commands.hq.effects": [part]} | alerting,
+        "engagement": {"stop_on": part},
+        "event": {"events.trial": part} | alerting,
+        "metric": {"metrics.trial": part},
+    }
+    return uses[part.kind]
 
 
 def check_numbers(part: Part) -> None:

@@ -1,6 +1,5 @@
 """A learned pattern of life, and its file. It keeps trips, so it fits any map and any cell."""
 
-import functools
 import itertools
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,6 +9,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field, ValidationError
 
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.display import Displayed
 from mtd_abm.core.errors import InputError
 from mtd_abm.core.files import DataFile, read_bytes
@@ -101,7 +101,7 @@ class Logbook(Settings, Displayed):
     __str__ = __repr__
 
 
-@functools.lru_cache(maxsize=4)
+@kept_by(lambda file: file, 1)
 def read_logbook(file: DataFile) -> Logbook:
     try:
         logbook = Logbook.model_validate_json(file.text())

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from mtd_abm.core.arrays import Floats, Ints, read_only
+from mtd_abm.core.arrays import Bools, Floats, Ints, read_only
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.streams import pick
 from mtd_abm.environment.grid import World
 from mtd_abm.environment.patch import Patch
@@ -142,6 +143,9 @@ class Chain(Dynamics):
         if len(self.arrivals):
             kernels.take(self.arrivals, self.modes, mass.first, mass.values, taken)
 
+    def in_port(self, mass: Mass) -> Bools:
+        return np.asarray(self.hidden[mass.states])
+
     def positions(self, mass: Mass) -> Floats:
         return np.column_stack(np.divmod(self.cells[mass.states], self.world.height)).astype(float)
 
@@ -189,7 +193,7 @@ class Chain(Dynamics):
         return kernels.longest_move(self._moves.rows, self.cells, self.world.height)
 
 
-@functools.lru_cache(maxsize=256)
+@kept_by(lambda chain, _: chain, 256)
 def _with_timetable(chain: Chain, timetable: bytes) -> Chain:
     """Equal questions get the very same chain, so what is worked out from it can be shared."""
     twin = copy.copy(chain)

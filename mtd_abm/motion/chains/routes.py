@@ -1,7 +1,6 @@
 """Legs along nearly cheapest routes: Eq. 1-4 of the RBE paper, and ways to turn off them."""
 
 import dataclasses
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.errors import InputError
 from mtd_abm.environment.grid import Moves, World
 from mtd_abm.environment.places import Cell
@@ -23,7 +23,7 @@ _NOTICED_DETOUR = 0.25
 """A hazard that changes the cost of the way on by less than this isn't in the way."""
 
 
-@functools.lru_cache(maxsize=12)
+@kept_by(lambda world, *_: world, 12)
 def passage(world: World, origin: Cell, destination: Cell, moves: Moves) -> Leg:
     """Walk backwards from the destination by Eq. 3, then turn the walk around by Bayes' rule."""
     visits, sources, targets, traffic = _walk(world, Start.at(world, destination), origin, moves)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from mtd_abm.core.arrays import Floats, Ints, compiled
+from mtd_abm.core.arrays import Bools, Floats, Ints, compiled
 from mtd_abm.core.errors import InputError, PartError
 from mtd_abm.core.memory import check_fits
 from mtd_abm.core.sobol import DIMENSIONS, sobol_points
@@ -190,6 +190,9 @@ class Ensemble(Dynamics):
         mass, steps = mass or self.start(), (self.tracks.departs.clip(0) + 1).astype(int)
         chances = np.bincount(steps[mass.states], mass.values, steps.max() + 1)
         return np.asarray(chances / (chances.sum() or 1))
+
+    def in_port(self, mass: Mass) -> Bools:
+        return self.tracks.appears[mass.states] >= mass.step
 
     def positions(self, mass: Mass) -> Floats:
         return self.tracks.at(mass.step, np.arange(mass.states.start, mass.states.stop))

@@ -6,7 +6,8 @@ from pathlib import Path
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.progress import Progress, unwatched
 from mtd_abm.core.saving import saving
-from mtd_abm.engine import Record
+from mtd_abm.engine import Record, SearchModel
+from mtd_abm.engine.recorder import record
 from mtd_abm.evaluation.recommendation import Recommendation
 from mtd_abm.output.exports.beliefs import save_beliefs
 from mtd_abm.output.exports.gpx import as_gpx
@@ -21,7 +22,7 @@ _FORMS = (".html", *_PICTURES, *_FILMS, *_TRACKS, ".nc")
 
 
 def export(
-    subject: Record | Recommendation,
+    subject: Record | SearchModel | Recommendation,
     path: str | Path,
     *,
     step: int | None = None,
@@ -32,10 +33,16 @@ def export(
 ) -> None:
     """Save a page, a picture, a film, tracks or beliefs. The file appears whole, or not at all.
 
-    An episode's picture can show one `step`, and its film end there. Both can show the `belief` of
-    one agent in place of the searchers'. Without the `truth`, they leave out the other side.
+    Args:
+        subject: A record, a model that you have stepped, or a plan.
+        path: Its suffix chooses the form, such as .html, .png, .gif, .csv, .gpx or .nc.
+        step: For an episode's picture, the step to show; for its film, the last.
+        belief: Whose belief those show, in place of the searchers'.
+        truth: Whether they show the other side.
+        overwrite: Whether to replace a file that is there.
+        progress: Is told a film's frames that are done, and how many there are.
     """
-    path = Path(path)
+    path, subject = Path(path), record(subject) if isinstance(subject, SearchModel) else subject
     form, whole = path.suffix.lower(), step is None and belief is None and truth
     forms = _FORMS if isinstance(subject, Record) else (*_PICTURES, *_TRACKS)
     if form not in forms:

@@ -1,7 +1,7 @@
 """Figures of scenarios, episodes and evaluations."""
 
 from mtd_abm.engine import Record, SearchModel
-from mtd_abm.engine.recorder import Recorder
+from mtd_abm.engine.recorder import record
 from mtd_abm.evaluation import Evaluation
 from mtd_abm.evaluation.recommendation import Recommendation
 from mtd_abm.motion.ais.logbook import Logbook
@@ -32,9 +32,7 @@ def plot(
         case Record():
             return plot_episode(subject)
         case SearchModel():
-            recorder = Recorder(subject)
-            recorder.watch()
-            return plot_episode(recorder.record())
+            return plot_episode(record(subject))
     raise TypeError(
         f"can plot a scenario, model, record, evaluation, plan or logbook, not {type(subject)}"
     )

@@ -49,7 +49,7 @@ class Viewpoint(NamedTuple):
 
     def events(self, record: Record) -> list[Occurrence]:
         """Both sides know when a vessel is stopped. A decoy's arrival is no news."""
-        stop = "intercepted" if record.scenario["stop_on"] == "intercept" else "detected"
+        stop = "intercepted" if record.intercepts else "detected"
         return [
             it
             for it in record.events

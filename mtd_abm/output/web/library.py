@@ -1,17 +1,14 @@
 """The scenarios that the console may open, and the files that they may name."""
 
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.scalarstring import LiteralScalarString
-
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, unknown
 from mtd_abm.core.files import Folder, bundled
+from mtd_abm.environment.maps import as_drawing
+from mtd_abm.scenario import yaml_file
 from mtd_abm.scenario.scenario import Draft, Scenario, bundled_scenarios, find_scenario
 from mtd_abm.scenario.source import Source
 from mtd_abm.scenario.yaml_file import read_yaml
@@ -67,33 +64,9 @@ def as_yaml(scenario: Scenario, options: str) -> str:
     data = dict(scenario.draft.data)
     water = scenario.world.water
     if "map" in data["world"] and water.size <= _LONGEST_DRAWING:
-        rows = ("".join(".#"[not wet] for wet in row) for row in water.T[::-1].tolist())
         rest = {key: it for key, it in data["world"].items() if key != "map"}
-        data["world"] = rest | {"drawing": "\n".join(rows) + "\n"}
+        data["world"] = rest | {"drawing": as_drawing(water)}
     folder = scenario.draft.folder
     paths = {file.name: str(path.resolve()) for path, file in folder.read.items()}
-    text, yaml = io.StringIO(), YAML()
-    yaml.width = 100
-    yaml.dump(_styled(data, paths, depth=0), text)
-    return (
-        f"# To get the console's figures: mtd-abm evaluate THIS_FILE {options}\n{text.getvalue()}"
-    )
-
-
-def _styled(value: Any, paths: dict[str, str], depth: int, key: str = "") -> Any:
-    """Sections and agents as blocks, and what lies within an agent on one line."""
-    if isinstance(value, str):
-        if "\n" in value and key == "drawing":
-            return LiteralScalarString(value)
-        return value if key in ("description", "type") else paths.get(value, value)
-    if isinstance(value, dict):
-        styled: Any = CommentedMap(
-            (name, _styled(it, paths, depth + 1, name)) for name, it in value.items()
-        )
-    elif isinstance(value, list):
-        styled = CommentedSeq(_styled(it, paths, depth + 1) for it in value)
-    else:
-        return value
-    if depth > 2 or (isinstance(value, list) and not any(isinstance(it, dict) for it in value)):
-        styled.fa.set_flow_style()
-    return styled
+    heading = f"# To get the console's figures: mtd-abm evaluate THIS_FILE {options}"
+    return f"{heading}\n{yaml_file.as_yaml(data, paths)}"

@@ -8,7 +8,7 @@ from pydantic import Field
 from mtd_abm.core.progress import Progress
 from mtd_abm.core.settings import Name, Settings, Steps
 from mtd_abm.engine import SearchModel
-from mtd_abm.engine.recorder import Recorder, is_explained, run
+from mtd_abm.engine.recorder import Recorder, run
 from mtd_abm.evaluation.effort import Effort
 from mtd_abm.evaluation.evaluating import evaluate
 from mtd_abm.evaluation.method import choose_method
@@ -103,7 +103,7 @@ def _replay(scenario: Scenario, effort: Effort, job: Job) -> None:
 
 def _fork(scenario: Scenario, request: Request, job: Job) -> None:
     report = {key: read_yaml(text, key)[0] for key, text in request.report.items()}
-    model = SearchModel(scenario, request.seed, watched=is_explained(scenario))
+    model = SearchModel(scenario, request.seed)
     recorder, progress = Recorder(model), job.begin("playing the other future")
     recorder.run_to(request.step, progress)
     model.inject_report(**report)

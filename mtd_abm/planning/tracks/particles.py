@@ -1,6 +1,5 @@
 """A belief's tracks at a few times, and what straight legs would find among them."""
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mtd_abm.core.arrays import Floats, Ints, compiled, inlined
+from mtd_abm.core.caching import kept_by
 from mtd_abm.core.resampling import evenly_by_weight
 from mtd_abm.motion import Ensemble, Mass, Tracks
 from mtd_abm.sensing import SensorFootprint
@@ -72,7 +72,7 @@ def smooth_law(footprint: SensorFootprint, closing_speed: float) -> RateLaw:
     return _smooth_law(footprint, 1.2 ** round(math.log(closing_speed, 1.2)))
 
 
-@functools.lru_cache(maxsize=64)
+@kept_by(lambda footprint, _: footprint, 64)
 def _smooth_law(footprint: SensorFootprint, speed: float) -> RateLaw:
     law, width = footprint.law(), 2 * footprint.half_range()
     if law.shape == INVERSE_CUBE:
