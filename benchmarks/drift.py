@@ -24,7 +24,7 @@ GLOBE = pyproj.Geod(ellps="WGS84")
 def particles(files: list[str], start: tuple[float, float], count: int = 20_000) -> Any:
     """Fourth-order Runge-Kutta in steps of half an hour, with a random walk. [lat or lon, n]"""
     days = [xarray.load_dataset(file, decode_times=False) for file in sorted(files)]
-    names = [f"{it}ward_eulerian_current_velocity" for it in ("north", "east")]
+    names = [f"{direction}ward_eulerian_current_velocity" for direction in ("north", "east")]
     values = np.array([[day[name].values[0] for name in names] for day in days])
     axes = 86_400.0 * np.arange(len(days)), days[0].lat.values, days[0].lon.values
     field = RegularGridInterpolator(axes, np.nan_to_num(values).transpose(0, 2, 3, 1))
@@ -71,7 +71,7 @@ def cloud(files: list[str], start: tuple[float, float], cell: int) -> tuple[Any,
 
 def moments(places: Any, weights: Any, start: tuple[float, float]) -> tuple[Any, Any]:
     """The centre, and the standard deviations along the cloud's two axes, in kilometres."""
-    lat, lon = (np.full(places.shape[1], it) for it in start)
+    lat, lon = (np.full(places.shape[1], angle) for angle in start)
     bearing, _, metres = GLOBE.inv(lon, lat, places[1], places[0])
     points = metres / 1000 * np.array([np.sin(np.radians(bearing)), np.cos(np.radians(bearing))])
     variances = np.linalg.eigvalsh(np.cov(points, aweights=weights, bias=True))
@@ -86,5 +86,5 @@ if __name__ == "__main__":
             ends, chances, cautions = cloud(sys.argv[1:], place, size)
             centre, spread = moments(ends, chances, place)
             row = [f"{np.hypot(*true_centre):.0f}", f"{np.hypot(*centre - true_centre):.1f}"]
-            row += ["{:.1f} × {:.1f}".format(*it) for it in (spread, true_spread)]
+            row += ["{:.1f} × {:.1f}".format(*sigmas) for sigmas in (spread, true_spread)]
             print(f"| {name} | {size} | {' | '.join(row)} | {'; '.join(cautions)} |", flush=True)

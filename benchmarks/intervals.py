@@ -34,7 +34,7 @@ def by_hand(pd: float, slots: int = SLOTS, horizon: int = STEPS) -> dict[str, fl
     """A random probe detects with the same chance in every step, wherever the target is."""
     chance = pd / slots
     at = {step: chance * (1 - chance) ** (step - 1) for step in range(1, horizon + 1)}
-    detected, steps = sum(at.values()), sum(step * it for step, it in at.items())
+    detected, steps = sum(at.values()), sum(step * probability for step, probability in at.items())
     return dict(
         zip(FIGURES, (detected, steps / detected, steps + horizon * (1 - detected)), strict=True)
     )
@@ -47,7 +47,7 @@ def exactly(scenario: mtd.Scenario) -> dict[str, float]:
 
 def covers(figures: dict[str, Any], truth: dict[str, float]) -> Covered:
     return {
-        name: bool((it := figures.get(name)) and it.low <= value <= it.high)
+        name: bool((figure := figures.get(name)) and figure.low <= value <= figure.high)
         for name, value in truth.items()
     }
 
@@ -83,7 +83,8 @@ def comparing(
 
 def on_a_line() -> dict[str, Callable[[int], Covered]]:
     greedy, weak, blind, dim = (
-        probing(*it) for it in (("greedy", 0.8), ("greedy", 0.5), ("random", 0.8), ("random", 0.5))
+        probing(*case)
+        for case in (("greedy", 0.8), ("greedy", 0.5), ("random", 0.8), ("random", 0.5))
     )
     return {
         "sampled, 50 runs": evaluating(greedy, exactly(greedy), method="sample", runs=50),
@@ -158,7 +159,7 @@ def at_sea() -> dict[str, Callable[[int], Covered]]:
 
 def coverage(trial: Callable[[int], Covered], seeds: range) -> dict[str, float]:
     covered = [trial(seed) for seed in seeds]
-    return {name: sum(it[name] for it in covered) / len(seeds) for name in covered[0]}
+    return {name: sum(hits[name] for hits in covered) / len(seeds) for name in covered[0]}
 
 
 TABLES = {"line": (on_a_line, FIGURES), "sea": (at_sea, FIGURES_AT_SEA)}
@@ -169,10 +170,14 @@ if __name__ == "__main__":
         build, columns = TABLES[table]
         trials = build()
         shares = joblib.Parallel(-1, return_as="generator")(
-            joblib.delayed(coverage)(it, seeds) for it in trials.values()
+            joblib.delayed(coverage)(trial, seeds) for trial in trials.values()
         )
-        print(f"| over {len(seeds):,} seeds | " + " | ".join(f"`{it}`" for it in columns) + " |")
+        print(
+            f"| over {len(seeds):,} seeds | "
+            + " | ".join(f"`{column}`" for column in columns)
+            + " |"
+        )
         print("|---" * (1 + len(columns)) + "|")
         for name, share in zip(trials, shares, strict=True):
-            row = (f"{share[it]:.1%}" if it in share else "" for it in columns)
+            row = (f"{share[column]:.1%}" if column in share else "" for column in columns)
             print(f"| {name} | {' | '.join(row)} |", flush=True)

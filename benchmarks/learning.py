@@ -80,27 +80,29 @@ def errors(scenario: mtd.Scenario, later: mtd.Logbook, told: bool) -> Any:
     for route in later.routes:
         case = scenario.replace({"targets.ferry.pattern.to": route.to} if told else {})
         trips, paths = later.trips_of(route), []
-        for seconds, lat, lon in (np.transpose(it.fixes) for it in trips):
+        for seconds, lat, lon in (np.transpose(trip.fixes) for trip in trips):
             x, y = geo.point(lat, lon)
             paths.append(CELL * np.interp(moments, seconds, x + 1j * y))
         steps = zip(forecast(case), np.transpose(paths), strict=True)
         by_step = np.array(
             [errors_at(places, chances, truths) for (places, chances), truths in steps]
         )
-        found += [by_step[moments < it.seconds, k].mean(axis=0) for k, it in enumerate(trips)]
+        found += [by_step[moments < trip.seconds, k].mean(axis=0) for k, trip in enumerate(trips)]
     return np.array(found)
 
 
 def rivals(land: str, logbook: mtd.Logbook, file: Path) -> list[mtd.Scenario]:
     logbook.save(file)
     patterns = {"type": "learned", "file": str(file)}, shortest_routes(logbook)
-    return [harbour(land, it) for it in patterns]
+    return [harbour(land, pattern) for pattern in patterns]
 
 
 def compare(title: str, splits: list[tuple[list[mtd.Scenario], mtd.Logbook]]) -> None:
     print(f"{title}\n| port | error | learned | shortest | gain, and its standard error |")
     for port in ("unknown", "known"):
-        found = [[errors(it, trips, port == "known") for it in pair] for pair, trips in splits]
+        found = [
+            [errors(rival, trips, port == "known") for rival in pair] for pair, trips in splits
+        ]
         ours, theirs = np.concatenate(found, axis=1).transpose(0, 2, 1)
         for name, one, other in zip(ERRORS, ours, theirs, strict=True):
             gain = f"{(other - one).mean():.0f} ± {sem(other - one):.0f}"
@@ -111,16 +113,18 @@ def compare(title: str, splits: list[tuple[list[mtd.Scenario], mtd.Logbook]]) ->
 
 def only(logbook: mtd.Logbook, kept: Any) -> mtd.Logbook:
     trips = list(itertools.compress(logbook.trips, kept))
-    counts = Counter(it.to for it in trips)
-    routes = [it.model_copy(update={"count": counts[it.to]}) for it in logbook.routes]
-    return logbook.model_copy(update={"trips": trips, "routes": [it for it in routes if it.count]})
+    counts = Counter(trip.to for trip in trips)
+    routes = [route.model_copy(update={"count": counts[route.to]}) for route in logbook.routes]
+    return logbook.model_copy(
+        update={"trips": trips, "routes": [route for route in routes if route.count]}
+    )
 
 
 def starts(world: Any) -> list[Any]:
     """Drawn from the water within 3 km of Pier 11 by sea."""
     near = np.argwhere(world.travel_cost(world.ports["Pier 11"]) < 3000 / CELL)
     cells = np.random.default_rng(0).choice(near, STARTS, replace=False)
-    return [dict(world.geo.fix_of(it)) for it in cells]
+    return [dict(world.geo.fix_of(cell)) for cell in cells]
 
 
 def detection(scenario: mtd.Scenario, truth: Path, policy: Any, start: Any) -> float:
@@ -138,7 +142,7 @@ def predict(fixes: str, land: str, folder: Path) -> None:
         mtd.learn(fixes, since=SPLIT, **options),
     )
     print(earlier, later)
-    days = np.array([(it.departs - timedelta(hours=5)).day for it in earlier.trips])
+    days = np.array([(trip.departs - timedelta(hours=5)).day for trip in earlier.trips])
     folds = [
         (
             rivals(land, only(earlier, days != day), folder / f"{day}.json"),
@@ -158,8 +162,8 @@ def predict(fixes: str, land: str, folder: Path) -> None:
     for policy in ({"type": "rbe"}, {"type": "planner", "effort": 0}):
         ours, theirs, slower = 100 * np.array(
             [
-                [detection(it, truth, policy, start) for start in starts(it.world)]
-                for it in (*pair, slowed[1])
+                [detection(rival, truth, policy, start) for start in starts(rival.world)]
+                for rival in (*pair, slowed[1])
             ]
         )
         gains = ours - theirs

@@ -66,7 +66,9 @@ class Ports:
     def episode(self, rng: Generator) -> bool:
         boat = self.truth.sample_start(rng.random())
         cells = [
-            spec.starts[rng.choice(len(spec.starts), p=[it.chance for it in spec.starts])].cell
+            spec.starts[
+                rng.choice(len(spec.starts), p=[start.chance for start in spec.starts])
+            ].cell
             for spec in self.specs
         ]
         beliefs = [start for _, start in self.motions]
@@ -76,13 +78,15 @@ class Ports:
                 beliefs[k] = matrix @ beliefs[k]
                 x, y = cells[k] = self._choose(k, cells[k], beliefs[k], unseen)
                 unseen *= 1 - 0.3 * np.outer(
-                    *(np.exp(-(it**2) / 4.5) for it in (self.x[:, 0] - x, self.y[0] - y))
+                    *(np.exp(-(offset**2) / 4.5) for offset in (self.x[:, 0] - x, self.y[0] - y))
                 )
             if rng.random() >= unseen[self.truth.cell_of(boat)]:
                 return True
             if self.truth.phases[boat] == ARRIVED:
                 break
-            beliefs = [(it.reshape(-1, *self.world.size) * unseen).ravel() for it in beliefs]
+            beliefs = [
+                (belief.reshape(-1, *self.world.size) * unseen).ravel() for belief in beliefs
+            ]
         return False
 
     def _choose(self, searcher: int, cell: Cell, belief: Floats, unseen: Floats) -> Cell:

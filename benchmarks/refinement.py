@@ -42,12 +42,12 @@ if __name__ == "__main__":
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     print(f"| scenario | search | figure | {' | '.join(GRIDS)} |\n{'|---' * (3 + len(GRIDS))}|")
     for name, search, case in cases():
-        results = [it.figures for it in on_each_grid(name, case, count)]
+        results = [evaluation.figures for evaluation in on_each_grid(name, case, count)]
         for headline in HEADLINES:
             row = [
-                f"{100 * it.value:.1f} ({100 * it.low:.1f} to {100 * it.high:.1f})"
+                f"{100 * figure.value:.1f} ({100 * figure.low:.1f} to {100 * figure.high:.1f})"
                 for figures in results
-                if (it := figures.get(headline))
+                if (figure := figures.get(headline))
             ]
             if row:
                 print(f"| `{name}` | {search} | `{headline}` | {' | '.join(row)} |", flush=True)

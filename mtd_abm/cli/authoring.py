@@ -88,7 +88,11 @@ def check(
     if as_json:
         facts = {"scenario": scenario.name, "size": world.size, "method": method, "reason": reason}
         refined = {
-            it.grid: {"same_tracks": it.same_tracks, **it.evaluation.to_dict()} for it in grids
+            refinement.grid: {
+                "same_tracks": refinement.same_tracks,
+                **refinement.evaluation.to_dict(),
+            }
+            for refinement in grids
         }
         more = {"cautions": scenario.cautions, "refined": refined, "saved": [str(picture)]}
         data = {"data_used": [used._asdict() for used in scenario.data_used]}
@@ -126,13 +130,13 @@ def _describe_refinement(grids: list["Refinement"]) -> None:
     base, stops = grids[0], grids[0].evaluation.p_intercept is not None
     rows = [
         [
-            it.grid,
-            f"{it.same_tracks:.1%}",
-            f"{100 * (it.same_tracks - base.same_tracks):+z.1f}" * (it is not base),
-            percent(it.evaluation.p_detect),
-            *[percent(it.evaluation.p_intercept)] * stops,
+            refinement.grid,
+            f"{refinement.same_tracks:.1%}",
+            f"{100 * (refinement.same_tracks - base.same_tracks):+z.1f}" * (refinement is not base),
+            percent(refinement.evaluation.p_detect),
+            *[percent(refinement.evaluation.p_intercept)] * stops,
         ]
-        for it in grids
+        for refinement in grids
     ]
     table(
         [
@@ -144,7 +148,7 @@ def _describe_refinement(grids: list["Refinement"]) -> None:
         ],
         rows,
     )
-    moved = max(abs(it.same_tracks - base.same_tracks) for it in grids)
+    moved = max(abs(refinement.same_tracks - base.same_tracks) for refinement in grids)
     say(
         f"\nOn the same tracks, the grid moves the answer by up to {100 * moved:.1f} points."
         + " Use a finer one." * (moved > 0.03)

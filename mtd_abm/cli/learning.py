@@ -102,13 +102,13 @@ def learn(
         say(f"  {counted(count, reason)}")
     rows = [
         [
-            str(it["from"]),
-            str(it["to"]),
-            f"{it['trips']:,}",
-            f"{it['minutes']:.1f}",
-            f"{it['knots']:.1f}",
+            str(route["from"]),
+            str(route["to"]),
+            f"{route['trips']:,}",
+            f"{route['minutes']:.1f}",
+            f"{route['knots']:.1f}",
         ]
-        for it in logbook.summary()
+        for route in logbook.summary()
     ]
     table(["from", "to", "trips", "median minutes", "mean knots"], rows, words=2)
     say(f"\nSaved {', '.join(map(str, saved))}")
@@ -117,7 +117,7 @@ def learn(
 def _pairs(option: str, form: str, texts: list[str] | None) -> dict[str, str]:
     pairs = {}
     for text in texts or ():
-        name, _, value = (it.strip() for it in text.partition("="))
+        name, _, value = (part.strip() for part in text.partition("="))
         if not name or not value or name in pairs:
             raise InputError(f"{option} {text}: should be {form}, and each name should come once")
         pairs[name] = value
@@ -144,16 +144,16 @@ def _starter(logbook: "mtd.Logbook") -> str:
 
     trips, sides = logbook.trips, dict(region_round(logbook))
     across = metres(sides["south"], sides["west"], sides["north"], sides["east"])
-    usual = statistics.median(it.metres for it in trips)
+    usual = statistics.median(trip.metres for trip in trips)
     # Short trips on a wide map would ask for millions of cells.
     size = max(usual / 60, across / 500)
     cell = rounded(size)
-    step = rounded(1.5 * size / usual * statistics.median(it.seconds for it in trips))
+    step = rounded(1.5 * size / usual * statistics.median(trip.seconds for trip in trips))
     ports = "".join(
-        f"\n    {json.dumps(name, ensure_ascii=False)}: {{lat: {it.lat}, lon: {it.lon}}}"
-        for name, it in logbook.ports.items()
+        f"\n    {json.dumps(name, ensure_ascii=False)}: {{lat: {port.lat}, lon: {port.lon}}}"
+        for name, port in logbook.ports.items()
     )
-    region = ", ".join(f"{side}: {it}" for side, it in sides.items())
+    region = ", ".join(f"{side}: {degrees}" for side, degrees in sides.items())
     return f"""version: 1
 description: A vessel that keeps to a learned pattern of life.
 step: {step} s

@@ -91,7 +91,9 @@ def _describe(result: "mtd.Recommendation") -> None:
 
     basis = f"what {result.belief} assumes" if result.belief else "the pattern of life"
     world, geo = result.scenario.world, result.scenario.world.geo
-    starts = ", ".join(f"{it.name} from {world.named(it.start)}" for it in result.members)
+    starts = ", ".join(
+        f"{member.name} from {world.named(member.start)}" for member in result.members
+    )
     what = f"planned{' jointly' * (len(result.members) > 1)} for {starts}"
     if not starts:
         what = "the searchers keep to their fixed policies"
@@ -108,8 +110,8 @@ def _describe(result: "mtd.Recommendation") -> None:
     if abs(result.p_detect_in_truth - result.p_detect) > 1e-9:
         rows.append(["these tracks, against the actual motion", f"{result.p_detect_in_truth:.1%}"])
     rows += [
-        [f"these tracks, if {name} knows them", f"{it.p_detect:.1%}"]
-        for name, it in result.worst_cases.items()
+        [f"these tracks, if {name} knows them", f"{worst.p_detect:.1%}"]
+        for name, worst in result.worst_cases.items()
     ]
     if patrol := result.patrol:
         rows.append(
@@ -144,15 +146,15 @@ def _describe(result: "mtd.Recommendation") -> None:
         )
     if result.members:
         ends = (
-            math.ceil(it.points[-1][0]) if isinstance(it, Itinerary) else len(it)
-            for it in result.plan
+            math.ceil(track.points[-1][0]) if isinstance(track, Itinerary) else len(track)
+            for track in result.plan
         )
         last = min(max(*ends, 1), len(result.detections))
         steps = dict.fromkeys([*range(0, last, -(-last // _TRACK_ROWS)), last])
         cells = [
             [
                 geo.clock(step) if geo else str(step),
-                *(world.named(it[step]) for it in result.positions.values()),
+                *(world.named(positions[step]) for positions in result.positions.values()),
             ]
             for step in steps
         ]

@@ -144,7 +144,11 @@ def _describe(result: "mtd.Evaluation") -> None:
     shown |= {"p_alert", "p_campaign", "decoys_inspected", "messages_lost", "evidence_dropped"}
     shown |= {"p_encounter"} if settings.campaign and settings.campaign.encounters <= 12 else set()
     shown |= {"found_by"} if len(settings.searchers) > 1 else set()
-    shown |= {"false_alarms"} if any(it.sensor.pfa for it in settings.searchers.values()) else set()
+    shown |= (
+        {"false_alarms"}
+        if any(searcher.sensor.pfa for searcher in settings.searchers.values())
+        else set()
+    )
     if result.scenario.world.geo:
         timed = {"time_to_detect", "time_to_intercept", "duration"}
         shown = shown - timed | {f"{name}_hours" for name in timed} | {"distance_nmi"}

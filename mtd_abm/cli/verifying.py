@@ -32,7 +32,7 @@ def verify(
         mtd.verify(scenario := options.load_scenario(name, changes, None))
     say(f"Every part of {scenario.name} keeps its contract.")
     for part in parts:
-        if not any(type(it) is part for it in scenario.parts):
+        if not any(type(used) is part for used in scenario.parts):
             say(f"The {part.kind} '{part.name}' wasn't tried: the scenario doesn't use it.")
 
 

@@ -56,7 +56,7 @@ class CodeCache(caching.NullCache):
 
     @functools.cached_property
     def _sources(self) -> bytes:
-        compilers = [sys.modules[it].__version__ for it in ("numba", "llvmlite", "numpy")]
+        compilers = [sys.modules[package].__version__ for package in ("numba", "llvmlite", "numpy")]
         options = Path(__file__).with_name("arrays.py").read_bytes()
         return fingerprint([self._function, compilers, options], ["mtd_abm"]).encode()
 
@@ -64,7 +64,7 @@ class CodeCache(caching.NullCache):
         return hashlib.sha256(self._sources + code).digest()
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        function, kinds = self._function, [_described(it) for it in signature]
+        function, kinds = self._function, [_described(argument) for argument in signature]
         variant = hashlib.sha256(repr([kinds, codegen.magic_tuple()]).encode()).hexdigest()[:16]
         name = f"{function.__module__.rpartition('.')[2]}.{function.__name__}-{variant}"
         return Path(

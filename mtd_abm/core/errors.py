@@ -12,7 +12,12 @@ OUT_OF_MEMORY = "out of memory. Use larger cells, fewer steps or agents, or fewe
 
 
 class InputError(ValueError):
-    """Something that the user gave is wrong. `key` says where, as far as the raiser knows."""
+    """Something that the user gave is wrong.
+
+    Args:
+        problem: What is wrong, in words for the user.
+        *key: The path to the setting at fault, as far as the raiser knows it.
+    """
 
     def __init__(self, problem: str, *key: str | int) -> None:
         super().__init__(problem)

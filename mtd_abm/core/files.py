@@ -91,7 +91,10 @@ class Folder:
     def open(self, name: str, limit: int = limits.DATA_BYTES) -> DataFile:
         folders = [name.folder, self.path] if isinstance(name, Relative) else [self.path]
         paths = [_within(folder, name) for folder in folders]
-        path = next((it for it in paths if it in self.read or os.path.exists(it)), paths[0])  # noqa: PTH110
+        path = next(
+            (place for place in paths if place in self.read or os.path.exists(place)),  # noqa: PTH110
+            paths[0],
+        )
         file = self._open(path, name, limit)
         if file.suffix not in SIDE_FILES:
             return file

@@ -42,7 +42,7 @@ def model_fingerprint() -> str:
     package = Path(__file__).parent.parent
     files = {path.relative_to(package).parts: path for path in package.rglob("*.py")}
     digest = hashlib.sha256(importlib.metadata.version("mtd_abm").encode())
-    for parts in sorted(it for it in files if it[0] not in _OUTSIDE_THE_MODEL):
+    for parts in sorted(file for file in files if file[0] not in _OUTSIDE_THE_MODEL):
         digest.update(_source(files[parts]))
     digest.update((bundled("scenarios") / "land.npz").read_bytes())
     return digest.hexdigest()
@@ -61,7 +61,11 @@ def fingerprint(value: object, packages: Collection[str] = ()) -> str:
 
 def own_modules(value: object) -> set[ModuleType]:
     """Those that a class or function refers to and that aren't installed libraries."""
-    return {it for it, _ in _walk(value, ()) if isinstance(it, ModuleType) and _is_own(it, ())}
+    return {
+        reached
+        for reached, _ in _walk(value, ())
+        if isinstance(reached, ModuleType) and _is_own(reached, ())
+    }
 
 
 def _walk(
@@ -79,7 +83,9 @@ def _walk(
             if not isinstance(value, tuple | frozenset | CodeType):  # these are shared by chance
                 seen[id(value)] = len(seen), value
             if isinstance(value, set | frozenset):
-                contents = sorted(value, key=lambda it: _rank(it, packages)) if into_sets else []
+                contents = (
+                    sorted(value, key=lambda member: _rank(member, packages)) if into_sets else []
+                )
             else:
                 contents = list(_contents(value, packages))
             pending += contents
@@ -127,7 +133,9 @@ def _contents(value: Any, packages: Collection[str]) -> Iterator[object]:
 
 def _of_class(kind: type) -> Iterator[object]:
     yield from kind.__bases__
-    yield from (it for it in vars(kind).items() if not it[0].startswith(_BOOKKEEPING))
+    yield from (
+        attribute for attribute in vars(kind).items() if not attribute[0].startswith(_BOOKKEEPING)
+    )
     for name, field in vars(kind).get("__pydantic_fields__", {}).items():
         yield name, field.default, field.default_factory
 
@@ -151,7 +159,7 @@ def _of_function(function: FunctionType) -> Iterator[object]:
 
 
 def _looked_up(space: dict[str, Any], names: frozenset[str], within: str = "") -> Iterator[object]:
-    for name in sorted(it for it in names if it in space and not it.startswith("__")):
+    for name in sorted(key for key in names if key in space and not key.startswith("__")):
         if isinstance(value := space[name], ModuleType):
             # Modules may import each other, so a name is followed only once along any path.
             value = _Used(value, names - {name} if within else names)
@@ -160,7 +168,11 @@ def _looked_up(space: dict[str, Any], names: frozenset[str], within: str = "") -
 
 def _imported_in(code: CodeType) -> Iterator[str]:
     if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
-        steps = [it for it in dis.get_instructions(code) if it.opname != "EXTENDED_ARG"]
+        steps = [
+            instruction
+            for instruction in dis.get_instructions(code)
+            if instruction.opname != "EXTENDED_ARG"
+        ]
         for number, step in enumerate(steps):
             if step.opname == "IMPORT_NAME":
                 yield "." * steps[number - 2].argval + step.argval
@@ -173,7 +185,7 @@ def _state(value: object) -> object:
         reduced = reduce(value) if reduce else value.__reduce_ex__(4)
     except Exception:
         return getattr(value, "__dict__", None)
-    return [list(it) if isinstance(it, Iterator) else it for it in reduced]
+    return [list(piece) if isinstance(piece, Iterator) else piece for piece in reduced]
 
 
 def _identity(module: ModuleType, packages: Collection[str]) -> Iterator[object]:

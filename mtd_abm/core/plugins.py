@@ -22,7 +22,11 @@ _before_use: WeakKeyDictionary[type, dict[str, str]] = WeakKeyDictionary()
 
 
 def load_plugin(file: str | Path) -> None:
-    """Run a Python file, which registers the parts that it defines."""
+    """Run a Python file, which registers the parts that it defines.
+
+    Args:
+        file: The path of the file.
+    """
     path = Path(file).resolve()
     source = read_bytes(Path(file))
     module = types.ModuleType(f"mtd_plugin_{hashlib.sha256(bytes(path)).hexdigest()[:12]}")

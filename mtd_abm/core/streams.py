@@ -1,7 +1,7 @@
 """Random streams, one for each source of chance.
 
 A stream depends only on the seed, the run, and the names of its agent and purpose. So adding an
-agent disturbs no other, and cases that are compared share their luck.
+agent disturbs no other, and cases that are compared share their random numbers.
 """
 
 import hashlib
@@ -17,7 +17,7 @@ from mtd_abm.core.errors import InputError
 class Streams:
     def __init__(self, seed: int, run: int = 0, *family: str) -> None:
         """Streams of another `family` are independent of these."""
-        if not all(isinstance(it, int | np.integer) and it >= 0 for it in (seed, run)):
+        if not all(isinstance(number, int | np.integer) and number >= 0 for number in (seed, run)):
             raise InputError("a seed or a run's number should be a whole number, 0 or more")
         self.seed = int(seed)
         self.run = int(run)

@@ -49,7 +49,7 @@ _UNITS: dict[Kind, dict[str, float]] = {
     "length": _LENGTHS,
     "time": _TIMES,
     "speed": _SPEEDS
-    | {f"{it}/{per}": _LENGTHS[it] / _TIMES[per] for it in _LENGTHS for per in _TIMES},
+    | {f"{length}/{per}": _LENGTHS[length] / _TIMES[per] for length in _LENGTHS for per in _TIMES},
 }
 EXAMPLES: dict[Kind, str] = {"length": "3 nmi", "time": "10 min", "speed": "12 kn"}
 _USUAL = {"length": "nmi km m mi yd ft", "time": "s min h d", "speed": "kn m/s km/h mph"}
@@ -68,7 +68,7 @@ def size_of(unit: str, kind: Kind) -> float:
         return _UNITS[kind][name]
     if name in ("mile", "miles"):
         raise InputError("write 'nmi' for nautical miles, or 'mi' for statute ones")
-    if other := next((it for it, units in _UNITS.items() if name in units), None):
+    if other := next((quantity for quantity, units in _UNITS.items() if name in units), None):
         raise InputError(
             f"'{unit}' is a unit of {other}; this should be a {kind}, such as {EXAMPLES[kind]}"
         )
@@ -118,7 +118,7 @@ def in_one_unit(values: list[Any]) -> tuple[list[Any], str]:
         for kind in _UNITS:
             with suppress(InputError):
                 size = size_of(unit, kind)
-                return [0 if it == 0 else measured(it, kind) / size for it in values], unit
+                return [0 if value == 0 else measured(value, kind) / size for value in values], unit
     return values, ""
 
 

@@ -18,7 +18,7 @@ def unwrapped(polygons: NDArray[Any]) -> NDArray[Any]:
     polygons = polygons.copy()
     for k in np.flatnonzero(east - west > _LONGEST_EDGE):
         shell, *holes = (
-            _ring(shapely.get_coordinates(it)) for it in shapely.get_rings(polygons[k])
+            _ring(shapely.get_coordinates(ring)) for ring in shapely.get_rings(polygons[k])
         )
         middle = (shell[:, 0].min() + shell[:, 0].max()) / 2
         for hole in holes:

@@ -78,5 +78,8 @@ class Fuel(NamedTuple):
 
     def _home_after(self, path: list[Timed], kinematics: Kinematics) -> Course:
         """Short of fuel, it takes the shortest way, through hazards too."""
-        (start, *turns), due = [it[1:] for it in path], [it[0] for it in path[1:]]
+        (start, *turns), due = (
+            [waypoint[1:] for waypoint in path],
+            [waypoint[0] for waypoint in path[1:]],
+        )
         return kinematics.steady.calm.sail(start, [*turns, self.base], True, due)._replace(passed=0)

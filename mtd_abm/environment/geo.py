@@ -71,7 +71,7 @@ def _run_together(number: str, hemispheres: str) -> list[str]:
 
 def _angle(hemispheres: str, least: float, most: float) -> tuple[Any, ...]:
     reader = BeforeValidator(
-        lambda it: degrees(it, hemispheres), json_schema_input_type=float | str
+        lambda value: degrees(value, hemispheres), json_schema_input_type=float | str
     )
     return Field(ge=least, le=most), NUMERIC, reader
 
@@ -152,7 +152,7 @@ class Geo(Scale):
             raise InputError(
                 f"is more than the limit of {limit} across, beyond which a flat map is too wrong"
             )
-        width, height = (math.ceil(it / (cell * finer[0]) - 1e-9) * finer[0] for it in extent)
+        width, height = (math.ceil(span / (cell * finer[0]) - 1e-9) * finer[0] for span in extent)
         return cls(cell, step, finer, centre, (width, height))
 
     def point(self, lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
@@ -165,8 +165,8 @@ class Geo(Scale):
 
     def lat_lon(self, x: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
         east, north = (
-            (np.asarray(it) - (length - 1) / 2) * self.cell
-            for it, length in zip((x, y), self.size, strict=True)
+            (np.asarray(coordinate) - (length - 1) / 2) * self.cell
+            for coordinate, length in zip((x, y), self.size, strict=True)
         )
         lon, lat = self.projection(east, north, inverse=True)
         return np.asarray(lat), np.asarray(lon)
@@ -223,8 +223,8 @@ def point_in_force(value: Any) -> Any:
             raise NeedsUnitsError(NEEDS_REGION)
         with validating():
             return geo.point_of(Fix.model_validate(value))
-    if geo and geo.finer[0] > 1 and all(type(it) in (int, float) for it in value):
-        return tuple((it + 0.5) * geo.finer[0] - 0.5 for it in value)
+    if geo and geo.finer[0] > 1 and all(type(coordinate) in (int, float) for coordinate in value):
+        return tuple((coordinate + 0.5) * geo.finer[0] - 0.5 for coordinate in value)
     return value
 
 

@@ -56,6 +56,15 @@ class World(Shared):
     """Water, cost and ports. Rasters are read-only and indexed [x, y]; x runs east, y north.
 
     Where one number has to stand for a cell, it is the cell's index, x * height + y.
+
+    Args:
+        water: Whether each cell is water.
+        ports: Where each port is, by name, in cells.
+        hazard_cost: The cost of each cell in a fixed hazard, and 0 elsewhere.
+        changing: The hazards that move, or come and go.
+        lasting: False for a world that stands for a few steps, and keeps little in memory.
+        frame: Its real units, if it has any, and the last step.
+        charted: The real map, if this one treats areas that may not be entered as land.
     """
 
     def __init__(
@@ -68,10 +77,6 @@ class World(Shared):
         frame: Frame = _PLAIN,
         charted: "World | None" = None,
     ) -> None:
-        """A world that isn't `lasting` stands for a few steps, and keeps little in memory.
-
-        One with areas that may not be entered treats them as land; `charted` is then the real map.
-        """
         self._charted = charted
         self.water = read_only(np.array(water, dtype=bool, order="C"))
         self.width: int = water.shape[0]
@@ -245,8 +250,8 @@ class World(Shared):
     def nearest_sea(self, point: Point) -> Cell:
         """The nearest cell of the largest body of water or, if that is far off, of any other."""
         x, y = (
-            min(max(it, 0), length - 1)
-            for it, length in zip(cell_at(point), self.size, strict=True)
+            min(max(coordinate, 0), length - 1)
+            for coordinate, length in zip(cell_at(point), self.size, strict=True)
         )
         if self._basins[x, y] == self._sea:
             return x, y
@@ -263,7 +268,10 @@ class World(Shared):
 
     def _point_of_fix(self, fix: Fix) -> Point:
         point = self._geo.point_of(fix)
-        if not all(-0.5 <= it <= length - 0.5 for it, length in zip(point, self.size, strict=True)):
+        if not all(
+            -0.5 <= coordinate <= length - 0.5
+            for coordinate, length in zip(point, self.size, strict=True)
+        ):
             raise InputError(
                 f"{fix} is outside the region. Are lat and lon, and their signs, right?"
             )

@@ -39,7 +39,7 @@ class Reach(NamedTuple):
 
 
 class Kinematics(Shared):
-    """Makes one move a step, as in the papers. Every helm keeps to the water."""
+    """Makes one move a step, as in the papers. Every kind keeps to the water."""
 
     cells_a_step = 1.0
 
@@ -47,7 +47,7 @@ class Kinematics(Shared):
         self.world, self.moves = world, moves
         self.directions = world.directions(moves)
         self.steady = self
-        """The helm that this one came from by `at`, which knows of all the weather to come."""
+        """The kinematics that these came from by `at`, which know of all the weather to come."""
         self._neighbourhood = functools.lru_cache(10_000)(self._find_neighbourhood)
 
     @staticmethod
@@ -61,7 +61,7 @@ class Kinematics(Shared):
         return Kinematics(world, self.moves)
 
     def at(self, step: int) -> "Kinematics":
-        """This helm in one step, with hazards that move where they are then."""
+        """These kinematics in one step, with hazards that move where they are then."""
         if not self.world.changing:
             return self
         kinematics = copy.copy(self)

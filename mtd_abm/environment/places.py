@@ -16,7 +16,9 @@ Point = tuple[float, float]
 
 
 def _pair(value: Any) -> Any:
-    if isinstance(value, list) and any(isinstance(it, str) and it[:1].isalpha() for it in value):
+    if isinstance(value, list) and any(
+        isinstance(part, str) and part[:1].isalpha() for part in value
+    ):
         weights = ", ".join(f"{name}: 1" for name in value[:3])
         raise InputError(f"a list here is a cell, [x, y]; weigh several ports as {{{weights}}}")
     if isinstance(value, str | Mapping) or not hasattr(value, "__len__") or len(value) != 2:
@@ -52,7 +54,7 @@ Pair = Annotated[tuple[Whole, Whole], BeforeValidator(_pair)]
 _Port = Annotated[Name, Tag("<port>")]
 _Cell = Annotated[
     Pair,
-    AfterValidator(lambda it: point_in_force(it) if min(it) >= 0 else it),
+    AfterValidator(lambda cell: point_in_force(cell) if min(cell) >= 0 else cell),
     PlainSerializer(list),  # on a finer grid, the middle of a cell lies between whole numbers
     Tag("<cell>"),
 ]

@@ -71,9 +71,11 @@ class Effort(Settings):
         """
         if method == "ensemble":
             chances = [
-                it for name in _HEADLINES if name.startswith("p_") and (it := figures.get(name))
+                figure
+                for name in _HEADLINES
+                if name.startswith("p_") and (figure := figures.get(name))
             ]
-            widest = max(it.high - it.low for it in chances) / (2 * _ENSEMBLE_ERROR)
+            widest = max(chance.high - chance.low for chance in chances) / (2 * _ENSEMBLE_ERROR)
             if (shortfall := max(widest, self.shortfall(figures))) <= 1:
                 return runs
             growth = min(max(0.8 * shortfall**2, 1.01), 8)
@@ -83,9 +85,9 @@ class Effort(Settings):
         # A width falls with the root of the runs, or, where all runs agree, with the runs
         # themselves. The first projection is noisy, so aim short of it and creep up on the rest.
         varying = {
-            name: it
-            for name, it in figures.items()
-            if it and it.low + 1e-9 < it.value < it.high - 1e-9
+            name: estimate
+            for name, estimate in figures.items()
+            if estimate and estimate.low + 1e-9 < estimate.value < estimate.high - 1e-9
         }
         growth = min(max(1.01 * shortfall, 0.9 * self.shortfall(varying) ** 2), 8)
         return min(10 * math.ceil(runs * growth / 10), MOST_RUNS)

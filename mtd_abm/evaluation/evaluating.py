@@ -69,7 +69,8 @@ def evaluate(
         if pool.runs == 0 or choice.method == "exact":
             assert isinstance(model.streams, Branch)
             paths = {
-                name: with_turns(it.positions, it.turns) for name, it in model.searchers.items()
+                name: with_turns(searcher.positions, searcher.turns)
+                for name, searcher in model.searchers.items()
             }
             plans.append(Plan(model.streams.chance, model.tracks, paths))
             if map_escapes:

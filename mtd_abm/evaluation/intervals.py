@@ -9,7 +9,13 @@ Z = 1.959963984540054
 
 
 class Figure(NamedTuple):
-    """A value and its 95% interval. In an exact figure all three are the same."""
+    """A value and its 95% interval. In an exact figure all three are the same.
+
+    Args:
+        value: The estimate.
+        low: The lower end of the interval.
+        high: The upper end.
+    """
 
     value: float
     low: float

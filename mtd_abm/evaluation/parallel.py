@@ -49,14 +49,20 @@ def _in_parallel(
     import joblib
 
     packed = functools.lru_cache(1)(
-        lambda it: it if isinstance(it, Parcel) else Parcel(it.blueprint, it.blueprint.classes)
+        lambda scenario: (
+            scenario
+            if isinstance(scenario, Parcel)
+            else Parcel(scenario.blueprint, scenario.blueprint.classes)
+        )
     )
     returned = "generator" if ordered else "generator_unordered"
     parallel = joblib.Parallel(
         workers, return_as=returned, batch_size=1, initializer=collect_less_often
     )
     try:
-        yield from parallel(joblib.delayed(call)(function, packed(it), *rest) for it, *rest in jobs)
+        yield from parallel(
+            joblib.delayed(call)(function, packed(scenario), *rest) for scenario, *rest in jobs
+        )
     except BrokenExecutor as error:
         raise WorkerLostError("a worker process was killed, perhaps for want of memory") from error
 

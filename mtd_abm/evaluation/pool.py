@@ -46,7 +46,9 @@ class Pool:
     def values_of(self, run: Run) -> Floats:
         """For each measure, 1 and then its three columns."""
         columns = {ONE: 1.0, **run.columns}
-        return np.array([[1.0, *map(columns.__getitem__, it.columns)] for it in self.measures])
+        return np.array(
+            [[1.0, *map(columns.__getitem__, measure.columns)] for measure in self.measures]
+        )
 
     def add(self, run: Run) -> None:
         values = self.values_of(run)
@@ -80,7 +82,7 @@ class Pool:
 
     def figures(self) -> dict[str, Figure | None]:
         """None stands for a figure that no run bears on, such as a time with no detection."""
-        return {it.name: self._figure(number) for number, it in enumerate(self.measures)}
+        return {measure.name: self._figure(number) for number, measure in enumerate(self.measures)}
 
     def _figure(self, number: int) -> Figure | None:
         if (linear := self.linearised(number)) is None:
@@ -103,7 +105,7 @@ class Pool:
             # Where all but a few tracks agree, the spread of the runs says too little.
             figure = figure.widened(1 / (TRACKS_A_SCRAMBLE * float(self._totals[number, 0])))
         elif measure.kind == "chance":
-            # A pass's drawn tail may end in a way so rare that none of these passes showed it.
+            # A pass's sampled tail may end in a way so rare that none of these passes showed it.
             figure = figure.widened(TAIL * 3 / float(self._totals[number, 0]))
         return figure.within(measure.bounds)
 
@@ -131,7 +133,7 @@ class Pool:
             return None
         shares = so_far / so_far[-1]
         variances = (squares - 2 * shares * products + shares**2 * squares[-1]) / so_far[-1] ** 2
-        support = self.support([it.name for it in self.measures].index("time_to_detect"))
+        support = self.support([measure.name for measure in self.measures].index("time_to_detect"))
         bands = np.array(
             [self._share(*pair, support) for pair in zip(shares, variances, strict=True)]
         )

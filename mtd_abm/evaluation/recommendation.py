@@ -59,23 +59,35 @@ class WorstCase(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Recommendation(Displayed):
+    """Tracks for the searchers, and how good they are, as `plan` returns them.
+
+    Args:
+        scenario: What was planned for.
+        belief: The agent whose assumptions it rests on; None for the targets' patterns of life.
+        motions: How each target is assumed to move, by name.
+        members: The searchers that were planned. The others keep to their fixed policies.
+        plan: Where each of `members` is to go.
+        positions: Where every searcher is at steps 0, 1, ...
+        turns: The time and place of each searcher's turns within steps.
+        detections: The chance of detection in each step from 1, under the belief.
+        p_detect_in_truth: The chance of detection, given how the targets really move.
+        bound: No fixed plan has a higher chance under the belief.
+        rbe: What `rbe` would get with the same belief and starts, jointly tasked.
+        worst_cases: For each target that steers, its best route if it knows the tracks.
+        patrol: A random mix of plans, if one was asked for.
+    """
+
     scenario: Scenario
     belief: str | None
-    """The agent whose assumptions it rests on; None for the targets' patterns of life."""
     motions: dict[str, Dynamics]
     members: list[Member]
-    """The searchers that were planned. The others keep to their fixed policies."""
     plan: Plan
     positions: dict[str, list[Point]]
-    """Where every searcher is at steps 0, 1, ..."""
     turns: dict[str, list[Timed]]
     detections: Floats
-    """The chance of detection in each step from 1, under the belief."""
     p_detect_in_truth: float
     bound: float | None
-    """No fixed plan has a higher chance under the belief."""
     rbe: Figure | None
-    """What `rbe` would get with the same belief and starts, jointly tasked."""
     worst_cases: dict[str, WorstCase]
     patrol: Patrol | None
 
@@ -86,7 +98,9 @@ class Recommendation(Displayed):
     @property
     def paths(self) -> dict[str, list[Timed]]:
         """Each searcher's time, x and y at every step and every turn."""
-        return {name: with_turns(it, self.turns[name]) for name, it in self.positions.items()}
+        return {
+            name: with_turns(points, self.turns[name]) for name, points in self.positions.items()
+        }
 
     @property
     def expected_time(self) -> float:
@@ -108,8 +122,8 @@ class Recommendation(Displayed):
             frame=Frame.of(self.scenario.world),
             starts={member.name: member.start for member in self.members},
             plans=tuple(
-                WeightedPlan.from_plan(it, dict(zip(names, plan, strict=True)))
-                for it, plan in plans
+                WeightedPlan.from_plan(chance, dict(zip(names, plan, strict=True)))
+                for chance, plan in plans
             ),
         )
 
@@ -143,7 +157,9 @@ class Recommendation(Displayed):
                     for key in ("guarantee", "ceiling", "gap", "rounds", "proved")
                 },
                 "plans": self.orders(patrol=True).model_dump()["plans"],
-                "routes": [{"chance": it, "track": route.track} for it, route in patrol.routes],
+                "routes": [
+                    {"chance": chance, "track": route.track} for chance, route in patrol.routes
+                ],
             }
         return result
 
@@ -161,7 +177,17 @@ def plan(
     rounds: int | None = None,
     progress: Progress = unwatched,
 ) -> Recommendation:
-    """Plan jointly for every searcher whose policy isn't fixed, each from its likeliest start."""
+    """Plan jointly for every searcher whose policy isn't fixed, each from its likeliest start.
+
+    Args:
+        scenario: A `Scenario`, a file, or the name of a bundled one.
+        belief: The agent whose assumptions to plan on. By default, the targets' patterns of life.
+        objective: `detection` for the highest chance of it, or `time` for the least expected time.
+        effort: How many fresh starts the search makes.
+        patrol: Whether also to find a random mix of plans, which a target can't learn.
+        rounds: The most rounds to spend on the patrol.
+        progress: Is told how much is done, and how much there is.
+    """
     scenario = loaded(scenario)
     with validating():
         _Request(objective=objective, effort=effort, rounds=rounds)
@@ -169,24 +195,28 @@ def plan(
     assumptions_about = _believed(scenario, belief)
     motions = {name: assumptions.assumed for name, assumptions in assumptions_about.items()}
     starts = {
-        name: max(spec.starts, key=lambda it: it.chance)
+        name: max(spec.starts, key=lambda start: start.chance)
         for name, spec in compiled.searchers.items()
     }
     members, background = _team(scenario, {name: start.point for name, start in starts.items()})
-    steered = {name: it for name, it in motions.items() if compiled.motion_of(it).steers}
+    steered = {
+        name: motion for name, motion in motions.items() if compiled.motion_of(motion).steers
+    }
     if patrol and not (len(motions) == len(steered) == 1 and members):
         raise InputError(
             "a patrol needs one target, which steers, and a searcher whose policy is not fixed"
         )
 
-    check_graph([(it, it.start()) for it in motions.values()], steps)
+    check_graph([(motion, motion.start()) for motion in motions.values()], steps)
     choices = {
-        name: compiled.motion_of(it).choices(it.world)
-        for name, it in steered.items()
-        if isinstance(it, Chain)
+        name: compiled.motion_of(motion).choices(motion.world)
+        for name, motion in steered.items()
+        if isinstance(motion, Chain)
     }
-    check_graph([(it, it.start()) for it in choices.values()], steps, whole=True)
-    beliefs = [(it.assumed, _by_worth(it)) for it in assumptions_about.values()]
+    check_graph([(chain, chain.start()) for chain in choices.values()], steps, whole=True)
+    beliefs = [
+        (assumptions.assumed, _by_worth(assumptions)) for assumptions in assumptions_about.values()
+    ]
     goals = solve(Problem.of(beliefs, members, background, steps, objective, effort))
     looks = [*background, *looks_of(members, goals, steps)]
     chances = detections(motions.values(), looks, steps)
@@ -208,11 +238,16 @@ def plan(
         members,
         goals,
         {
-            name: [start.point, *(it.course.points[-1] for it in looks if it.source == name)]
+            name: [start.point, *(look.course.points[-1] for look in looks if look.source == name)]
             for name, start in starts.items()
         },
         {
-            name: [turn for it in looks if it.source == name for turn in it.course.turns(it.step)]
+            name: [
+                turn
+                for look in looks
+                if look.source == name
+                for turn in look.course.turns(look.step)
+            ]
             for name in starts
         },
         chances,
@@ -237,18 +272,19 @@ def _bound(
     achieved: float,
 ) -> float:
     """For tracks, it is only the share that the searchers can get near at all."""
-    if not (chains := [it for it in motions if isinstance(it, Chain)]) or len(chains) < len(
-        motions
-    ):
-        fresh = [it.unseen_by_anyone() for it in motions if isinstance(it, Ensemble)]
+    if not (chains := [motion for motion in motions if isinstance(motion, Chain)]) or len(
+        chains
+    ) < len(motions):
+        fresh = [motion.unseen_by_anyone() for motion in motions if isinstance(motion, Ensemble)]
         shares = (
-            reachable_share(Weighted.of(it, it.start()), members, background, steps) for it in fresh
+            reachable_share(Weighted.of(ensemble, ensemble.start()), members, background, steps)
+            for ensemble in fresh
         )
         return max((sum(shares) + len(chains)) / len(motions), achieved)
     futures = [unrolled(chain, chain.start(), 1, len(steps)) for chain in chains]
-    line = TimeExpandedGraph(futures, chains[0].world, "detection", len(steps))
+    graph = TimeExpandedGraph(futures, chains[0].world, "detection", len(steps))
     return upper_bound(
-        line, [Mover(line, member) for member in members], line.misses(background, 1), achieved
+        graph, [Mover(graph, member) for member in members], graph.misses(background, 1), achieved
     )
 
 
@@ -277,12 +313,12 @@ def _believed(scenario: Scenario, agent: str | None) -> dict[str, Assumptions]:
         return {
             name: Assumptions(
                 name,
-                it.pattern,
-                it.pattern,
+                spec.pattern,
+                spec.pattern,
                 Judgement(),
-                Fallbacks(it.settings.pattern, scenario.world),
+                Fallbacks(spec.settings.pattern, scenario.world),
             )
-            for name, it in compiled.targets.items()
+            for name, spec in compiled.targets.items()
         }
     ours = [
         name
@@ -322,7 +358,9 @@ def _what_rbe_gets(
     starts: dict[str, Option],
     members: list[Member],
 ) -> Figure:
-    targets = {name: {"pattern": scenario.compiled.motion_of(it)} for name, it in motions.items()}
+    targets = {
+        name: {"pattern": scenario.compiled.motion_of(motion)} for name, motion in motions.items()
+    }
     searchers: dict[str, Any] = {}
     for name, settings in scenario.settings.searchers.items():
         searchers[name] = settings.given() | {
@@ -332,7 +370,7 @@ def _what_rbe_gets(
             "updaters": (),
             "standby": False,
         }
-        if any(it.name == name for it in members) and not isinstance(settings.policy, Rbe):
+        if any(member.name == name for member in members) and not isinstance(settings.policy, Rbe):
             searchers[name]["policy"] = "rbe"
     node = {"(command)": {"members": list(searchers), "tasking": "joint"}}
     changes = {"targets": targets, "searchers": searchers, "commands": node, "reports": {}}

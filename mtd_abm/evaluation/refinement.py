@@ -35,11 +35,18 @@ def refine(
     runs: int | None = None,
     progress: Progress = unwatched,
 ) -> list[Refinement]:
+    """Evaluate a scenario as it is, with half the cell, and with half the step.
+
+    Args:
+        scenario: A `Scenario`, a file, or the name of a bundled one.
+        runs: How many to make on each grid, unless the answer is exact.
+        progress: Is told how much is done, and how much there is.
+    """
     scenario = loaded(scenario)
     grids = {name: scenario.refined(*finer) for name, finer in GRIDS.items()}
     looks, rows = _looks_while_nothing_is_found(scenario), []
     for name, fine in grids.items():
-        finer = [it for look in looks for it in _on_a_finer_grid(look, fine)]
+        finer = [piece for look in looks for piece in _on_a_finer_grid(look, fine)]
         motions = [spec.actual for spec in fine.compiled.targets.values()]
         chance = (
             float(detections(motions, finer, range(1, finer[-1].step + 1)).sum()) if finer else 0.0

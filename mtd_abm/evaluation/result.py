@@ -28,21 +28,35 @@ class Plan(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Displayed):
+    """The figures of a scenario, as `evaluate` returns them.
+
+    Args:
+        scenario: What was evaluated.
+        method: How the figures were worked out.
+        reason: Why this method was chosen.
+        runs: How many runs were made.
+        seed: The seed of those runs.
+        measures: What each figure measures.
+        figures: Every figure by name. None where no run bears on it.
+        curve: The chance of detection by each step from 1, with its 95% interval.
+        precise_enough: False if `within` was given, and the greatest number of runs didn't reach
+            it.
+        plans: The searchers' tracks while nothing is found, each with its chance.
+        escapes: The mean time, in steps, that targets which were never stopped spent in each cell
+            [x, y].
+    """
+
     scenario: Scenario
     method: Method
     reason: str
-    """Why this method was chosen."""
     runs: int
     seed: int
     measures: list[Measure]
     figures: dict[str, Figure | None]
-    """Every figure by name. None where no run bears on it."""
     curve: Curve
     precise_enough: bool = True
-    """False if `within` was given, and the greatest number of runs didn't reach it."""
     plans: list[Plan] = field(default_factory=list)
     escapes: Floats | None = None
-    """The mean time, in steps, that targets which were never stopped spent in each cell [x, y]."""
 
     @property
     def p_detect(self) -> Figure:

@@ -53,7 +53,7 @@ class Run(NamedTuple):
         for branch in branches:
             detections[: len(branch.detections)] += branch.weight * branch.detections
         columns = {
-            name: sum(it.weight * it.columns[name] for it in branches)
+            name: sum(run.weight * run.columns[name] for run in branches)
             for name in branches[0].columns
         }
         return branches[0]._replace(weight=1.0, columns=columns, detections=detections)
@@ -127,8 +127,8 @@ def ensemble_pass(
     for model in branches(scenario, traced, scrambles=scrambles_of(scenario, seed, run)):
         play(model)
         assert isinstance(model.truth, ScrambledTruth)
-        tallies = (scramble.statistics for scramble in model.truth.scrambles)
+        by_run = (scramble.statistics for scramble in model.truth.scrambles)
         by_branch.append(
-            [Run.of(model, number, statistics) for number, statistics in enumerate(tallies, first)]
+            [Run.of(model, number, statistics) for number, statistics in enumerate(by_run, first)]
         )
     return [Run.summed(own) for own in zip(*by_branch, strict=True)][run - first :]

@@ -31,7 +31,9 @@ Point = Sequence[Choice]
 def find_axes(settings: StudySettings, scenario: Any) -> Axes:
     axes: Axes = {}
     if settings.cases:
-        axes["cases"] = [Choice(name, it, ("cases", name)) for name, it in settings.cases.items()]
+        axes["cases"] = [
+            Choice(name, changes, ("cases", name)) for name, changes in settings.cases.items()
+        ]
     if settings.design:
         with under("design"):
             rows = read_design(settings.design)
@@ -39,7 +41,7 @@ def find_axes(settings: StudySettings, scenario: Any) -> Axes:
         axes["design"] = [
             Choice(
                 row.name,
-                {paths[it]: value for it, value in row.values.items()},
+                {paths[column]: value for column, value in row.values.items()},
                 ("design",),
                 row.where,
             )
@@ -65,7 +67,7 @@ def _refuse_clashes(axes: Axes) -> None:
             labels.add(choice.label)
         paths = {path for choice in axis for path in choice.changes}
         for path in sorted(paths):
-            if lost := [it for it in earlier if f"{it}.".startswith(f"{path}.")]:
+            if lost := [other for other in earlier if f"{other}.".startswith(f"{path}.")]:
                 problem = f"this would overrule {min(lost)}, which is set earlier in the study"
                 raise InputError(problem, *axis[0].key[:2])
         earlier |= paths
@@ -78,7 +80,9 @@ def find_baselines(axes: Axes, points: Sequence[Point], wanted: Any) -> list[int
         return [numbers[str(wanted)]] * len(points)
     fixed = _fixed_choices(axes, wanted)
     return [
-        numbers[label_of([fixed.get(name, it) for name, it in zip(axes, point, strict=True)])]
+        numbers[
+            label_of([fixed.get(name, choice) for name, choice in zip(axes, point, strict=True)])
+        ]
         for point in points
     ]
 
@@ -88,7 +92,12 @@ def _fixed_choices(axes: Axes, wanted: Any) -> dict[str, Choice]:
         return {name: axes[name][0] for name in (["cases"] if "cases" in axes else axes)}
     swept = [name for name, axis in axes.items() if axis[0].key[0] == "sweep"]
     if not isinstance(wanted, Mapping):
-        named = {it.label: {name: it} for name in axes if name not in swept for it in axes[name]}
+        named = {
+            choice.label: {name: choice}
+            for name in axes
+            if name not in swept
+            for choice in axes[name]
+        }
         if str(wanted) not in named:
             hint = " For a sweep, give {PATH: VALUE}." if swept else ""
             raise InputError(unknown("case", wanted, named) + hint)

@@ -72,7 +72,7 @@ def _on_cluster(
         try:
             with suppress(TimeoutError), client.as_current():
                 distributed.wait(pending, timeout=1, return_when="FIRST_COMPLETED")
-            for future in [it for it in pending if it.done()]:
+            for future in [submitted for submitted in pending if submitted.done()]:
                 pending.remove(future)
                 yield _result_of(future, client)
         except (distributed.KilledWorker, distributed.CancelledError) as error:

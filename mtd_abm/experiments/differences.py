@@ -1,4 +1,4 @@
-"""Paired differences between cases. Runs with the same number shared their luck."""
+"""Paired differences between cases. Runs with the same number shared their random streams."""
 
 import itertools
 import math
@@ -26,7 +26,7 @@ def paired_differences(
         for name, figure in figures.items()
         if figure and (base := other_figures.get(name))
     }
-    ours, theirs = ([list(it).index(name) for name in pairs] for it in (figures, other_figures))
+    ours, theirs = ([list(side).index(name) for name in pairs] for side in (figures, other_figures))
     sums = np.zeros((5, len(pairs)))
     if "exact" not in (pool.method, other.method):
         pulls = _pulls(pool, ours, runs), _pulls(other, theirs, other_runs)

@@ -50,13 +50,21 @@ class CaseResult:
 
 @dataclass(frozen=True, repr=False)
 class StudyResult(Displayed):
+    """The figures of every case of a study.
+
+    Args:
+        study: What was run.
+        folder: Where its runs are kept.
+        cases: The result of each case, in the study's order.
+        earlier_model: Whether the folder is another version's, read as it stands.
+        set_aside: Files of runs that were damaged, or weren't this study's, and were left out.
+    """
+
     study: Study
     folder: Path
     cases: list[CaseResult]
     earlier_model: bool
-    """Whether the folder is another version's, read as it stands."""
     set_aside: list[Path]
-    """Files of runs that were damaged, or weren't this study's, and were left out."""
 
     @classmethod
     def of(cls, study: Study, store: WritableStore, standings: list[Standing]) -> "StudyResult":
@@ -92,7 +100,9 @@ class StudyResult(Displayed):
         return Store(self.folder).table().to_pandas()
 
     def summary_rows(self) -> list[Row]:
-        names = dict.fromkeys(it.name for result in self.cases for it in result.case.measures)
+        names = dict.fromkeys(
+            measure.name for result in self.cases for measure in result.case.measures
+        )
         names = dict.fromkeys([*list(names)[:4], *QUANTILES, *names])
         return [
             {
@@ -102,7 +112,9 @@ class StudyResult(Displayed):
                 "runs": result.runs,
                 "failed": result.failed,
                 **{
-                    key: it for name in names for key, it in _spread(name, result.figures.get(name))
+                    key: value
+                    for name in names
+                    for key, value in _spread(name, result.figures.get(name))
                 },
                 "precise_enough": result.precise_enough,
                 "case_number": result.case.number,
@@ -150,7 +162,9 @@ def _case_result(study: Study, store: Store, standing: Standing, base: Standing)
         last_step = case.blueprint.settings.steps
         figures |= {name: pool.quantile(share, last_step) for name, share in QUANTILES.items()}
     if usable and _usable(base) and base is not standing:
-        runs, base_runs = (store.runs(it.case.number, range(it.read)) for it in (standing, base))
+        runs, base_runs = (
+            store.runs(side.case.number, range(side.read)) for side in (standing, base)
+        )
         differences = paired_differences(pool, runs, base.pool, base_runs)
     return CaseResult(
         case,

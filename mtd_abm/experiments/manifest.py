@@ -31,7 +31,7 @@ def describe(study: Study) -> tuple[Manifest, dict[str, DataFile]]:
     """The manifest, and the input files that it refers to, by hash."""
     inputs: dict[str, DataFile] = {}
     versions = {name: importlib.metadata.version(name) for name in _LIBRARIES}
-    plugins: dict[type, str | None] = {it: part_fingerprint(it) for it in study.parts}
+    plugins: dict[type, str | None] = {part: part_fingerprint(part) for part in study.parts}
     manifest = {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -63,7 +63,7 @@ def _describe_case(
         "method": case.method,
         "scenario": scenario,
         "files": hashes,
-        "plugins": {name: plugins[it] for name, it in case.parts.items() if plugins[it]},
+        "plugins": {name: plugins[part] for name, part in case.parts.items() if plugins[part]},
     }
 
 
@@ -142,7 +142,7 @@ def _differing_paths(before: Any, after: Any, path: Key) -> Iterator[Key]:
     if before == after or path == ("scenario", "description"):
         return
     old, new = _entries(before), _entries(after)
-    if not any(isinstance(it, Mapping) for it in (after, *new.values())) or not old:
+    if not any(isinstance(value, Mapping) for value in (after, *new.values())) or not old:
         yield path
         return
     for key in {**old, **new}:

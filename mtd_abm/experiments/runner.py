@@ -86,7 +86,9 @@ def complete(
         Standing(case, Pool(case.measures, case.method), effort.first_goal(case.method))
         for case in cases
     ]
-    while work := [(it, gaps) for it in standings if (gaps := it.catch_up(store, effort))]:
+    while work := [
+        (candidate, gaps) for candidate in standings if (gaps := candidate.catch_up(store, effort))
+    ]:
         if store.is_earlier:
             standing, gaps = work[0]
             raise InputError(

@@ -72,7 +72,7 @@ class Store:
         """Every run."""
         cases = sorted(self._batches)
         return pa.concat_tables(
-            self._table(case, it) for case in cases for it in self.batches(case)
+            self._table(case, batch) for case in cases for batch in self.batches(case)
         )
 
     def missing(self, case: int, goal: int) -> list[range]:
@@ -146,8 +146,8 @@ class WritableStore(Store):
         names = {
             name: pa.float64()
             for case in study.cases
-            for it in case.measures
-            for name in it.columns
+            for measure in case.measures
+            for name in measure.columns
         }
         del names[ONE]
         self._schema = pa.schema(_LEADING_COLUMNS | names)
@@ -217,7 +217,9 @@ def claimed(folder: Path, study: Study) -> Iterator[WritableStore]:
                 yield WritableStore(folder, study)
                 return
             known = stored["environments"]
-            fresh = [it for it in described["environments"] if it not in known]
+            fresh = [
+                environment for environment in described["environments"] if environment not in known
+            ]
             described["environments"] = known + fresh
         save(folder / "manifest.json", manifest.sealed(described))
         for within in (folder, folder / "runs", folder / "inputs"):
@@ -232,7 +234,9 @@ def claimed(folder: Path, study: Study) -> Iterator[WritableStore]:
 def _refuse_others_files(store: Store, inputs: Collection[str]) -> None:
     """With no manifest, only its runs can show that a folder is this study's."""
     folder = store.folder
-    paths = [it for name in _OURS for it in (folder / name, *(folder / name).glob("*"))]
-    taken = [it.relative_to(folder) for it in paths if it.is_file() and it.name not in inputs]
+    paths = [path for name in _OURS for path in (folder / name, *(folder / name).glob("*"))]
+    taken = [
+        path.relative_to(folder) for path in paths if path.is_file() and path.name not in inputs
+    ]
     if taken and not any(store.sound_batches()):
         raise InputError(f"{folder} has a {taken[0]} that is no study's. Choose another folder.")

@@ -41,7 +41,13 @@ class Case:
 
 
 class Study:
-    """Build one from the keys that a study file would have, or `load` one."""
+    """Cases of a scenario to compare. Build one from a study file's keys, or `load` one.
+
+    Args:
+        data: The keys that a study file would have.
+        name: What to call it in results and messages.
+        progress: Is told how many cases are checked, and how many there are.
+    """
 
     def __init__(
         self,
@@ -78,7 +84,13 @@ class Study:
         progress: Progress = unwatched,
         **effort: Any,
     ) -> "Study":
-        """Read a file or a bundled study. `runs`, `within`, `method` and `seed` override it."""
+        """Read a study, and check its cases.
+
+        Args:
+            study: A file, or the name of a bundled study.
+            progress: Is told how many cases are checked, and how many there are.
+            **effort: `runs`, `within`, `method` or `seed`, to override the file's.
+        """
         draft = Draft.read(find_file(study, Path(), "study", bundled_studies()))
         return cls(with_effort(draft, effort), progress=progress)
 
@@ -134,13 +146,13 @@ class Study:
             label_of(named or point),
             {
                 path: value
-                for it in point
-                if it.key[0] != "cases"
-                for path, value in it.changes.items()
+                for choice in point
+                if choice.key[0] != "cases"
+                for path, value in choice.changes.items()
             },
             scenario.blueprint,
             scenario.to_dict(),
-            {f"{it.kind} {it.name}": type(it) for it in scenario.parts}
+            {f"{part.kind} {part.name}": type(part) for part in scenario.parts}
             | ({"model": model} if (model := scenario.draft.model) else {}),
             *choose_method(scenario, self.settings.method),
             measures_of(scenario),

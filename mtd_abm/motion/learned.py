@@ -42,7 +42,7 @@ _TIMETABLE_GRAIN = 10
 Odds = Annotated[
     dict[Name, Weight],
     BeforeValidator(
-        lambda it: {it: 1} if isinstance(it, str | int) else it,
+        lambda value: {value: 1} if isinstance(value, str | int) else value,
         json_schema_input_type=str | dict[str, float],
     ),
 ]
@@ -66,7 +66,7 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
         if speed := super().mean_speed(world):
             return speed
         routes, weights = zip(*self._routes(world), strict=True)
-        speeds = [self._speed_on(it, world) for it in routes]
+        speeds = [self._speed_on(route, world) for route in routes]
         return float(np.average(speeds, weights=weights))
 
     def cautions(self, dynamics: Dynamics) -> Iterable[str]:
@@ -130,22 +130,28 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
     def _routes(self, world: World) -> list[tuple[Route, float]]:
         """Odds that aren't given are those of the trips at the scenario's times of day."""
         routes = self._logbook.routes
-        counts = {it: it.count * float(self._timetable(it, world).sum()) for it in routes}
+        counts = {
+            route: route.count * float(self._timetable(route, world).sum()) for route in routes
+        }
         for key, odds, known in (
-            ("from", self.origin, [it.origin for it in routes]),
-            ("to", self.to, [it.to for it in routes]),
+            ("from", self.origin, [route.origin for route in routes]),
+            ("to", self.to, [route.to for route in routes]),
         ):
             for name in (odds or {}).keys() - set(known):
                 raise InputError(unknown(f"port that trips go {key}", name, known), key)
         chosen = []
         for origin in sorted({route.origin for route in routes}):
-            its = [route for route in routes if route.origin == origin]
-            weights = [counts[it] if self.to is None else self.to.get(it.to, 0) for it in its]
-            trips = sum(counts[it] for it, weight in zip(its, weights, strict=True) if weight)
+            outbound = [route for route in routes if route.origin == origin]
+            weights = [
+                counts[route] if self.to is None else self.to.get(route.to, 0) for route in outbound
+            ]
+            trips = sum(
+                counts[route] for route, weight in zip(outbound, weights, strict=True) if weight
+            )
             share = trips if self.origin is None else self.origin.get(origin, 0)
             chosen += [
-                (it, share * weight / sum(weights))
-                for it, weight in zip(its, weights, strict=True)
+                (route, share * weight / sum(weights))
+                for route, weight in zip(outbound, weights, strict=True)
                 if share * weight
             ]
         if not chosen:
@@ -164,20 +170,27 @@ class Learned(Sailing, name="learned", reacts=False, random=False):
         """For each route. One asked for at times when it never ran leaves as the rest do."""
         if not self.keeps_timetable(world):
             return [None] * len(routes)
-        timetables = [(self._timetable(it, world), weight) for it, weight in routes]
-        pooled = sum(it * weight / it.sum() for it, weight in timetables if it.any())
+        timetables = [(self._timetable(route, world), weight) for route, weight in routes]
+        pooled = sum(
+            timetable * weight / timetable.sum()
+            for timetable, weight in timetables
+            if timetable.any()
+        )
         if not np.any(pooled):
             raise InputError(NONE_AT_THESE_TIMES)
-        return [it if it.any() else np.asarray(pooled) for it, _ in timetables]
+        return [timetable if timetable.any() else np.asarray(pooled) for timetable, _ in timetables]
 
 
 @kept_by(lambda _, __, world, ___: world, 256)
 def _timetable(file: DataFile, number: int, world: World, late: float) -> Floats:
     logbook, geo = read_logbook(file), world.geo
     assert geo is not None
-    waits = np.array([it.wait_from(geo.begins) for it in logbook.trips_of(logbook.routes[number])])
+    waits = np.array(
+        [trip.wait_from(geo.begins) for trip in logbook.trips_of(logbook.routes[number])]
+    )
     day, delays, span = (
-        round(it / _TIMETABLE_GRAIN) for it in (DAY, late * geo.step, world.horizon * geo.step)
+        round(seconds / _TIMETABLE_GRAIN)
+        for seconds in (DAY, late * geo.step, world.horizon * geo.step)
     )
     daily = np.bincount((waits / _TIMETABLE_GRAIN).astype(int) % day, minlength=day) / len(waits)
     daily = gaussian_filter1d(daily, _TIMETABLE_BLUR / _TIMETABLE_GRAIN, mode="wrap")

@@ -96,7 +96,9 @@ class Recorded(Sailing, name="recorded", reacts=False, random=False):
 
 def _ashore(routes: list[_Sailings]) -> float:
     return float(
-        np.average([it.trips.ashore for it in routes], weights=[len(it.dues) for it in routes])
+        np.average(
+            [route.trips.ashore for route in routes], weights=[len(route.dues) for route in routes]
+        )
     )
 
 
@@ -113,7 +115,10 @@ def _sailings(motion: Recorded, world: World) -> list[_Sailings]:
     if motion.trip is not None and motion.trip >= len(logbook.trips):
         trips = counted(len(logbook.trips), "trips")
         raise InputError(f"has {trips}, numbered from 0; there is no trip {motion.trip}")
-    weights = {(it.origin, it.to): it.count / len(logbook.trips_of(it)) for it in logbook.routes}
+    weights = {
+        (route.origin, route.to): route.count / len(logbook.trips_of(route))
+        for route in logbook.routes
+    }
     by_port: dict[str, list[tuple[tuple[str, Floats], float, float]]] = {}
     for number, trip in enumerate(logbook.trips):
         due = _wait(trip, motion, world)

@@ -41,7 +41,7 @@ class Route(NamedTuple):
 
 
 class Adversary:
-    """Every route that a motion leaves open, as a timeline whose chances mean nothing.
+    """Every route that a motion leaves open, as a graph whose chances mean nothing.
 
     They include the ordinary target's routes, so what holds against it holds against that too.
     """
@@ -53,18 +53,18 @@ class Adversary:
         self.may_outlast = last_cells is not None and len(last_cells) > 0
         """Whether it needn't reach its destination, because the steps may run out first."""
         self._starts, future = _open_routes(choices, steps, last_cells)
-        self.line = line = TimeExpandedGraph([future], world, "detection", steps)
+        self.graph = graph = TimeExpandedGraph([future], world, "detection", steps)
         del future
-        offsets, successors, _ = line.edges
+        offsets, successors, _ = graph.edges
         edges = np.ones(len(successors), bool), successors, offsets.astype(np.int32)
-        incoming = sparse.csr_array(edges, (line.size, line.size)).tocsc()
+        incoming = sparse.csr_array(edges, (graph.size, graph.size)).tocsc()
         self._predecessors = incoming.indptr, incoming.indices
 
     def cells_of(self, nodes: Ints) -> list[Cell]:
-        return list(zip(*(axis[nodes].tolist() for axis in self.line.cells[2:]), strict=True))
+        return list(zip(*(axis[nodes].tolist() for axis in self.graph.cells[2:]), strict=True))
 
     def route(self, nodes: Ints) -> Route:
-        start = self.line.world.cell(self._starts[nodes[0]])
+        start = self.graph.world.cell(self._starts[nodes[0]])
         track = [start, *self.cells_of(nodes)]
         return Route(track, with_turns(track, ()))
 
@@ -89,18 +89,17 @@ class Adversary:
         labels, *_ = self._sweep(misses, chances, self._labels(len(misses), 1), merge=True)
         return np.unique(labels, axis=0)
 
-    def timeline_of(
-        self, routes: Sequence[Ints], chances: Floats, horizon: int
-    ) -> TimeExpandedGraph:
+    def graph_of(self, routes: Sequence[Ints], chances: Floats, horizon: int) -> TimeExpandedGraph:
         """The future of a target that draws one of these routes."""
-        (_, _, xs, ys), hidden = self.line.cells, self.line.places[3] < 0
+        (_, _, xs, ys), hidden = self.graph.cells, self.graph.places[3] < 0
         cells = [
-            xs[nodes].astype(np.int64) * self.line.world.height + ys[nodes] for nodes in routes
+            xs[nodes].astype(np.int64) * self.graph.world.height + ys[nodes] for nodes in routes
         ]
         layers, previous = [], list[int]()
         for step in range(max(map(len, routes))):
             going = sorted(
-                (k for k, it in enumerate(cells) if step < len(it)), key=lambda k: cells[k][step]
+                (k for k, route in enumerate(cells) if step < len(route)),
+                key=lambda k: cells[k][step],
             )
             inflow = np.equal.outer(previous, going) * 1.0 if step else chances[None, going]
             arrived = np.array([len(cells[k]) == step + 1 for k in going])
@@ -108,10 +107,10 @@ class Adversary:
             here = np.array([cells[k][step] for k in going])
             layers.append(Layer(here, sparse.csr_array(inflow), arrived, in_port))
             previous = going
-        return TimeExpandedGraph([layers], self.line.world, "detection", horizon)
+        return TimeExpandedGraph([layers], self.graph.world, "detection", horizon)
 
     def _labels(self, plans: int, share: float) -> int:
-        affordable = int(share * _LABEL_WORK / self.line.size / plans)
+        affordable = int(share * _LABEL_WORK / self.graph.size / plans)
         return 1 if plans == 1 else min(max(affordable, 2), _MOST_LABELS)
 
     def _sweep(
@@ -119,9 +118,11 @@ class Adversary:
     ) -> tuple[Floats, Ints, np.ndarray]:
         # Unequal and never zero, so that only equal labels have equal scores.
         weights = chances + 1e-4 * np.sqrt(np.arange(len(chances)) + math.pi) / len(chances)
-        final = self.line.escapes > 0
+        final = self.graph.escapes > 0
         table = np.ascontiguousarray(np.transpose(misses))
-        return sweep_labels(self.line.cells, self._predecessors, final, table, weights, most, merge)
+        return sweep_labels(
+            self.graph.cells, self._predecessors, final, table, weights, most, merge
+        )
 
 
 def _unfinished(usual: Chain, steps: int) -> Ints:

@@ -45,17 +45,17 @@ class _Relaxed(NamedTuple):
     exact: bool
 
     def max_reward(
-        self, line: TimeExpandedGraph, stakes: Floats, worth: Floats, path: Sequence[Cell]
+        self, graph: TimeExpandedGraph, stakes: Floats, worth: Floats, path: Sequence[Cell]
     ) -> tuple[float, Ints]:
         """The most that its looks after this start of a path could be worth, and their cells."""
-        steps = np.arange(len(path) - 1, line.steps + 1)
+        steps = np.arange(len(path) - 1, graph.steps + 1)
         return max_reward_path(
-            line.places, Terms(), stakes, worth, steps, self.offsets, self.legal, path[-1]
+            graph.places, Terms(), stakes, worth, steps, self.offsets, self.legal, path[-1]
         )
 
-    def paint(self, line: TimeExpandedGraph, path: Ints, patches: Floats, misses: Floats) -> None:
+    def paint(self, graph: TimeExpandedGraph, path: Ints, patches: Floats, misses: Floats) -> None:
         anywhere = self.offsets[:0], self.legal, patches[None, None]
-        trellis.paint_path(line.places, Terms(), anywhere, np.arange(len(path)), path, misses)
+        trellis.paint_path(graph.places, Terms(), anywhere, np.arange(len(path)), path, misses)
 
     def next_cells(self, cell: Cell) -> list[Cell]:
         cells = (
@@ -67,34 +67,34 @@ class _Relaxed(NamedTuple):
 
 
 def upper_bound(
-    line: TimeExpandedGraph, movers: Sequence[Mover], background: Floats, achieved: float
+    graph: TimeExpandedGraph, movers: Sequence[Mover], background: Floats, achieved: float
 ) -> float:
     """`achieved` is the chance of some real plan. Branches that can't beat it are dropped."""
-    team = [_relaxed(line, mover) for mover in movers]
-    work = len(line.edges[1]) + line.steps * line.world.water.size * len(team) + 3_000
+    team = [_relaxed(graph, mover) for mover in movers]
+    work = len(graph.edges[1]) + graph.steps * graph.world.water.size * len(team) + 3_000
     rounds = int(np.clip(_TUNING_WORK / work, 20, 150))
-    escapes = _tuned(line, team, background, rounds, hazards=False)
+    escapes = _tuned(graph, team, background, rounds, hazards=False)
     if all(searcher.glimpses.max() < 1 for searcher in team):
-        escapes = max(escapes, _tuned(line, team, background, rounds, hazards=True))
+        escapes = max(escapes, _tuned(graph, team, background, rounds, hazards=True))
     if all(searcher.exact for searcher in team) and 1 - escapes > achieved + 1e-9:
         branches = min(int(_BRANCHING_WORK / work), _MOST_BRANCHES)
-        escapes = max(escapes, _branched(line, team, background, 1 - achieved, branches))
+        escapes = max(escapes, _branched(graph, team, background, 1 - achieved, branches))
     return max(1 - escapes, achieved)
 
 
 def _tuned(
-    line: TimeExpandedGraph, team: list[_Relaxed], background: Floats, rounds: int, hazards: bool
+    graph: TimeExpandedGraph, team: list[_Relaxed], background: Floats, rounds: int, hazards: bool
 ) -> float:
-    """A lower bound on the chance of escape, with b from the mean of the richest paths so far."""
-    worths = [-np.log1p(-it.glimpses) if hazards else it.glimpses for it in team]
-    effort, best = np.zeros(line.size), 0.0
+    """A lower bound on the chance of escape, with b from the mean of the max-reward paths."""
+    worths = [-np.log1p(-member.glimpses) if hazards else member.glimpses for member in team]
+    effort, best = np.zeros(graph.size), 0.0
     for number in range(rounds):
-        least, stakes = line.stakes(background * np.exp(-effort), line.escapes)
+        least, stakes = graph.stakes(background * np.exp(-effort), graph.escapes)
         least += float(stakes @ effort) * hazards
-        spent = np.ones(line.size)
+        spent = np.ones(graph.size)
         for searcher, worth in zip(team, worths, strict=True):
-            gain, path = searcher.max_reward(line, stakes, worth, [searcher.start])
-            searcher.paint(line, path, np.exp(-worth), spent)
+            gain, path = searcher.max_reward(graph, stakes, worth, [searcher.start])
+            searcher.paint(graph, path, np.exp(-worth), spent)
             least -= gain
         best = max(best, least)
         effort += (-np.log(np.maximum(spent, 1e-300)) - effort) * 2 / (number + 4)
@@ -102,18 +102,18 @@ def _tuned(
 
 
 def _branched(
-    line: TimeExpandedGraph, team: list[_Relaxed], background: Floats, known: float, branches: int
+    graph: TimeExpandedGraph, team: list[_Relaxed], background: Floats, known: float, branches: int
 ) -> float:
     """The same, taking the first moves of every plan exactly, and always the most hopeful first."""
 
     def least_escape(paths: _Paths) -> float:
         misses = background.copy()
         for searcher, path in zip(team, paths, strict=True):
-            searcher.paint(line, np.array(path), 1 - searcher.glimpses, misses)
-        least, stakes = line.stakes(misses, line.escapes)
+            searcher.paint(graph, np.array(path), 1 - searcher.glimpses, misses)
+        least, stakes = graph.stakes(misses, graph.escapes)
         rest = (
-            it.max_reward(line, stakes, it.glimpses, path)[0]
-            for it, path in zip(team, paths, strict=True)
+            member.max_reward(graph, stakes, member.glimpses, path)[0]
+            for member, path in zip(team, paths, strict=True)
         )
         return least - sum(rest)
 
@@ -121,9 +121,9 @@ def _branched(
     frontier, order = [(least_escape(root), 0, root)], itertools.count(1)
     while frontier:
         bound, _, paths = frontier[0]
-        number = min(range(len(team)), key=lambda it: len(paths[it]))
+        number = min(range(len(team)), key=lambda k: len(paths[k]))
         cells = team[number].next_cells(paths[number][-1])
-        if len(paths[number]) > line.steps or (branches := branches - len(cells)) < 0:
+        if len(paths[number]) > graph.steps or (branches := branches - len(cells)) < 0:
             return min(bound, known)
         heapq.heappop(frontier)
         for cell in cells:
@@ -133,26 +133,27 @@ def _branched(
     return known
 
 
-def _relaxed(line: TimeExpandedGraph, mover: Mover) -> _Relaxed:
+def _relaxed(graph: TimeExpandedGraph, mover: Mover) -> _Relaxed:
     lattice, kinematics, water = mover.lattice, mover.kinematics, mover.kinematics.world.water
     if not isinstance(kinematics, Cruising):
         return _Relaxed(mover.start, lattice.offsets, lattice.legal, 1 - lattice.misses[0, 0], True)
     # It may be anywhere in its cell, and may bend round land within a step.
-    offsets = offsets_within(kinematics.speed + 2 * _HALF_DIAGONAL, line.world.size)
-    glimpses = _envelope(line, mover, kinematics.speed, _HALF_DIAGONAL)
+    offsets = offsets_within(kinematics.speed + 2 * _HALF_DIAGONAL, graph.world.size)
+    glimpses = _envelope(graph, mover, kinematics.speed, _HALF_DIAGONAL)
     if len(offsets) > 100:
         return _Relaxed(mover.start, offsets[:0], water[None].copy(), glimpses, False)
     legal = np.array([water & np.roll(water, -offset, (0, 1)) for offset in offsets])
     return _Relaxed(mover.start, offsets, legal, glimpses, False)
 
 
-def _envelope(line: TimeExpandedGraph, mover: Mover, pace: float, off_centre: float) -> Floats:
+def _envelope(graph: TimeExpandedGraph, mover: Mover, pace: float, off_centre: float) -> Floats:
     """For each slot, the most that any course which ends in the middle cell could detect."""
     sensor = mover.footprint.sensor
     reach = mover.footprint.reach
     own_cell = _HALF_DIAGONAL * (reach < 1)
     across, up = (
-        min(math.ceil(reach + own_cell + pace + off_centre), it - 1) for it in line.world.size
+        min(math.ceil(reach + own_cell + pace + off_centre), length - 1)
+        for length in graph.world.size
     )
     distances = np.hypot(*np.ogrid[-across : across + 1, -up : up + 1])
     samples = np.linspace(0, reach, 2001)
@@ -161,4 +162,4 @@ def _envelope(line: TimeExpandedGraph, mover: Mover, pace: float, off_centre: fl
     glimpse = (1 - best_beyond[(np.searchsorted(samples, nearest) - 1).clip(0)]) * (
         nearest <= reach + 1e-6
     )
-    return np.array([glimpse] * line.slots)
+    return np.array([glimpse] * graph.slots)

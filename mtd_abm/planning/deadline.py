@@ -24,7 +24,13 @@ class Responder(NamedTuple):
 def steps_needed(responders: Sequence[Responder]) -> Floats:
     """[x, y]: how long after a contact the first boat can be there."""
     return np.asarray(
-        np.min([it.kinematics.steps_to(it.post) + it.lag for it in responders], axis=0)
+        np.min(
+            [
+                responder.kinematics.steps_to(responder.post) + responder.lag
+                for responder in responders
+            ],
+            axis=0,
+        )
     )
 
 

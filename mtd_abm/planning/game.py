@@ -66,7 +66,8 @@ def solve_matrix(detection: Floats) -> tuple[float, Floats, Floats]:
         bounds=[(0, None)] * plans + [(None, None)],
     )
     over_plans, over_routes = (
-        np.where(it > 1e-9, it, 0) for it in (result.x[:-1], -result.ineqlin.marginals)
+        np.where(weights > 1e-9, weights, 0)
+        for weights in (result.x[:-1], -result.ineqlin.marginals)
     )
     return float(-result.fun), over_plans / over_plans.sum(), over_routes / over_routes.sum()
 
@@ -84,7 +85,7 @@ class Game:
 
     def misses(self, plan: Plan) -> Floats:
         looks = looks_of(self.members, plan, self.steps)
-        return self.adversary.line.misses([*self.background, *looks], 1)
+        return self.adversary.graph.misses([*self.background, *looks], 1)
 
     def worst_case(self, plan: Plan) -> tuple[float, Route]:
         """The route of a target that knows this plan, and its chance of being detected."""
@@ -97,7 +98,7 @@ class Game:
 
         `bound` is what no plan can exceed against the ordinary target, which is one of its mixes.
         """
-        size = self.adversary.line.size + 400 * len(self.steps)
+        size = self.adversary.graph.size + 400 * len(self.steps)
         rounds = rounds or int(np.clip(_ROUNDS_WORK / size, *_DEFAULT_ROUNDS))
         plans = {plan: self.misses(plan) for plan in (first, *self._guarding())}
         routes = self.adversary.replies([plans[first]], np.ones(1))
@@ -117,14 +118,16 @@ class Game:
                 break
             routes = routes + safer
         guarantee, mix = self._proved_mix(plans, routes)
-        line = self._timeline_of(hardest)
-        movers = [Mover(line, member) for member in self.members]
-        ceiling = upper_bound(line, movers, line.misses(self.background, 1), hardest.detection)
+        graph = self._graph_of(hardest)
+        movers = [Mover(graph, member) for member in self.members]
+        ceiling = upper_bound(graph, movers, graph.misses(self.background, 1), hardest.detection)
         evasions = zip(
             hardest.chances.tolist(), map(self.adversary.route, hardest.routes), strict=True
         )
         return Patrol(
-            sorted((it for it in zip(mix.tolist(), plans, strict=True) if it[0]), reverse=True),
+            sorted(
+                (pair for pair in zip(mix.tolist(), plans, strict=True) if pair[0]), reverse=True
+            ),
             sorted(evasions, reverse=True),
             guarantee,
             max(min(ceiling, bound + LEFT_OUT), guarantee),
@@ -143,17 +146,17 @@ class Game:
         self, evasion: _Evasion, value: float, thorough: bool
     ) -> tuple[Plan, Floats, float]:
         """A quick reply will do while it gains. Before giving up, the search tries harder."""
-        line = self._timeline_of(evasion)
+        graph = self._graph_of(evasion)
         for effort in (0, 2):
-            plan = tuple(find_goals(line, self.members, line.misses(self.background, 1), effort))
+            plan = tuple(find_goals(graph, self.members, graph.misses(self.background, 1), effort))
             misses = self.misses(plan)
             reply = float(evasion.chances @ _detection(evasion.routes, [misses])[:, 0])
             if reply > value + _BETTER or not thorough:
                 break
         return plan, misses, reply
 
-    def _timeline_of(self, evasion: _Evasion) -> TimeExpandedGraph:
-        return self.adversary.timeline_of(evasion.routes, evasion.chances, len(self.steps))
+    def _graph_of(self, evasion: _Evasion) -> TimeExpandedGraph:
+        return self.adversary.graph_of(evasion.routes, evasion.chances, len(self.steps))
 
     def _proved_mix(self, plans: dict[Plan, Floats], routes: list[Ints]) -> tuple[float, Floats]:
         """Choose the mix anew against rows that cover every route, and not just those found."""
@@ -170,11 +173,11 @@ class Game:
 
     def _guarding(self) -> Iterator[Plan]:
         """Plans that wait where routes begin or end, which no reply to a few routes would find."""
-        line = self.adversary.line
-        ends = set(self.adversary.cells_of(np.flatnonzero(line.escapes)))
+        graph = self.adversary.graph
+        ends = set(self.adversary.cells_of(np.flatnonzero(graph.escapes)))
         starts = {
             self.adversary.route(np.array([node])).track[0]
-            for node in range(min(line.segments[1], 200))
+            for node in range(min(graph.segments[1], 200))
         }
         for posts in (sorted(ends), sorted(starts)):
             for first in range(len(posts) * (len(posts) <= _MOST_GUARDED)):
@@ -183,9 +186,10 @@ class Game:
                         posts[(first + stride * k) % len(posts)] for k in range(len(self.members))
                     )
                     yield tuple(
-                        (post if it.kinematics.can_get(start, post) else start,) * len(self.steps)
-                        for it, post in zip(self.members, wanted, strict=True)
-                        for start in [cell_at(it.start)]
+                        (post if member.kinematics.can_get(start, post) else start,)
+                        * len(self.steps)
+                        for member, post in zip(self.members, wanted, strict=True)
+                        for start in [cell_at(member.start)]
                     )
 
 

@@ -120,7 +120,9 @@ def check_graph(
     size = sum(chain.nbytes for chain in {chain for chain, _ in chains})
     if fits(
         size
-        + _BYTES_A_NODE * len(steps) * sum(len(it) + it.moves_in(1).matrix.nnz for it, _ in chains)
+        + _BYTES_A_NODE
+        * len(steps)
+        * sum(len(motion) + motion.moves_in(1).matrix.nnz for motion, _ in chains)
     ):
         return
     for chain, mass in chains:

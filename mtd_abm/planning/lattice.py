@@ -40,7 +40,7 @@ def lattice_of(kinematics: Kinematics, footprint: SensorFootprint, slots: int) -
     legal = (
         world.water[None]
         if isinstance(kinematics, Jumping)
-        else np.array([_legal(world, it) for it in offsets])
+        else np.array([_legal(world, offset) for offset in offsets])
     )
     misses = _misses(
         kinematics, footprint, slots, period, offsets if len(offsets) else np.zeros((1, 2), int)
@@ -105,7 +105,7 @@ def _legal(world: World, offset: Ints) -> Bools:
 def _misses(
     kinematics: Kinematics, footprint: SensorFootprint, slots: int, period: int, offsets: Ints
 ) -> Floats:
-    """Sail each move in open water, with the same helm and sensor as in an episode."""
+    """Sail each move in open water, with the same kinematics and sensor as in an episode."""
     margins = np.minimum(
         footprint.radius + np.abs(offsets).max(axis=0), np.subtract(kinematics.world.size, 1)
     )

@@ -1,4 +1,4 @@
-"""One searcher on one timeline."""
+"""One searcher on one time-expanded graph."""
 
 from collections.abc import Sequence
 
@@ -21,28 +21,28 @@ _SCHEDULING_WORK = 2e7
 class Mover:
     """A path is an array with the searcher's start, and then its cell at the end of each stage."""
 
-    def __init__(self, timeline: TimeExpandedGraph, member: Member, first_step: int = 1) -> None:
-        """The timeline begins with `first_step`."""
+    def __init__(self, graph: TimeExpandedGraph, member: Member, first_step: int = 1) -> None:
+        """The graph begins with `first_step`."""
         kinematics, footprint, busy_for = member.kinematics, member.footprint, member.busy_for
-        self.timeline, self.kinematics, self.footprint, self.start = (
-            timeline,
+        self.graph, self.kinematics, self.footprint, self.start = (
+            graph,
             kinematics,
             footprint,
             cell_at(member.start),
         )
-        self.lattice = lattice = lattice_of(kinematics, footprint, timeline.slots)
-        starts = np.arange(busy_for, timeline.steps, lattice.period)
-        self.bounds: Ints = np.append(starts, timeline.steps)
+        self.lattice = lattice = lattice_of(kinematics, footprint, graph.slots)
+        starts = np.arange(busy_for, graph.steps, lattice.period)
+        self.bounds: Ints = np.append(starts, graph.steps)
         """The step at which each stage begins, and the last one ends."""
         self.stages = len(starts)
         self.jumps = len(lattice.offsets) == 0
         self._moves = lattice.offsets, lattice.legal, lattice.misses
-        self._around = offsets_within(12, timeline.world.size)
-        check_size(self.stages * timeline.world.water.size * (not self.jumps))
+        self._around = offsets_within(12, graph.world.size)
+        check_size(self.stages * graph.world.water.size * (not self.jumps))
         self.terms = Terms(
             sight=sight_of(footprint, member.sector, lattice.misses.shape[-2:]),
             tolls=tolls_of(
-                kinematics.world, member.caution, range(first_step, first_step + timeline.steps)
+                kinematics.world, member.caution, range(first_step, first_step + graph.steps)
             ),
         )
         self._fuel = member.fuel
@@ -58,7 +58,7 @@ class Mover:
         for timetable in sorties(
             fuel, self.lattice.period, int(home[self.start]), self.stages, most
         ):
-            leash = np.zeros(self.timeline.steps + 1)
+            leash = np.zeros(self.graph.steps + 1)
             leash[self.bounds[1:]] = timetable
             options.append(self.terms._replace(blind_at=cell_at(fuel.base), home=home, leash=leash))
         self.terms = max(options, key=lambda terms: self._max_reward(terms, stakes)[0])
@@ -66,7 +66,7 @@ class Mover:
     @property
     def is_bound(self) -> bool:
         """Whether more than its speed limits it."""
-        return any(len(it) for it in (self.terms.sight, self.terms.tolls, self.terms.home))
+        return any(len(term) for term in (self.terms.sight, self.terms.tolls, self.terms.home))
 
     def fees(self, path: Ints) -> float:
         """The loss to hazards on a path. Infinite if its fuel doesn't allow it."""
@@ -90,8 +90,8 @@ class Mover:
         return path
 
     def misses(self, path: Ints) -> Floats:
-        misses = np.ones(self.timeline.size)
-        trellis.paint_path(self.timeline.places, self.terms, self._moves, self.bounds, path, misses)
+        misses = np.ones(self.graph.size)
+        trellis.paint_path(self.graph.places, self.terms, self._moves, self.bounds, path, misses)
         return misses
 
     def max_reward_path(self, stakes: Floats) -> Ints:
@@ -101,7 +101,7 @@ class Mover:
     def _max_reward(self, terms: Terms, stakes: Floats) -> tuple[float, Ints]:
         lattice = self.lattice
         return max_reward_path(
-            self.timeline.places,
+            self.graph.places,
             terms,
             stakes,
             lattice.glimpses,
@@ -112,17 +112,19 @@ class Mover:
         )
 
     def greedy_path(self, others: Floats) -> Ints:
-        line = self.timeline
+        graph = self.graph
         guide, reaching = (
-            self.max_reward_path(line.stakes(others, line.charges)[1]),
-            line.start.copy(),
+            self.max_reward_path(graph.stakes(others, graph.charges)[1]),
+            graph.start.copy(),
         )
-        sweeps.forward(line.edges, line.charges, others, reaching, line.first_node(self.bounds[0]))
-        to_come = sweeps.backward(line.edges, line.charges, others, 0)
+        sweeps.forward(
+            graph.edges, graph.charges, others, reaching, graph.first_node(self.bounds[0])
+        )
+        to_come = sweeps.backward(graph.edges, graph.charges, others, 0)
         return greedy_path(
-            line.places,
+            graph.places,
             self.terms,
-            line.edges,
+            graph.edges,
             self._moves,
             self.bounds,
             guide,
@@ -138,11 +140,11 @@ class Mover:
 
         `others` are the other searchers' misses, and `expected` a guess at this one's own.
         """
-        line, bounds = self.timeline, self.bounds[stages.start : stages.stop + 1]
-        first, guess = line.first_node(bounds[0]), others * expected
-        reaching = line.start.copy()
-        sweeps.forward(line.edges, line.charges, guess, reaching, first)
-        to_come = sweeps.backward(line.edges, line.charges, guess, first)
+        graph, bounds = self.graph, self.bounds[stages.start : stages.stop + 1]
+        first, guess = graph.first_node(bounds[0]), others * expected
+        reaching = graph.start.copy()
+        sweeps.forward(graph.edges, graph.charges, guess, reaching, first)
+        to_come = sweeps.backward(graph.edges, graph.charges, guess, first)
 
         centres = guide[stages.start : stages.stop + 1]
         if self.jumps:
@@ -153,10 +155,10 @@ class Mover:
         if stages.stop < self.stages and not self.jumps:
             widths[-1] = 1
         _, stretch = trellis.reroute(
-            line.places,
+            graph.places,
             self.terms,
-            line.edges,
-            line.charges,
+            graph.edges,
+            graph.charges,
             self._moves,
             bounds,
             corridor,
@@ -183,14 +185,14 @@ class Mover:
         self, centres: Ints, bounds: Ints, width: int, others: Floats
     ) -> tuple[Ints, Ints]:
         """For a searcher that jumps: each centre, and the cells with most to gain at that stage."""
-        line, water = self.timeline, self.kinematics.world.water
+        graph, water = self.graph, self.kinematics.world.water
         wet = np.flatnonzero(water)
         chosen = np.tile(wet[:width], (len(centres), 1))
         if len(wet) > width:
-            stakes, gains = line.stakes(others, line.charges)[1], np.empty(water.shape)
+            stakes, gains = graph.stakes(others, graph.charges)[1], np.empty(water.shape)
             for stage in range(1, len(centres)):
                 gain_map(
-                    line.places,
+                    graph.places,
                     self.terms,
                     stakes,
                     self.lattice.glimpses,

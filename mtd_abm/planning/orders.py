@@ -53,8 +53,8 @@ class Frame(Settings):
         if self.model_copy(update={"step_seconds": into.step_seconds}) == into:
             return point
         x, y = (
-            (it - (old - 1) / 2) * self.cell_metres / into.cell_metres + (new - 1) / 2
-            for it, old, new in zip(point, self.size, into.size, strict=True)
+            (coordinate - (old - 1) / 2) * self.cell_metres / into.cell_metres + (new - 1) / 2
+            for coordinate, old, new in zip(point, self.size, into.size, strict=True)
         )
         return x, y
 
@@ -103,7 +103,7 @@ class Orders(Settings):
             raise InputError(f"{file.name} is not a plan: {error}") from None
         if not any(plan.chance for plan in orders.plans):
             raise InputError(f"{file.name}: at least one plan needs a chance above zero")
-        for itinerary in (it for plan in orders.plans for it in plan.itineraries.values()):
+        for itinerary in (route for plan in orders.plans for route in plan.itineraries.values()):
             if sorted(times := [time for time, _, _ in itinerary]) != times:
                 raise InputError(f"{file.name}: the times of an itinerary should be in order")
         return orders

@@ -12,7 +12,7 @@ from mtd_abm.planning.graph import TimeExpandedGraph
 from mtd_abm.planning.mover import Mover
 
 _WORK_A_PASS = 3e7
-"""Edges of the timeline that one re-routing may visit. It sets how wide a corridor is."""
+"""Edges of the graph that one re-routing may visit. It sets how wide a corridor is."""
 _NARROWEST, _WIDEST = 9, 100
 _SHORTEST_WINDOW = 4
 _SURE_MISS = 0.05
@@ -30,7 +30,7 @@ class Search:
 
     def __init__(
         self,
-        timeline: TimeExpandedGraph,
+        graph: TimeExpandedGraph,
         movers: Sequence[Mover],
         background: Floats,
         hasty: bool = False,
@@ -40,10 +40,10 @@ class Search:
         A `hasty` search keeps to the narrowest corridors, and polishes little.
         """
         self._widest, self._windows = (_NARROWEST, (0, 2)) if hasty else (_WIDEST, (2, 8))
-        self._line, self._movers, self._background = timeline, movers, background
+        self._graph, self._movers, self._background = graph, movers, background
         self._free = [number for number, mover in enumerate(movers) if mover.stages]
         self._rng = np.random.default_rng(0)
-        self._efforts = [np.zeros(timeline.size) for _ in movers]
+        self._efforts = [np.zeros(graph.size) for _ in movers]
         self._averaged = 0
 
     def starts_for(self, effort: int) -> int:
@@ -58,28 +58,28 @@ class Search:
             *self._greedy(),
             *known,
         ]
-        best = min(map(self._scored, seeds), key=lambda it: it.loss)
+        best = min(map(self._scored, seeds), key=lambda plan: plan.loss)
         if not self._free:
             return best.paths
         for _ in range(starts):
             self._spread_effort()
             fresh = self._polished(self._fresh_start(), self._windows[0])
-            best = min(best, fresh, key=lambda it: it.loss)
+            best = min(best, fresh, key=lambda plan: plan.loss)
         for _ in range(starts):
             best = self._polished(best, self._windows[1])
         return best.paths
 
     def _work(self) -> float:
-        jumps = self._line.world.water.size * any(mover.jumps for mover in self._movers)
-        a_step = 50 + 10 * min(jumps, _WIDEST) + self._line.world.water.size
-        return len(self._line.edges[1]) + self._line.steps * a_step
+        jumps = self._graph.world.water.size * any(mover.jumps for mover in self._movers)
+        a_step = 50 + 10 * min(jumps, _WIDEST) + self._graph.world.water.size
+        return len(self._graph.edges[1]) + self._graph.steps * a_step
 
     def _scored(self, paths: list[Ints]) -> Candidate:
         misses = [mover.misses(path) for mover, path in zip(self._movers, paths, strict=True)]
         return Candidate(self._loss(paths, misses), paths, misses)
 
     def _loss(self, paths: list[Ints], misses: list[Floats]) -> float:
-        escapes = self._line.loss(math.prod(misses, start=self._background), self._line.charges)
+        escapes = self._graph.loss(math.prod(misses, start=self._background), self._graph.charges)
         return escapes + self._fees(paths)
 
     def _fees(self, paths: list[Ints]) -> float:
@@ -93,7 +93,7 @@ class Search:
         """Searchers that jump go over every cell, or every second or third, again and again."""
         if not any(mover.jumps for mover in self._movers):
             return
-        cells = np.argwhere(self._line.world.water)
+        cells = np.argwhere(self._graph.world.water)
         for stride, first in ((1, 0), (2, 0), (2, 1), (3, 1)):
             order, paths = cells[first::stride] if len(cells) > 1 else cells, []
             for number, mover in enumerate(self._movers):
@@ -106,7 +106,7 @@ class Search:
     def _greedy(self) -> Iterator[list[Ints]]:
         """A corridor is narrow for a fast searcher, so it needs a start that covers ground."""
         if any(mover.jumps for mover in self._movers) or all(
-            it.kinematics.cells_a_step < 2 for it in self._movers
+            searcher.kinematics.cells_a_step < 2 for searcher in self._movers
         ):
             return
         paths, misses = [], self._background
@@ -122,7 +122,7 @@ class Search:
             for number in self._free:
                 misses = self._background * np.exp(-sum(self._efforts))
                 mover = self._movers[number]
-                path = mover.max_reward_path(self._line.stakes(misses, self._line.charges)[1])
+                path = mover.max_reward_path(self._graph.stakes(misses, self._graph.charges)[1])
                 effort = -np.log(np.maximum(mover.misses(path), _SURE_MISS))
                 self._efforts[number] += (effort - self._efforts[number]) / (self._averaged + 1)
 
@@ -134,7 +134,7 @@ class Search:
             mover, others = self._movers[number], self._without(misses, number)
             expected = misses[number] ** self._rng.uniform(0.3, 1.2)
             guide = mover.max_reward_path(
-                self._line.stakes(others * expected, self._line.charges)[1]
+                self._graph.stakes(others * expected, self._graph.charges)[1]
             )
             stages = range(mover.stages)
             paths[number] = mover.reroute(
@@ -156,10 +156,10 @@ class Search:
 
     def _where_it_counts(self, plan: Candidate, number: int) -> int:
         """A stage, drawn mostly from those in which this searcher has something to find."""
-        line, mover = self._line, self._movers[number]
-        reaching = line.reaching(self._without(plan.misses, number) * plan.misses[number])
+        graph, mover = self._graph, self._movers[number]
+        reaching = graph.reaching(self._without(plan.misses, number) * plan.misses[number])
         found = np.append(0, (reaching * (1 - plan.misses[number])).cumsum())
-        weights = np.sqrt(np.diff(found[[line.first_node(step) for step in mover.bounds]])) + 1e-12
+        weights = np.sqrt(np.diff(found[[graph.first_node(step) for step in mover.bounds]])) + 1e-12
         return int(self._rng.choice(mover.stages, p=weights / weights.sum()))
 
     def _rerouted(self, plan: Candidate, number: int, stages: range) -> Candidate:
@@ -167,7 +167,7 @@ class Search:
         # The looks that it would make later in the window are a guess: the old ones, weakened.
         expected = plan.misses[number].copy()
         window = slice(
-            *(self._line.first_node(mover.bounds[it]) for it in (stages.start, stages.stop))
+            *(self._graph.first_node(mover.bounds[stage]) for stage in (stages.start, stages.stop))
         )
         expected[window] = 1 - (1 - expected[window]) * self._rng.uniform(0, 1)
         paths, misses = list(plan.paths), list(plan.misses)
@@ -175,12 +175,12 @@ class Search:
             paths[number], stages, self._width(mover, stages), others, expected
         )
         misses[number] = mover.misses(paths[number])
-        loss = self._line.loss(others * misses[number], self._line.charges) + self._fees(paths)
+        loss = self._graph.loss(others * misses[number], self._graph.charges) + self._fees(paths)
         return Candidate(loss, paths, misses) if loss <= plan.loss else plan
 
     def _width(self, mover: Mover, stages: range) -> int:
         first, stop = (
-            self._line.first_node(mover.bounds[it]) for it in (stages.start, stages.stop)
+            self._graph.first_node(mover.bounds[stage]) for stage in (stages.start, stages.stop)
         )
-        edges = self._line.edges[0][stop] - self._line.edges[0][first] + stop - first
+        edges = self._graph.edges[0][stop] - self._graph.edges[0][first] + stop - first
         return int(np.clip(_WORK_A_PASS / max(edges, 1), _NARROWEST, self._widest))

@@ -61,7 +61,9 @@ def solve(problem: Problem) -> Plan:
     """Those that go from cell to cell are planned first, and the others round them."""
     members, masses = problem.members, problem.masses
     free = [
-        k for k, it in enumerate(members) if plans_freely(it, (dynamics for dynamics, _ in masses))
+        k
+        for k, member in enumerate(members)
+        if plans_freely(member, (dynamics for dynamics, _ in masses))
     ]
     bound = [k for k in range(len(members)) if k not in free]
     plan: dict[int, Goals | Itinerary] = dict.fromkeys(range(len(members)), ())
@@ -99,12 +101,12 @@ def _on_the_grid(problem: Problem, numbers: list[int]) -> list[Goals]:
         return [()] * len(members)
     if problem.responders:
         futures = [in_time_for(future, problem.responders) for future in futures]
-    line = TimeExpandedGraph(futures, members[0].kinematics.world, problem.objective, len(steps))
+    graph = TimeExpandedGraph(futures, members[0].kinematics.world, problem.objective, len(steps))
     known = [[problem.earlier[k] for k in numbers]] if problem.earlier else []
     return find_goals(
-        line,
+        graph,
         members,
-        line.misses(problem.background, steps.start),
+        graph.misses(problem.background, steps.start),
         effort,
         known,
         steps.start,
@@ -130,7 +132,9 @@ def detections(motions: Iterable[Dynamics], looks: Sequence[Observation], steps:
 
     Tracks are drawn afresh, since a plan does best on the very ones that it was made for.
     """
-    fresh = [it.unseen_by_anyone() if isinstance(it, Ensemble) else it for it in motions]
+    fresh = [
+        motion.unseen_by_anyone() if isinstance(motion, Ensemble) else motion for motion in motions
+    ]
     chances = np.array([hazards(dynamics, dynamics.start(), looks, steps) for dynamics in fresh])
     unseen = np.cumprod(np.insert(1 - chances[:, :-1], 0, 1, axis=1), axis=1)
     return np.asarray((chances * unseen).mean(axis=0))

@@ -1,4 +1,4 @@
-"""Compiled passes over a timeline."""
+"""Compiled passes over a time-expanded graph."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -18,7 +18,7 @@ _MOST_IMPROVISED_LOOKS = 3_000
 
 
 def find_goals(
-    line: TimeExpandedGraph,
+    graph: TimeExpandedGraph,
     members: Sequence[Member],
     background: Floats,
     effort: int,
@@ -30,10 +30,12 @@ def find_goals(
 
     An effort of 0 makes a single start, however small the problem.
     """
-    movers = [Mover(line, member, first_step) for member in members]
-    _schedule(line, movers, members, background)
-    seeds = [[it.path_of(goals) for it, goals in zip(movers, plan, strict=True)] for plan in known]
-    search = Search(line, movers, background, hasty)
+    movers = [Mover(graph, member, first_step) for member in members]
+    _schedule(graph, movers, members, background)
+    seeds = [
+        [mover.path_of(goals) for mover, goals in zip(movers, plan, strict=True)] for plan in known
+    ]
+    search = Search(graph, movers, background, hasty)
     paths = search.best_plan(search.starts_for(effort) if effort else 1, seeds)
     plan = [tuple(mover.goals(path)) for mover, path in zip(movers, paths, strict=True)]
     misses = [mover.misses(path) for mover, path in zip(movers, paths, strict=True)]
@@ -42,55 +44,55 @@ def find_goals(
             others = math.prod(misses[:number] + misses[number + 1 :], start=background)
             options = [
                 (plan[number], misses[number]),
-                *_improvised(line, member, others, misses[number]),
+                *_improvised(graph, member, others, misses[number]),
             ]
             plan[number], misses[number] = min(
-                options, key=lambda it: line.loss(others * it[1], line.charges)
+                options, key=lambda option: graph.loss(others * option[1], graph.charges)
             )
     return plan
 
 
 def _schedule(
-    line: TimeExpandedGraph, movers: list[Mover], members: Sequence[Member], misses: Floats
+    graph: TimeExpandedGraph, movers: list[Mover], members: Sequence[Member], misses: Floats
 ) -> None:
     """Each times its sorties for what those before it would leave."""
     for mover, member in zip(movers, members, strict=True):
         if member.fuel:
-            mover.schedule(stakes := line.stakes(misses, line.charges)[1])
+            mover.schedule(stakes := graph.stakes(misses, graph.charges)[1])
             misses = misses * mover.misses(mover.max_reward_path(stakes))
 
 
 def _improvised(
-    line: TimeExpandedGraph, member: Member, others: Floats, planned: Floats
+    graph: TimeExpandedGraph, member: Member, others: Floats, planned: Floats
 ) -> Iterator[tuple[Goals, Floats]]:
     """Tracks chosen a step at a time, at full speed and free to turn between cells' centres.
 
     Where the belief is diffuse that is worth more than foresight. Each choice counts on some share
     of the planned looks still being made later.
     """
-    if line.steps * len(member.kinematics.reach(member.start).x) > _MOST_IMPROVISED_LOOKS:
+    if graph.steps * len(member.kinematics.reach(member.start).x) > _MOST_IMPROVISED_LOOKS:
         return
     for trust in (0.0, 0.5):
         position: Point = member.start
-        goals, own, later = list[Cell](), np.ones(line.size), 1 - trust * (1 - planned)
-        for step in range(member.busy_for, line.steps):
-            later[: line.first_node(step + 1)] = 1
-            _, stakes = line.stakes(others * own * later, line.charges)
+        goals, own, later = list[Cell](), np.ones(graph.size), 1 - trust * (1 - planned)
+        for step in range(member.busy_for, graph.steps):
+            later[: graph.first_node(step + 1)] = 1
+            _, stakes = graph.stakes(others * own * later, graph.charges)
             reach = member.kinematics.reach(position)
             cells = [reach.cell(k) for k in range(len(reach.x))]
             looks = [
                 Observation(
                     step,
                     member.name,
-                    member.kinematics.sail(position, [it], True),
+                    member.kinematics.sail(position, [cell], True),
                     member.footprint,
                 )
-                for it in cells
+                for cell in cells
             ]
-            gains = [line.gain(look, 0, stakes) for look in looks]
+            gains = [graph.gain(look, 0, stakes) for look in looks]
             if max(gains) <= 0 and not goals:  # nothing in sight, and it has no way to find it
                 return
             goals.append(cells[choice := int(np.argmax(gains))])
-            line.weigh(looks[choice], 0, own)
+            graph.weigh(looks[choice], 0, own)
             position = looks[choice].course.points[-1]
         yield tuple(goals), own

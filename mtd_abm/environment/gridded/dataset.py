@@ -82,7 +82,9 @@ class Variable:
         words = re.findall(r"[^\s,\[\]]+", value)
         words = [re.sub(r"(?<=[\d.N])[fFdDsSbBL]$", "", word) for word in words]
         try:
-            return np.array([int(it) if re.fullmatch(r"-?\d+", it) else float(it) for it in words])
+            return np.array(
+                [int(word) if re.fullmatch(r"-?\d+", word) else float(word) for word in words]
+            )
         except ValueError:
             raise InputError(f"the {attribute} of '{self.name}' isn't a number: {value}") from None
 
@@ -127,7 +129,9 @@ class Variable:
 class Dataset:
     def __init__(self, name: str, stored: Any) -> None:
         self.name, self.attrs = name, _attributes(stored)
-        self.variables = {key: Variable(it, self) for key, it in stored.variables.items()}
+        self.variables = {
+            key: Variable(variable, self) for key, variable in stored.variables.items()
+        }
 
 
 @contextmanager

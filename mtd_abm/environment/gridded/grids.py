@@ -81,7 +81,7 @@ class _Spherical(Grid):
 
     def __init__(self, lat: Variable, lon: Variable, pole: Variable | None) -> None:
         self.dims = lat.long_dims[0], lon.long_dims[0]
-        self._lat, self._lon = (it.read(it.long_dims) * _degrees(it) for it in (lat, lon))
+        self._lat, self._lon = (axis.read(axis.long_dims) * _degrees(axis) for axis in (lat, lon))
         self._to_grid = pole and _transformer(_crs(pole, 1))
 
     def near(self, lat: float, lon: float, radius: float) -> tuple[Bools, Bools]:
@@ -105,7 +105,7 @@ class _Projected(Grid):
         if not crs.is_projected:
             raise InputError(f"its grid mapping, '{mapping.name}', isn't a projection")
         unit = crs.axis_info[0].unit_conversion_factor
-        self._y, self._x = (it.read(it.long_dims) * _metres(it) / unit for it in (y, x))
+        self._y, self._x = (axis.read(axis.long_dims) * _metres(axis) / unit for axis in (y, x))
         self._to_grid = _transformer(crs)
 
     def near(self, lat: float, lon: float, radius: float) -> tuple[Bools, Bools]:
@@ -162,7 +162,10 @@ class _Curved(Grid):
 
     def _block(self, rows: slice, columns: slice) -> tuple[Floats, Floats]:
         index = dict(zip(self._own, (rows, columns), strict=True))
-        lat, lon = (it.read(self._own, index) * _degrees(it) for it in (self._lat, self._lon))
+        lat, lon = (
+            coordinate.read(self._own, index) * _degrees(coordinate)
+            for coordinate in (self._lat, self._lon)
+        )
         # NEMO writes 0 or -1 for both, all over the blocks of land that it doesn't compute.
         blank = (lat == lon) & ((lat == 0) | (lat == -1))
         if blank.sum() > 2:
@@ -190,11 +193,11 @@ class _Between(_Curved):
 
 
 def grid_of(variable: Variable) -> Grid:
-    companions = [it for it in variable.companions() if it.is_numeric and it.long_dims]
+    companions = [other for other in variable.companions() if other.is_numeric and other.long_dims]
     mapping = _grid_mapping(variable)
     is_rotated = mapping and mapping.text("grid_mapping_name") == "rotated_latitude_longitude"
     pole = mapping if is_rotated else None
-    true = [it for it in companions if not it.text("standard_name").startswith("grid_")]
+    true = [other for other in companions if not other.text("standard_name").startswith("grid_")]
     lats, lons = (_coordinates(role, variable, true) for role in ("latitude", "longitude"))
     for lat, lon in itertools.product(lats, lons):
         if len(lat.long_dims) == 2 and {*lat.long_dims} == {*lon.long_dims}:
@@ -218,7 +221,9 @@ def grid_of(variable: Variable) -> Grid:
 
 def axis_of(variable: Variable, role: str) -> Variable | None:
     """Its `X` or `Y` coordinate."""
-    lines = [it for it in variable.companions() if it.is_numeric and len(it.long_dims) == 1]
+    lines = [
+        other for other in variable.companions() if other.is_numeric and len(other.long_dims) == 1
+    ]
     return next(iter(_coordinates(role, variable, lines)), None)
 
 
@@ -226,15 +231,17 @@ def dim_of(variable: Variable, role: str) -> str | None:
     """Its `X` or `Y` dimension, which may have no coordinate."""
     if axis := axis_of(variable, role):
         return axis.long_dims[0]
-    return next((it for it in variable.dims if re.fullmatch(_USUAL_NAMES[role], it.lower())), None)
+    return next(
+        (dim for dim in variable.dims if re.fullmatch(_USUAL_NAMES[role], dim.lower())), None
+    )
 
 
 def _coordinates(role: str, variable: Variable, among: list[Variable]) -> list[Variable]:
     """The likeliest first. A name counts only if no attribute gives any variable the role."""
     found = with_role(role, among) or [
-        it for it in among if re.fullmatch(_USUAL_NAMES[role], it.name.lower())
+        other for other in among if re.fullmatch(_USUAL_NAMES[role], other.name.lower())
     ]
-    return sorted(found, key=lambda it: (not variable.lists(it), -len(it.long_dims)))
+    return sorted(found, key=lambda other: (not variable.lists(other), -len(other.long_dims)))
 
 
 def _between_rho_points(variable: Variable) -> Grid | None:
@@ -255,7 +262,7 @@ def _grid_mapping(variable: Variable) -> Variable | None:
     if named := variables.get(variable.text("grid_mapping").partition(":")[0]):
         return named
     # Tools drop the attribute, so a lone mapping goes with any x and y that aren't true degrees.
-    mappings = [it for it in variables.values() if "grid_mapping_name" in it.attrs]
+    mappings = [other for other in variables.values() if "grid_mapping_name" in other.attrs]
     x = axis_of(variable, "X") if len(mappings) == 1 else None
     is_true = x and x.text("standard_name") != "grid_longitude" and with_role("longitude", [x])
     return mappings[0] if x and not is_true else None

@@ -38,7 +38,7 @@ def selected(variable: Variable, selection: Selection) -> dict[str, int]:
     """The items that the user chose: by the coordinate's value or, with none, by position."""
     index = {}
     for name, wanted in selection.items():
-        coordinate = next((it for it in variable.companions() if it.name == name), None)
+        coordinate = next((other for other in variable.companions() if other.name == name), None)
         dims = (name,) if name in variable.dims else coordinate.dims if coordinate else ()
         if len(dims) == 1 and dims[0] in variable.dims:
             items = _items(variable, dims[0], coordinate)
@@ -108,18 +108,22 @@ def _is_named_ten_metres(variable: Variable) -> bool:
 def _verticals(variable: Variable) -> list[Variable]:
     """Its vertical coordinates, those along its own dimensions first."""
     own = [
-        it
-        for it in variable.companions()
-        if it.is_numeric
-        and (len(it.dims) == 1 and it.dims[0] in variable.dims if it.dims else variable.lists(it))
+        other
+        for other in variable.companions()
+        if other.is_numeric
+        and (
+            len(other.dims) == 1 and other.dims[0] in variable.dims
+            if other.dims
+            else variable.lists(other)
+        )
     ]
     by_cf = with_role("vertical", own) + with_role("Z", own)
     found = [
-        it
-        for it in own
-        if it in by_cf or (variable.lists(it) and (_is_distance(it) or _pascals(it)))
+        other
+        for other in own
+        if other in by_cf or (variable.lists(other) and (_is_distance(other) or _pascals(other)))
     ]
-    return sorted(found, key=lambda it: (not it.dims, it.name not in variable.dims))
+    return sorted(found, key=lambda other: (not other.dims, other.name not in variable.dims))
 
 
 def _surface(vertical: Variable, values: Floats, medium: Medium) -> int | None:

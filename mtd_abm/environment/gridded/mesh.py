@@ -30,7 +30,10 @@ class Mesh:
         self.is_east_north = any(
             np.ptp(lat, axis).max() < 1e-9 and np.ptp(lon, 1 - axis).max() < 1e-9 for axis in (0, 1)
         )
-        x, y = (np.where(np.isfinite(it), it, np.nan) for it in geo.point(lat, lon))
+        x, y = (
+            np.where(np.isfinite(coordinate), coordinate, np.nan)
+            for coordinate in geo.point(lat, lon)
+        )
         places = x + 1j * y
         steps = [_steps(places, axis, numbers) for axis, numbers in enumerate(window)]
         spacing = np.fmax(*np.abs(steps))

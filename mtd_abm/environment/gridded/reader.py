@@ -110,7 +110,9 @@ def _parts(
     datasets: Sequence[Dataset], medium: Medium, keys: FileSettings, meshes: Meshes
 ) -> tuple[dict[Part, Form], list[Part]]:
     """Every file's first parts, each with its form, and second parts. A file may have just one."""
-    vectors: dict[Dataset, Vector | None] = {it: find_vector([it], medium, keys) for it in datasets}
+    vectors: dict[Dataset, Vector | None] = {
+        source: find_vector([source], medium, keys) for source in datasets
+    }
     halves = [dataset for dataset, vector in vectors.items() if vector is None]
     shared = find_vector(halves, medium, keys)
     firsts, seconds = {}, []
@@ -136,7 +138,11 @@ def _check_selection(parts: Sequence[Part], keys: FileSettings) -> None:
         for part in parts
         for name in (
             *part.variable.dims,
-            *(it.name for it in part.variable.companions() if len(it.dims) <= 1),
+            *(
+                companion.name
+                for companion in part.variable.companions()
+                if len(companion.dims) <= 1
+            ),
         )
     ]
     for name in keys.select or ():
@@ -170,7 +176,8 @@ def _times(series: Sequence[_Series], is_steady: bool, first: float, last: float
 def _best(slices: list[Slice]) -> tuple[Part, Floats]:
     """The newest forecast that has any data near the map."""
     parts = {
-        (it.part.variable.name, it.part.level and it.part.level.value): it.part for it in slices
+        (piece.part.variable.name, piece.part.level and piece.part.level.value): piece.part
+        for piece in slices
     }
     if len(parts) > 1:
         files = " and ".join(part.variable.dataset.name for part in parts.values())

@@ -31,19 +31,35 @@ class TimeAxis(NamedTuple):
 
 def time_axis(variable: Variable, named: str | None, fixed: Index) -> TimeAxis | None:
     """None if it has no dates. Dimensions in `fixed` are already chosen."""
-    companions = [it for it in variable.companions() if it.is_numeric and len(it.long_dims) <= 2]
-    dated = [it for it in companions if re.search(r"\ssince\s+[-+]?\d", it.text("units").lower())]
-    references = [it for it in dated if _is_reference(it)]
-    leads = [it for it in companions if _is_lead(it)]
-    if named and named not in (names := [it.name for it in dated]):
+    companions = [
+        companion
+        for companion in variable.companions()
+        if companion.is_numeric and len(companion.long_dims) <= 2
+    ]
+    dated = [
+        companion
+        for companion in companions
+        if re.search(r"\ssince\s+[-+]?\d", companion.text("units").lower())
+    ]
+    references = [companion for companion in dated if _is_reference(companion)]
+    leads = [companion for companion in companions if _is_lead(companion)]
+    if named and named not in (names := [companion.name for companion in dated]):
         raise InputError(f"'valid_time' is an {unknown('time', named, names)}")
     if not dated:
         return None
-    others = [it for it in dated if it not in references]
+    others = [companion for companion in dated if companion not in references]
     if references:  # a stray date, such as when the file was written, is no valid time
-        others = [it for it in others if it.long_dims or variable.lists(it) or with_role("T", [it])]
+        others = [
+            other
+            for other in others
+            if other.long_dims or variable.lists(other) or with_role("T", [other])
+        ]
     time = variable.dataset.variables[named] if named else _best(variable, others or references)
-    lead = None if named else next((it for it in leads if _is_added(it, time, variable)), None)
+    lead = (
+        None
+        if named
+        else next((candidate for candidate in leads if _is_added(candidate, time, variable)), None)
+    )
     if time in references and not named and lead is None:
         raise InputError(
             f"'{time.name}' is when the forecast was made, and nothing says when it holds. For "
@@ -56,7 +72,9 @@ def time_axis(variable: Variable, named: str | None, fixed: Index) -> TimeAxis |
     if lead:
         valid = valid + lead.read(dims, fixed) * _lead_unit(lead)
         name += f" + {lead.name}"
-    elif runs := [it for it in references if {*it.long_dims} <= {*dims, *fixed}]:
+    elif runs := [
+        candidate for candidate in references if {*candidate.long_dims} <= {*dims, *fixed}
+    ]:
         with suppress(InputError):  # they only break ties, so they mustn't stop the read
             issued = np.nan_to_num(
                 _seconds(max(runs, key=variable.lists), dims, fixed), nan=-np.inf
@@ -68,11 +86,15 @@ def time_axis(variable: Variable, named: str | None, fixed: Index) -> TimeAxis |
 
 def check_timeless(variable: Variable) -> None:
     """A variable whose date can't be read mustn't pass for a steady field."""
-    companions = [it for it in variable.companions() if len(it.long_dims) <= 1]
-    names = [*variable.dims, *(it.name for it in companions)]
+    companions = [companion for companion in variable.companions() if len(companion.long_dims) <= 1]
+    names = [*variable.dims, *(companion.name for companion in companions)]
     signs = [name for name in names if re.search(r"time|^date", name.lower())]
-    signs += [it.name for it in with_role("T", companions)]
-    signs += [it.name for it in companions if re.search(r" since |%Y", it.text("units"))]
+    signs += [companion.name for companion in with_role("T", companions)]
+    signs += [
+        companion.name
+        for companion in companions
+        if re.search(r" since |%Y", companion.text("units"))
+    ]
     signs += ["time_coverage_start"] * ("time_coverage_start" in variable.dataset.attrs)
     if signs:
         raise InputError(

@@ -149,7 +149,9 @@ def _pairs(fields: list[Variable], medium: Medium) -> Iterator[tuple[Vector, int
     foreign = f"{_SOMETHING_ELSE}|{'wind' if medium == 'current' else 'sea_water'}"
     usual = {name: name.lower() for name in standard if not re.search(foreign, standard[name])}
     roms = {
-        it.name: it.name for it in fields if it.name in usual and {"xi_u", "eta_v"} & {*it.dims}
+        field.name: field.name
+        for field in fields
+        if field.name in usual and {"xi_u", "eta_v"} & {*field.dims}
     }
     kinds: list[tuple[dict[str, str], Form, str, str]] = []
     kinds += [(standard, *kind) for kind in _STANDARD_NAMES[medium]]
@@ -185,8 +187,8 @@ def _says(variable: Variable, pattern: str) -> bool:
 
 
 def _check_the_tide_is_in(chosen: Variable, fields: list[Variable]) -> None:
-    tides = [it.name for it in fields if _says(it, "velocity_due_to_tides?$|^[uv]_?tide$")]
-    is_total = _says(chosen, _TOTAL) or any(_says(it, _NO_TIDE) for it in fields)
+    tides = [field.name for field in fields if _says(field, "velocity_due_to_tides?$|^[uv]_?tide$")]
+    is_total = _says(chosen, _TOTAL) or any(_says(field, _NO_TIDE) for field in fields)
     if tides and (_says(chosen, _NO_TIDE) or not is_total):
         raise InputError(
             f"{chosen.dataset.name}: the tide is apart, in {' and '.join(tides)}, and "

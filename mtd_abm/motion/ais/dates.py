@@ -91,7 +91,10 @@ def both_readings(texts: "pd.Series[str]", zone: tzinfo | None = None) -> Floats
         return np.tile(_seconds(values, zone)[codes], (2, 1))
     orders = [functools.partial(_reordered, month=month, day=3 - month) for month in (2, 1)]
     return np.array(
-        [_seconds(values.str.replace(_YEAR_LAST, it, regex=True), zone)[codes] for it in orders]
+        [
+            _seconds(values.str.replace(_YEAR_LAST, order, regex=True), zone)[codes]
+            for order in orders
+        ]
     )
 
 

@@ -59,7 +59,9 @@ def words(heading: str) -> list[str]:
 def matching(headings: Sequence[str], *patterns: str) -> int | None:
     """The first column that fits the first pattern that any fits."""
     names = list(map(plain, headings))
-    fitting = (k for it in patterns for k, name in enumerate(names) if re.fullmatch(it, name))
+    fitting = (
+        k for pattern in patterns for k, name in enumerate(names) if re.fullmatch(pattern, name)
+    )
     return next(fitting, None)
 
 

@@ -30,8 +30,10 @@ class Layout:
         self.time = known.required("time", headings, chosen, name)
         self.kind = known.matching(headings, "typeofmobile")
         ids = [
-            it if "vessel" in chosen or may_name_vessels(it, sample[k], sample[self.time]) else ""
-            for k, it in enumerate(headings)
+            heading
+            if "vessel" in chosen or may_name_vessels(heading, sample[k], sample[self.time])
+            else ""
+            for k, heading in enumerate(headings)
         ]
         self.vessel = known.find("vessel", ids, chosen)
         if self.vessel is None and chosen.get("vessel", known.ONE_VESSEL) != known.ONE_VESSEL:
@@ -62,7 +64,9 @@ class Layout:
             and not sample[column].str.fullmatch(r"-?\d+[.,]\d*[1-9]\d*").mean() > 0.5
         ]
         """Columns that may be what really tells the vessels apart."""
-        self.columns = sorted({it for it in used if it is not None} | set(self.possible_ids))
+        self.columns = sorted(
+            {column for column in used if column is not None} | set(self.possible_ids)
+        )
 
     def readings(self, chunk: pd.DataFrame) -> Floats:
         """Its times, as [day first or month first, row]."""

@@ -51,7 +51,23 @@ def learn(
     timezone: str | None = None,
     progress: Progress = unwatched,
 ) -> Logbook:
-    """Cut tracks into trips between ports. With fewer than two `ports`, it finds the others."""
+    """Cut tracks into trips between ports. With fewer than two `ports`, it finds the others.
+
+    Args:
+        files: One file of vessel positions, or several.
+        ports: The latitude and longitude of each port, by name.
+        origin: Keep only trips from this port.
+        radius: How near to a port counts as in it.
+        since: Keep only fixes from this time on, in UTC.
+        until: Keep only fixes before this time.
+        longest: Drop trips that take longer, as in `90 min`.
+        gap: Drop trips with a longer silence.
+        fastest: Drop fixes that would need a higher speed.
+        dates: `day-first` or `month-first`: how to read a date like 05/09/2026.
+        columns: The heading for `vessel`, `time`, `lat` or `lon`, where it isn't recognised.
+        timezone: The zone of times with no offset, as in `Europe/Oslo`. By default, UTC.
+        progress: Is told how much is done, and how much there is.
+    """
     with validating():
         given = {"ports": ports or {}, "since": since, "until": until, "dates": dates}
         request = _Request.model_validate(given)
@@ -62,7 +78,7 @@ def learn(
     )
     most = _size("longest", longest, "time") if longest else np.inf
     reader = Reader(request.dates, columns, timezone, progress)
-    paths = [Path(it) for it in ([files] if isinstance(files, str | Path) else files)]
+    paths = [Path(file) for file in ([files] if isinstance(files, str | Path) else files)]
     fixes = reader.cleaned(_within(reader.read(paths), request, reader), speed)
 
     places = request.ports | (
@@ -94,10 +110,10 @@ def learn(
         ):
             continue
         routes.append(Route(origin=names[start], to=names[end], count=int(counts[k])))
-        its = np.flatnonzero(wanted & (cuts.origin == start) & (cuts.destination == end))
-        its = its[np.argsort(fixes.time[cuts.first[its]], kind="stable")]
-        for it in its[_evenly(len(its), _KEPT_TRIPS)].tolist():
-            rows = cuts.first[it] + _evenly(cuts.last[it] - cuts.first[it] + 1, _KEPT_FIXES)
+        on_route = np.flatnonzero(wanted & (cuts.origin == start) & (cuts.destination == end))
+        on_route = on_route[np.argsort(fixes.time[cuts.first[on_route]], kind="stable")]
+        for trip in on_route[_evenly(len(on_route), _KEPT_TRIPS)].tolist():
+            rows = cuts.first[trip] + _evenly(cuts.last[trip] - cuts.first[trip] + 1, _KEPT_FIXES)
             trips.append(_trip(fixes.where(rows), routes[-1], places))
     dropped["trips on rare routes"] = int(wanted.sum()) - sum(route.count for route in routes)
     dropped = {why: count for why, count in dropped.items() if count}
@@ -121,14 +137,14 @@ def _size(key: str, text: str, kind: Kind) -> float:
 
 def _within(fixes: Fixes, request: _Request, reader: Reader) -> Fixes:
     since, until = (
-        it.timestamp() if it else far
-        for it, far in ((request.since, -np.inf), (request.until, np.inf))
+        moment.timestamp() if moment else far
+        for moment, far in ((request.since, -np.inf), (request.until, np.inf))
     )
     kept = (fixes.time >= since) & (fixes.time < until)
     if not kept.any():
         first, last = (
-            f"{datetime.fromtimestamp(it, UTC):%Y-%m-%d %H:%M}"
-            for it in (fixes.time.min(), fixes.time.max())
+            f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M}"
+            for seconds in (fixes.time.min(), fixes.time.max())
         )
         raise InputError(f"no fix is from the time asked for; they run from {first} to {last}")
     reader.dropped["a time outside that asked for"] += int((~kept).sum())
@@ -149,7 +165,7 @@ def _trip(fixes: Fixes, route: Route, ports: Mapping[str, Fix]) -> Trip:
     ]
     lengths = [metres(*one, *other) for one, other in itertools.pairwise(places)]
     speed = max(sum(lengths[1:-1]) / (fixes.time[-1] - fixes.time[0]), 0.1)
-    lead, tail = (max(round(it / speed), 1) for it in (lengths[0], lengths[-1]))
+    lead, tail = (max(round(length / speed), 1) for length in (lengths[0], lengths[-1]))
     times = [fixes.time[0] - lead, *fixes.time.tolist(), fixes.time[-1] + tail]
     return Trip(
         origin=route.origin,

@@ -49,7 +49,7 @@ class Trip(Settings):
 
 def mean_speed(trips: Sequence[Trip]) -> float:
     """In metres a second, with stops on the way included."""
-    return sum(it.metres for it in trips) / sum(it.seconds for it in trips)
+    return sum(trip.metres for trip in trips) / sum(trip.seconds for trip in trips)
 
 
 class Route(Settings):
@@ -71,7 +71,7 @@ class Logbook(Settings, Displayed):
     """How many rows or trips were left out, by the reason."""
 
     def trips_of(self, route: Route) -> list[Trip]:
-        return [it for it in self.trips if (it.origin, it.to) == (route.origin, route.to)]
+        return [trip for trip in self.trips if (trip.origin, trip.to) == (route.origin, route.to)]
 
     def summary(self) -> list[dict[str, str | float]]:
         """For each route: its trips, their median minutes, and their mean knots."""
@@ -80,7 +80,7 @@ class Logbook(Settings, Displayed):
                 "from": route.origin,
                 "to": route.to,
                 "trips": route.count,
-                "minutes": float(np.median([it.seconds for it in trips])) / 60,
+                "minutes": float(np.median([trip.seconds for trip in trips])) / 60,
                 "knots": mean_speed(trips) * HOUR / MILE,
             }
             for route in self.routes
@@ -95,7 +95,7 @@ class Logbook(Settings, Displayed):
         return read_logbook(DataFile(str(path), read_bytes(Path(path))))
 
     def __repr__(self) -> str:
-        trips = sum(it.count for it in self.routes)
+        trips = sum(route.count for route in self.routes)
         return f"<Logbook of {counted(trips, 'trips')} on {counted(len(self.routes), 'routes')}>"
 
     __str__ = __repr__
@@ -108,9 +108,9 @@ def read_logbook(file: DataFile) -> Logbook:
     except ValidationError as error:
         cause = next(
             (
-                it["ctx"]["error"]
-                for it in error.errors()
-                if it["loc"] == ("version",) and "error" in it.get("ctx", {})
+                detail["ctx"]["error"]
+                for detail in error.errors()
+                if detail["loc"] == ("version",) and "error" in detail.get("ctx", {})
             ),
             None,
         )
@@ -119,7 +119,7 @@ def read_logbook(file: DataFile) -> Logbook:
         ) from None
     for route in logbook.routes:
         trips = logbook.trips_of(route)
-        rising = all(np.all(np.diff([fix[0] for fix in it.fixes]) > 0) for it in trips)
+        rising = all(np.all(np.diff([fix[0] for fix in trip.fixes]) > 0) for trip in trips)
         if not (trips and rising and {route.origin, route.to} <= logbook.ports.keys()):
             raise InputError(
                 f"{file.name}: the trips from {route.origin} to {route.to} are damaged"

@@ -100,13 +100,13 @@ class Positions:
                 (lat, lon), ("NS", "EW"), sides, ends, strict=True
             )
         ]
-        self.columns = [lat, lon, *ends[0], *ends[1], *(it for it in sides if it is not None)]
+        self.columns = [lat, lon, *ends[0], *ends[1], *(side for side in sides if side is not None)]
         self._run_together = self._is_nmea(sample)
 
     def read(self, chunk: pd.DataFrame) -> tuple[Floats, Floats, Bools]:
         """Latitudes, longitudes, and which rows have a position."""
         if self._angles:
-            lat, lon = (it.read(chunk, self._run_together, self._name) for it in self._angles)
+            lat, lon = (angle.read(chunk, self._run_together, self._name) for angle in self._angles)
         else:
             point = chunk[self.columns[0]].str.extract(r"(?i)POINT ?Z?M? ?\( ?(\S+) ([^\s)]+)")
             lat, lon = _degrees(point[1].fillna(""), "NS"), _degrees(point[0].fillna(""), "EW")
@@ -127,13 +127,13 @@ class Positions:
         """Whether 4314.2 is 43°14.2'. The heading says so, or columns give the hemispheres."""
         lat, lon = self._angles
         texts = [sample[angle.column].str.strip() for angle in self._angles]
-        if lat.sixtieths or any(it.str.contains("[NSEW°' ]").mean() > 0.5 for it in texts):
+        if lat.sixtieths or any(text.str.contains("[NSEW°' ]").mean() > 0.5 for text in texts):
             return False
         if re.search(r"ddmm(?!\W?ss)", lat.heading.lower()):
             return True
         if lat.hemisphere is None or lon.hemisphere is None:
             return False
-        north, east = (it[it != ""] for it in texts)
+        north, east = (text[text != ""] for text in texts)
         return bool(
             north.str.fullmatch(r"\d{3,4}([.,]\d*)?").mean() > 0.5
             or east.str.fullmatch(r"\d{4,5}([.,]\d*)?").mean() > 0.5

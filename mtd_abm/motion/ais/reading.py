@@ -76,7 +76,7 @@ class Reader:
             )
             raise InputError(f"{files[0].name}: none of its rows can be used{reasons}")
         vessel, readings, lat, lon = (
-            np.concatenate(it, axis=-1) for it in zip(*self._parts, strict=True)
+            np.concatenate(pieces, axis=-1) for pieces in zip(*self._parts, strict=True)
         )
         self._parts.clear()
         time = settled(readings, self._dates, files[0].name)
@@ -115,7 +115,7 @@ class Reader:
     def _read(self, source: Source, most_rows: float) -> _Span:
         layout, first = Layout(source, self._columns, self._dates, self._zone), self._kept
         log = self._new_log(source) if layout.vessel is None else None
-        labels: dict[int, list[NDArray[np.uint32]]] = {it: [] for it in layout.possible_ids}
+        labels: dict[int, list[NDArray[np.uint32]]] = {index: [] for index in layout.possible_ids}
         for chunk in source.chunks(layout.columns):
             chunk = chunk.fillna("")
             chunk = chunk[(chunk != "").any(axis=1)]
@@ -130,7 +130,9 @@ class Reader:
             for column, parts in labels.items():
                 parts.append(labels_of(chunk[column]))
         by_heading = {
-            source.headings[it]: np.concatenate(parts) for it, parts in labels.items() if parts
+            source.headings[index]: np.concatenate(parts)
+            for index, parts in labels.items()
+            if parts
         }
         return _Span(source.name, slice(first, self._kept), by_heading, log)
 
@@ -175,7 +177,9 @@ class Reader:
         codes, unique = pd.factorize(ids)
         registered = known.is_registered_number(heading)
         names = [vessel_name(text, registered, file) for text in unique.tolist()]
-        numbers = [self.vessels.setdefault(it, len(self.vessels)) if it else -1 for it in names]
+        numbers = [
+            self.vessels.setdefault(name, len(self.vessels)) if name else -1 for name in names
+        ]
         return np.asarray(np.array(numbers, np.int32)[codes])
 
     def _only(self, chunk: pd.DataFrame, kept: Bools, reason: str) -> pd.DataFrame:

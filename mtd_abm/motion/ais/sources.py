@@ -53,13 +53,17 @@ def sources(file: Path | DataFile, chosen: Mapping[str, str]) -> Iterator[Source
 def _of_fixes(name: str, files: list[Member]) -> list[Member]:
     """Providers pack their notes with the data."""
     data = [
-        it for it in files if not re.search(r"(?i)(read.?me|licen[cs]e|metadata)[^/]*$", it.name)
+        entry
+        for entry in files
+        if not re.search(r"(?i)(read.?me|licen[cs]e|metadata)[^/]*$", entry.name)
     ]
-    if found := [it for it in data if it.suffix in (".csv", ".tsv", ".gpx", *_PARQUET)]:
+    if found := [entry for entry in data if entry.suffix in (".csv", ".tsv", ".gpx", *_PARQUET)]:
         return found
-    for file in sorted(data, key=lambda it: (it.suffix not in (".shp", ".gdbtable"), -it.size)):
+    for file in sorted(
+        data, key=lambda entry: (entry.suffix not in (".shp", ".gdbtable"), -entry.size)
+    ):
         if file.suffix in (".txt", ".dat", ".log"):
-            return [it for it in data if it.suffix == file.suffix]
+            return [entry for entry in data if entry.suffix == file.suffix]
         refuse_known_format(re.sub(r"(?<=\.gdb)/.*", "", file.name), "tracks", file.suffix)
     raise InputError(f"{name} holds no CSV, GPX or Parquet file")
 
@@ -78,7 +82,8 @@ def _csv(file: Member, chosen: Mapping[str, str]) -> Source:
     if rows and not re.search(r"\d\d", "".join(rows[0].fields)):  # a row of units
         units = [*rows.pop(0).fields, *[""] * width]
         headings = [
-            f"{it} ({unit})" if unit else it for it, unit in zip(headings, units, strict=False)
+            f"{heading} ({unit})" if unit else heading
+            for heading, unit in zip(headings, units, strict=False)
         ]
     padded = [[*row.fields, *[""] * width][:width] for row in rows]
     sample = pd.DataFrame(padded, columns=range(width), dtype=str)
@@ -125,8 +130,8 @@ def _parquet(file: Member, chosen: Mapping[str, str]) -> Source:
     with _parquet_file(file) as parquet:
         schema = parquet.schema_arrow
     kinds = pyarrow.types
-    bytewise = {it.name for it in schema if "binary" in str(it.type)}
-    names = [it.name for it in schema if not kinds.is_nested(it.type)]
+    bytewise = {field.name for field in schema if "binary" in str(field.type)}
+    names = [field.name for field in schema if not kinds.is_nested(field.type)]
     geo = json.loads((schema.metadata or {}).get(b"geo", "{}"))
     points = geo.get("primary_column") or next(
         (name for name in bytewise if known.geometry_column([name]) is not None), None
@@ -145,7 +150,7 @@ def _parquet(file: Member, chosen: Mapping[str, str]) -> Source:
                 arrays = {column: batch[name] for column, name in wanted.items()}
                 if points:
                     arrays |= dict(enumerate(_lat_lon(batch[points], crs, file.name), len(names)))
-                yield pd.DataFrame({column: _as_text(it) for column, it in arrays.items()})
+                yield pd.DataFrame({column: _as_text(array) for column, array in arrays.items()})
 
     headings = [*names, *(["lat", "lon"] if points else [])]
     everything = [k for k, name in enumerate(headings) if name not in bytewise]

@@ -51,7 +51,9 @@ def find_ports(fixes: Fixes, known: Mapping[str, Fix], radius: float) -> dict[st
             tree.query_ball_point(points[(counts * free).argmax()], radius)
         ].mean(axis=0)
         lat, lon = np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)]).round(5)
-        name = next(it for k in range(1, 1000) if (it := f"stop {k}") not in {**known, **ports})
+        name = next(
+            label for k in range(1, 1000) if (label := f"stop {k}") not in {**known, **ports}
+        )
         ports[name] = Fix(lat=lat, lon=lon)
         free[(counts * free).argmax()] = False
         free[tree.query_ball_point(centre, 2 * radius)] = False
@@ -70,7 +72,7 @@ def cut(
     """Passing within the radius is a visit to the first `named` ports. The others take a stop."""
     from scipy.spatial import KDTree
 
-    tree = KDTree(_on_the_sphere(*np.array([(it.lat, it.lon) for it in ports]).T))
+    tree = KDTree(_on_the_sphere(*np.array([(place.lat, place.lon) for place in ports]).T))
     port = np.empty(len(fixes.time), np.int64)
     for first in range(0, len(port), _AT_ONCE):
         rows = slice(first, first + _AT_ONCE)

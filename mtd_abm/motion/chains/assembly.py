@@ -102,9 +102,9 @@ def _continued(first: _Block, rest: _Block) -> _Block:
 
 
 def _timetable(blocks: list[_Block], departures: Floats) -> Floats:
-    if all(it.departures is None for it in blocks):
+    if all(block.departures is None for block in blocks):
         return departures[None]
-    rows = [departures if it.departures is None else it.departures for it in blocks]
+    rows = [departures if block.departures is None else block.departures for block in blocks]
     return np.array([np.pad(row, (0, max(map(len, rows)) - len(row))) for row in rows])
 
 
@@ -169,10 +169,10 @@ def _in_order(matrices: list[sparse.csr_array], order: Ints) -> sparse.csr_array
     if len(matrices) == 1 and (order[1:] > order[:-1]).all():
         return matrices[0]
     rank = np.argsort(order).astype(np.int32)
-    ranks = np.split(rank, np.cumsum([it.shape[0] for it in matrices])[:-1])
+    ranks = np.split(rank, np.cumsum([matrix.shape[0] for matrix in matrices])[:-1])
     renumbered = [
-        sparse.csr_array((it.data, own[it.indices], it.indptr), (len(own), len(order)))
-        for it, own in zip(matrices, ranks, strict=True)
+        sparse.csr_array((matrix.data, own[matrix.indices], matrix.indptr), (len(own), len(order)))
+        for matrix, own in zip(matrices, ranks, strict=True)
     ]
     joined = sparse.vstack(renumbered, format="csr") if len(matrices) > 1 else renumbered[0]
     del renumbered

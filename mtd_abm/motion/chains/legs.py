@@ -37,6 +37,23 @@ class Leg:
 
     Cells are indices, x * height + y. The chances out of each cell sum to 1, and a cell with no
     moves listed holds the target for good.
+
+    Args:
+        sources: The cell that each move leaves.
+        targets: The cell that each move reaches.
+        chances: The chance of each move.
+        start: Where the target may start, and with what chances.
+        weight: How likely this leg is, relative to the motion's others.
+        ends: Cells where the target arrives, and is then gone.
+        destination: The name of the place that it leads to, if any.
+        traffic: The share of targets that make each move, if it is known.
+        then: Where the target goes on from `ends`, in place of arriving. It has to start in them
+            all.
+        pace: Its speed, as a multiple of the motion's, if that has one.
+        departures: The relative chance of leaving in each step from 0, if not the motion's
+            `depart`.
+        cells: For a way that depends on more than the cell: the cell of each of the leg's own
+            states. Sources, targets, the start and the ends are then numbers of those states.
     """
 
     sources: Ints
@@ -44,23 +61,13 @@ class Leg:
     chances: Floats
     start: Start
     weight: float = 1.0
-    """How likely this leg is, relative to the motion's others."""
     ends: Ints = field(default_factory=lambda: np.empty(0, np.int64))
-    """Cells where the target arrives, and is then gone."""
     destination: str | None = None
     traffic: Floats | None = None
-    """The share of targets that make each move, if it is known."""
     then: "Leg | None" = None
-    """Where the target goes on from `ends`, in place of arriving. It has to start in them all."""
     pace: float = 1.0
-    """Its speed, as a multiple of the motion's, if that has one."""
     departures: Floats | None = None
-    """The relative chance of leaving in each step from 0, if not the motion's `depart`."""
     cells: Ints | None = None
-    """For a way that depends on more than the cell: the cell of each of the leg's own states.
-
-    Sources, targets, the start and the ends are then numbers of those states.
-    """
 
     @classmethod
     def from_headings(

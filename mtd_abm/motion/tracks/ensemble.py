@@ -38,19 +38,22 @@ Unfound = Callable[[Tracks], Floats]
 
 
 class Voyage(NamedTuple):
-    """One mode of a motion at sea."""
+    """One mode of a motion at sea.
+
+    Args:
+        draw: Makes a track from each row of eight numbers between 0 and 1, and from the generator.
+            The rows are spread more evenly than chance would, so use them for what matters most.
+        weight: How likely it is, relative to the motion's others.
+        destination: The name of the place that it leads to, if any.
+        goal: The point that it makes for, if any.
+        data_used: What it read from files of currents and winds.
+    """
 
     draw: Callable[[Floats, Generator], Tracks]
-    """Makes a track from each row of eight numbers between 0 and 1, and from the generator.
-
-    The rows are spread more evenly than chance would, so use them for what matters most.
-    """
     weight: float = 1.0
-    """How likely it is, relative to the motion's others."""
     destination: str | None = None
     goal: Point | None = None
     data_used: tuple[DataUsed, ...] = ()
-    """What it read from files of currents and winds."""
 
 
 class Source(NamedTuple):
@@ -89,7 +92,10 @@ class Source(NamedTuple):
     def believed(self) -> "Ensemble":
         """The tracks of a belief belong to its assumptions, and are the same in every episode."""
         rng = np.random.default_rng(0)
-        checked = [it._replace(draw=functools.partial(self._checked, it)) for it in self.voyages]
+        checked = [
+            voyage._replace(draw=functools.partial(self._checked, voyage))
+            for voyage in self.voyages
+        ]
         trial = self._replace(voyages=checked, unfound=None).ensemble(32, rng)
         affordable = _MOST_POINTS * len(trial) // len(trial.tracks.points)
         count = min(max(affordable, _FEWEST_TRACKS), BELIEVED_TRACKS)

@@ -44,7 +44,9 @@ def onward(ensemble: Ensemble, time: float, states: Floats, parents: Ints, holds
     found = {
         mode: world.ways_to(goal).ways_from(turns[modes == mode]) for mode, goal in goals.items()
     }
-    ways = np.full((len(states), max((it.shape[1] for it in found.values()), default=1), 2), np.nan)
+    ways = np.full(
+        (len(states), max((route.shape[1] for route in found.values()), default=1), 2), np.nan
+    )
     for mode, way in found.items():
         ways[modes == mode, : way.shape[1]] = way
     held = np.column_stack([starts, time + holds, turns, speeds, paces])

@@ -79,8 +79,13 @@ class _Outlook:
     def __init__(self, world: World, step: int) -> None:
         self._world, self._step = world, step
         shifts = zip(world.changing, world.weather(step), strict=True)
-        self._moving = [(it, shift) for it, shift in shifts if shift and any(it.velocity or ())]
-        still = (None if any(it.velocity or ()) else it.shift_at(step) for it in world.changing)
+        self._moving = [
+            (hazard, shift) for hazard, shift in shifts if shift and any(hazard.velocity or ())
+        ]
+        still = (
+            None if any(hazard.velocity or ()) else hazard.shift_at(step)
+            for hazard in world.changing
+        )
         self._still = world.in_weather(tuple(still))
 
     def charts(self) -> Iterator[World]:

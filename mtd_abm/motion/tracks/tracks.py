@@ -14,19 +14,22 @@ class Tracks(NamedTuple):
     """Each is straight between its points, and lies still before the first and after the last.
 
     Times are in steps since the start, and places in cells.
+
+    Args:
+        offsets: Track k has the points from `offsets[k]` up to `offsets[k + 1]`.
+        points: Indexed [point, time or x or y].
+        departs: When each target sets out.
+        appears: It can be seen from this time on.
+        ends: It arrives, or leaves the map, at this time. Infinite if it never does.
+        speeds: The highest speed that it reaches.
     """
 
     offsets: Ints
-    """Track k has the points from `offsets[k]` up to `offsets[k + 1]`."""
     points: Floats
-    """[point, time or x or y]."""
     departs: Floats
     appears: Floats
-    """It can be seen from this time on."""
     ends: Floats
-    """It arrives, or leaves the map, at this time. Infinite if it never does."""
     speeds: Floats
-    """The highest that it reaches."""
 
     @classmethod
     def through(cls, points: ArrayLike, arrives: bool = False) -> "Tracks":

@@ -38,8 +38,8 @@ class SeaGame:
     ) -> None:
         self._usual, self._speed = usual, _top_speed(usual.tracks)
         self._members, self._background, self._steps = members, background, steps
-        sensors = [it.footprint for it in members] + [it.footprint for it in background]
-        sensors = [it for it in sensors if it.sensor.pd]
+        sensors = [member.footprint for member in members] + [look.footprint for look in background]
+        sensors = [footprint for footprint in sensors if footprint.sensor.pd]
         self._narrowest = min((footprint.half_range() for footprint in sensors), default=1.0)
         self._evader = Evader(usual, self._speed, self._narrowest, _WORK)
         self.may_outlast = self._evader.may_outlast
@@ -95,8 +95,8 @@ class SeaGame:
             for k, chance in enumerate(evasions[1].tolist())
         ]
         return Patrol(
-            sorted(zip(chances.tolist(), mix, strict=True), key=lambda it: -it[0]),
-            sorted(taken, key=lambda it: -it[0]),
+            sorted(zip(chances.tolist(), mix, strict=True), key=lambda pair: -pair[0]),
+            sorted(taken, key=lambda pair: -pair[0]),
             guarantee,
             max(bound, guarantee),
             played,
@@ -199,7 +199,8 @@ def _top_speed(tracks: Tracks) -> float:
     )
     lengths = np.hypot(legs[:, 1], legs[:, 2]) * (owners[1:] == owners[:-1])
     sailed, taken = (
-        np.bincount(owners[1:], it, tracks.number) for it in (lengths, legs[:, 0] * (lengths > 0))
+        np.bincount(owners[1:], amounts, tracks.number)
+        for amounts in (lengths, legs[:, 0] * (lengths > 0))
     )
     return float((sailed / taken.clip(1e-300)).max())
 

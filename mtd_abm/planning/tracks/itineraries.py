@@ -69,7 +69,7 @@ def _sorties(
         guesses, rounds = guesses[: max(effort, 1) + 1], _ROUNDS if effort else _HASTY_ROUNDS
         guesses += [sortie.improved(guess, rounds) for guess in guesses[:-1]]
         best = min(
-            (Itinerary((*points, *_timed(flier, sortie.times, it))) for it in guesses),
+            (Itinerary((*points, *_timed(flier, sortie.times, guess))) for guess in guesses),
             key=lambda plan: _loss(plan, tracks, weights, member, steps, haste, after=clock),
         )
         points, looks = list(best.points), looks_along(member, member.start, best, steps)
@@ -91,7 +91,7 @@ def _spans(member: Member, clock: float, last: float, is_first: bool) -> list[tu
     soonest = math.ceil(clock + rest - 1e-9)
     latest = max(min(soonest + fuel.endurance + fuel.refuel, last - 1), soonest)
     launches = np.unique(np.linspace(soonest, latest, _LAUNCHES + 1)[:-1].astype(int)).tolist()
-    return [(float(it), float(it + fuel.endurance)) for it in launches if it < last]
+    return [(float(launch), float(launch + fuel.endurance)) for launch in launches if launch < last]
 
 
 def _best_launch(sorties: Sequence[Sortie], last: float) -> Sortie:

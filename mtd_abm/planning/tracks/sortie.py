@@ -123,7 +123,7 @@ class Sortie:
                 away = np.hypot(*(places[leg] - self._start).T) + self._leg
                 near = densest(places[leg], visible[leg] / away**3, width)[0]
                 goals += [near] * (math.dist(near, goals[0]) > 4 * width)
-            for opening, arrives in (it for goal in goals for it in self._openings(goal)):
+            for opening, arrives in (option for goal in goals for option in self._openings(goal)):
                 first = max(arrives, leg * (len(goals) == 1), 1) - 1
                 yield from (opening, *(self._rolled_out(opening, first, run) for run in _RUNS))
                 if leg == legs[0]:
@@ -190,7 +190,7 @@ class Sortie:
             waits = (
                 self._opening(ways[0], len(self.times) * k // _WAITS) for k in range(1, _WAITS)
             )
-            yield min(waits, key=lambda it: self.loss(it[0]))
+            yield min(waits, key=lambda wait: self.loss(wait[0]))
 
     def _opening(self, way: Floats, wait: int = 0) -> tuple[Floats, int]:
         """Along a way after some legs' wait, to stay at its end; and the leg when it is there."""
