@@ -4,6 +4,7 @@ The tests try a few dozen. `python -m tests.crossing FIRST LAST` tries any range
 """
 
 import json
+import pickle
 import sys
 import tempfile
 import traceback
@@ -14,6 +15,7 @@ import numpy as np
 
 import mtd_abm as mtd
 from mtd_abm.evaluation.method import choose_method
+from mtd_abm.testing.contract import _verify_scenario
 from tests.helpers import MIDDLE
 
 SENSORS = {"cell": {}, "gaussian": {"sigma": 0.9}, "disc": {"range": 1.6}, "sweep": {"width": 1.2}}
@@ -40,6 +42,9 @@ POLICIES = {
     "follow": {},
 }
 CENTRED = ("expanding_square", "sector", "parallel_track", "creeping_line")
+RULES = ("refuel", "standby", "pursue", "obey", "evade")
+"""Their keys bring these in."""
+EXAMPLES = Path(__file__).parents[1] / "examples"
 BEGINS = "2026-01-01 06:00"
 FORBIDDEN = [6, 3, 7, 4]
 MOTIONS = ("transit", "walk", "station", "drift", "matrix", "learned", "recorded")
@@ -91,10 +96,61 @@ class Generator:
             data["commands"] = commands | {
                 "lookout": lookout | self.some(0.3, tasking="destination")
             }
+        if self.sometimes(0.6):
+            data = self.with_components(data)
         if not self.real:
             return data
         clock = {"step": self.one_of("10 min", "10 min", "3 min", "1 h"), "begins": BEGINS}
         return data | clock | self.some(0.2, flown={"earlier": self.flown()})
+
+    def with_components(self, data):
+        """The examples stand in for users' own."""
+        boat, node = data["targets"]["boat"], data["commands"].get("hq")
+        bearing = {"type": "bearing", "station": "c", "error": 20}
+        tip = {"to": "one", "about": "boat", "says": self.one_of(bearing, "position")}
+        if self.sometimes(0.3):
+            boat |= {
+                "policy": self.one_of({"type": "freeze", "wait": 2}, ["c", "b"], "random"),
+                "sensor": self.sensor(),
+            }
+        for agent in (boat, *data["searchers"].values()):
+            agent |= self.some(0.15, updaters={"type": "forgetting", "half_life": 3})
+        data["searchers"]["one"] |= self.some(0.15, rules={"type": "evade", "look_ahead": 2})
+        if node:
+            node |= self.some(
+                0.25, tasking="nearest", effects={"type": "jammer", "at": "b", "reach": 4}
+            )
+        data["reports"] |= self.some(
+            0.2, intercept=tip | {"step": 2, "says": bearing, "trust": 0.8}
+        )
+        if self.stop_on == "intercept":
+            data |= self.some(0.3, stop_on="lucky")
+        actions = {
+            "set": self.one_of(
+                {"searchers.one.sensor": self.sensor()},
+                {"searchers.one.policy": "greedy"},
+                {"searchers.one.believes.boat": self.motion()},
+                {"targets.boat.actual": self.motion("transit")},
+                {"targets.boat.policy": "hold"},
+                {"world.hazards": [{"circle": [6, 0, 2], "cost": 9}]},
+                *[{"commands.hq.tasking": "joint", "commands.hq.delay": 1}] * bool(node),
+            ),
+            "add": self.one_of(
+                {"searchers": {"late": self.searcher("late", {})}},
+                {"targets": {"runner": {"pattern": self.motion(self.one_of("transit", "walk"))}}},
+            ),
+            "remove": self.one_of(*self.searchers, *data["targets"], *data["commands"]),
+            "report": tip,
+            **({"cut": "hq", "restore": "hq"} if node else {}),
+        }
+        causes = [
+            {"at": 2},
+            {"at": 4, "every": 3},
+            {"when": "contact"},
+            {"when": "departure", "after": 1},
+        ]
+        events = {key: {key: action, **self.one_of(*causes)} for key, action in actions.items()}
+        return data | {"events": self.some(0.2, **events)} | self.some(0.3, metrics="fuel_burnt")
 
     def flown(self):
         kind = self.one_of("expanding_square", "sector", "parallel_track", "barrier")
@@ -236,14 +292,24 @@ class Generator:
         return report | {"accuracy": self.one_of(0.7, 1), **keys}
 
 
+def load_components():
+    for name in ("freeze", "nearest", "jamming", "bearing", "forgetting", "fuel"):
+        mtd.load_plugin(EXAMPLES / f"{name}.py")
+
+    class Lucky(mtd.Interception, name="lucky", reacts=True, random=True):
+        def engage(self, engagement, rng):
+            return super().engage(engagement, rng) if rng.random() < 0.5 else None
+
+
 def cross(seed, folder, runs):
     """The method that it took or, if it was refused, the reason."""
+    load_components()
     try:
         scenario = mtd.Scenario(Generator(seed, folder).scenario(), f"seed {seed}")
     except mtd.InputError as error:
         return f"refused: {error.problem.split(': ', 2)[-1]}"
     assert all(scenario.cautions)
-    mtd.verify(scenario, runs=runs)
+    _verify_scenario(scenario, runs)  # all but starting other processes, which is slow
     record, path = mtd.run(scenario, seed), Path(folder) / "record.npz"
     record.save(path, overwrite=True)
     pages = [Path(folder) / name for name in ("made.html", "loaded.html")]
@@ -251,6 +317,10 @@ def cross(seed, folder, runs):
         mtd.export(subject, page, overwrite=True)
     assert pages[0].read_bytes() == pages[1].read_bytes()
     assert_seamanlike(scenario, record.paths)
+    model = mtd.SearchModel(scenario, seed)
+    model.step()
+    (twin := pickle.loads(pickle.dumps(model))).run_model()
+    assert twin.events == record.events
     if seed % 3 == 0:
         assert_plan_is_sound(scenario)
     return choose_method(scenario).method

@@ -59,6 +59,10 @@ class Searcher(Placed, Knowing):
         return self.look.fuel
 
     @property
+    def flies(self) -> bool:
+        return self.spec.settings.flies
+
+    @property
     def path(self) -> list[Timed]:
         """Its time, x and y at every step and every turn since it joined."""
         return [

@@ -214,7 +214,10 @@ class Scenario(Shared, Displayed):
             overwrite: Whether to replace a file that is there.
         """
         folder, names = Path(path).resolve().parent, {}
-        for place, file in self.draft.folder.read.items():
+        opened = [
+            (Path(name), file) for name, file in self.files.items()
+        ]  # by an object, from here
+        for place, file in (*opened, *self.draft.folder.read.items()):
             place = place.resolve()
             names[file.name] = str(
                 place.relative_to(folder) if place.is_relative_to(folder) else place

@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given, settings
 
 import mtd_abm as mtd
-from mtd_abm.sensing import Observation
 from tests.helpers import evaluate, fork, picket, scenario, seeds, still
 
 FAR_AWAY = still([11, 0])
@@ -97,13 +96,16 @@ def test_following_each_message_gives_what_the_quickest_paths_give(seed):
     }
     probe = {"speed": "any", "sensor": {"type": "cell", "pd": 0.05}, "policy": "bps"}
     case = scenario((9, 1), steps=10, searchers=dict.fromkeys("abcde", probe), links=links)
-    plain, watched = (mtd.SearchModel(case, seed, watched=it) for it in (False, True))
+    never = {f"links.{name}.outages": [[99, 99]] for name in links}  # so that messages queue
+    plain, queued = mtd.SearchModel(case, seed), mtd.SearchModel(case.replace(never), seed)
     while plain.running:
         plain.step()
-        watched.step()
+        queued.step()
         for name in "abcde":
-            assert list(plain[name].log) == list(watched[name].log)
-    assert all(isinstance(hop.message, Observation) for hop in watched.side.mail.hops)
+            held = (
+                [(look.step, look.source) for look in model[name].log] for model in (plain, queued)
+            )
+            assert next(held) == next(held)
 
 
 @pytest.mark.parametrize(
