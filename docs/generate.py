@@ -58,8 +58,8 @@ def takes(node: dict[str, Any]) -> str:
     if options := node.get("anyOf") or node.get("oneOf"):
         if "/Fix" in text and '{"type": "array"' not in text and '"maxLength"' in text:
             return "place or weights" if "additionalProperties" in text else "place"
-        units = [it for it in options if QUANTITY_MARK in it]
-        words = [takes(it) for it in units or options if it.get("type") != "null"]
+        units = [option for option in options if QUANTITY_MARK in option]
+        words = [takes(option) for option in units or options if option.get("type") != "null"]
         return " or ".join(dict.fromkeys(filter(None, words)))
     if mark := node.get(QUANTITY_MARK) or node.get(PART_MARK):
         return str(mark).replace("overlay", "keys of a motion")
@@ -68,10 +68,11 @@ def takes(node: dict[str, Any]) -> str:
     if choices := node.get("enum") or ([node["const"]] if "const" in node else None):
         if choices == [*OBJECTS]:
             return "a [class](#classes-of-drifting-object)"
-        return ", ".join(f"`{it}`" for it in choices)
+        return ", ".join(f"`{choice}`" for choice in choices)
     if (kind := node.get("type")) in ("number", "integer"):
         low, high = (
-            node.get(it, node.get(f"exclusive{it.title()}")) for it in ("minimum", "maximum")
+            node.get(bound, node.get(f"exclusive{bound.title()}"))
+            for bound in ("minimum", "maximum")
         )
         ranged = low is not None and high is not None and high <= 360
         return f"{low:g} to {high:g}" if ranged else "number"
@@ -98,7 +99,8 @@ def object_table() -> Iterator[str]:
     for code, (what, *parts) in OBJECTS.items():
         leeway = Leeway.model_validate(dict(zip(Leeway.model_fields, parts, strict=False)))
         figures = (
-            ", ".join(f"{it + 0:g}" for it in part) for part in (leeway.downwind, *leeway.sides)
+            ", ".join(f"{figure + 0:g}" for figure in part)
+            for part in (leeway.downwind, *leeway.sides)
         )
         yield f"| `{code}` | {what} | {' | '.join(figures)} |"
 

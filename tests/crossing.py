@@ -123,8 +123,7 @@ class Generator:
         data["reports"] |= self.some(
             0.2, intercept=tip | {"step": 2, "says": bearing, "trust": 0.8}
         )
-        if self.stop_on == "intercept":
-            data |= self.some(0.3, stop_on="lucky")
+        data |= self.some(0.5 if self.stop_on == "intercept" else 0.2, stop_on="lucky")
         actions = {
             "set": self.one_of(
                 {"searchers.one.sensor": self.sensor()},

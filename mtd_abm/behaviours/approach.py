@@ -104,7 +104,7 @@ def _in_sector(view: View, beliefs: list[Weighted], position: Point, now: float)
         limits = *position, view.kinematics.cells_a_step, now, view.last_step, 0
         met = first_meetings(belief.tracks, belief.numbers, *map(float, limits))[:, 1:3]
         own.append(belief.where(sector.values[tuple((met + 0.5).astype(int).T)] > 0))
-    left, everywhere = (sum(it.weights.sum() for it in parts) for parts in (own, beliefs))
+    left, everywhere = (sum(part.weights.sum() for part in parts) for parts in (own, beliefs))
     return own if left >= _WORTH_MEETING * everywhere else beliefs
 
 
@@ -182,8 +182,8 @@ def _forecasts(
         if not futures:
             return
         columns = (
-            it.columns(mass) if isinstance(it, Chain) else (0, view.world.width)
-            for it, mass in futures
+            dynamics.columns(mass) if isinstance(dynamics, Chain) else (0, view.world.width)
+            for dynamics, mass in futures
         )
         wests, easts = zip(*columns, strict=True)
         yield step, Box(min(wests), 0, max(easts), view.world.height), futures

@@ -137,7 +137,7 @@ class Evasion(Settings):
             refuge = world.cell(int(costs.argmin()))
             gain = costs[here] - costs[refuge]
             return Way(refuge, 0, feared, costs[refuge], gain > _WORTH_TURNING)
-        return min(ways, key=lambda it: round(it.cost, 6))
+        return min(ways, key=lambda way: round(way.cost, 6))
 
 
 @dataclass

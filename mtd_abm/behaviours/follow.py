@@ -36,12 +36,12 @@ class Follow(Policy, name="follow", reacts=False, random=False):
                 )
             start, is_real = cell_at(orders.starts[searcher]), orders.frame is not None
             # On another grid, the same place may fall in the next cell.
-            if any(math.dist(it, start) > 1.5 * is_real for it in starts):
+            if any(math.dist(cell, start) > 1.5 * is_real for cell in starts):
                 raise InputError(
                     f"the plan starts {searcher} at {list(start)}; set its `start` to that"
                 )
             places = (
-                [it[1:] for it in plan.points] if isinstance(plan, Itinerary) else plan
+                [point[1:] for point in plan.points] if isinstance(plan, Itinerary) else plan
                 for plan in plans
             )
             for goal in {goal for own in places for goal in own or ()}:

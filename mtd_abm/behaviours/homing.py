@@ -82,5 +82,8 @@ def _time_to_meet(offset: complex, velocity: complex, speed: float) -> float:
 
 
 def _as_course(path: list[Timed], planned: Course) -> Course:
-    points, times = tuple((x, y) for _, x, y in path), tuple(it[0] - path[0][0] for it in path)
+    points, times = (
+        tuple((x, y) for _, x, y in path),
+        tuple(point[0] - path[0][0] for point in path),
+    )
     return Course(points, planned.speed, 0, times)

@@ -54,7 +54,7 @@ class Pattern(Policy):
         points, world = np.array([complex(*view.position), *self._drawn(view)]), view.world
         flown = np.abs(np.diff(points)).cumsum() - np.abs(np.diff(points))
         in_time = points[1:][flown < view.kinematics.cells_a_step * view.last_step]
-        if any(abs(it - _on_the_map(it, world)) > 1 for it in in_time.tolist()):
+        if any(abs(point - _on_the_map(point, world)) > 1 for point in in_time.tolist()):
             yield (
                 f"the {self._in_words} of {view.name} runs off the map, and is cut "
                 "short at the edge"

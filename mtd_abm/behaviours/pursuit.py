@@ -91,11 +91,16 @@ def _meeting(view: View, estimate: Estimate) -> Rendezvous | None:
     times = np.linspace(meeting.time, max(view.last_step, meeting.time), _LATER_MEETINGS)
     places = _middles(meeting, times)
     ranges = (np.hypot(*(places - end).T) for end in (view.position, fuel.base))
-    out, home = ((it - view.platform.intercept_zone.half_range()).clip(0) / speed for it in ranges)
+    out, home = (
+        (distance - view.platform.intercept_zone.half_range()).clip(0) / speed
+        for distance in ranges
+    )
     if meeting.time - now + home[0] <= fuel.left:
         return meeting
     sets_out = np.maximum(np.floor(times - out), now) if view.position == fuel.base else now
-    at_sea = sum(it.weights @ (it.tracks.ends[it.numbers, None] > times) for it in meeting.met)
+    at_sea = sum(
+        part.weights @ (part.tracks.ends[part.numbers, None] > times) for part in meeting.met
+    )
     fits = (
         (out <= times - now) & (times - sets_out + home <= fuel.left) & (np.asarray(at_sea) > 0.5)
     )
@@ -109,7 +114,9 @@ def _meeting(view: View, estimate: Estimate) -> Rendezvous | None:
 
 def _middles(meeting: Rendezvous, times: Floats) -> Floats:
     """Where the tracks that it would meet are at each time, on average."""
-    return np.asarray(sum(it.weights @ it.tracks.at(times, it.numbers) for it in meeting.met))
+    return np.asarray(
+        sum(part.weights @ part.tracks.at(times, part.numbers) for part in meeting.met)
+    )
 
 
 def _first_meeting(view: View, estimate: Estimate) -> Rendezvous | None:

@@ -47,7 +47,7 @@ class _Under(NamedTuple):
 def steers_by_legs(view: View) -> bool:
     if not isinstance(view.kinematics, Cruising):
         return False
-    return all(isinstance(it.dynamics, Ensemble) for it in view.prospects())
+    return all(isinstance(estimate.dynamics, Ensemble) for estimate in view.prospects())
 
 
 def along_legs(
@@ -65,7 +65,10 @@ def along_legs(
     """
     estimates = view.prospects() if estimates is None else estimates
     present, shift = (
-        sum(it) for it in zip(*((it.mass.present(), it.shift) for it in estimates), strict=True)
+        sum(column)
+        for column in zip(
+            *((estimate.mass.present(), estimate.shift) for estimate in estimates), strict=True
+        )
     )
     if present < ALL_BUT_GONE:
         return Decision(reason="the target has all but surely gone")
@@ -73,7 +76,8 @@ def along_legs(
     beliefs = as_weighted(view, estimates)
     closing = (
         kinematics.cells_a_step
-        + sum(float(it.weights @ it.tracks.speeds[it.numbers]) for it in beliefs) / present
+        + sum(float(belief.weights @ belief.tracks.speeds[belief.numbers]) for belief in beliefs)
+        / present
     )
     lasts = max(min(leg_time(view.footprint, closing), view.last_step / 4), 1 / _MOST_LEGS)
     law = smooth_law(view.footprint, closing)
@@ -128,7 +132,10 @@ def random_legs(view: View, uniforms: Callable[[], float]) -> Decision:
         path.append((last[0] + lasts, x, y))
     view.memory["random leg"] = path[-1]
     return Decision(
-        [it[1:] for it in path], "drawn at random", direct=True, due=[it[0] - clock for it in path]
+        [turn[1:] for turn in path],
+        "drawn at random",
+        direct=True,
+        due=[turn[0] - clock for turn in path],
     )
 
 

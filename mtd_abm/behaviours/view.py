@@ -124,7 +124,11 @@ class View:
     def sightings(self) -> tuple[Contact, ...]:
         """What it saw itself in the last step: each contact's `subject` and `cell`."""
         pieces = self._known()[1].of_step(self.step - 1)
-        looks = (it for it in pieces if isinstance(it, Observation) and it.source == self.name)
+        looks = (
+            piece
+            for piece in pieces
+            if isinstance(piece, Observation) and piece.source == self.name
+        )
         return next((look.contacts or () for look in looks), ())
 
     @property
@@ -170,10 +174,14 @@ class View:
             return prospects
         ports = self.duty.ports
         own = [
-            it.by_worth(np.array([to in ports for to in it.dynamics.destinations], float))
-            for it in prospects
+            estimate.by_worth(
+                np.array([to in ports for to in estimate.dynamics.destinations], float)
+            )
+            for estimate in prospects
         ]
-        left, everywhere = (sum(it.mass.present() for it in parts) for parts in (own, prospects))
+        left, everywhere = (
+            sum(estimate.mass.present() for estimate in parts) for parts in (own, prospects)
+        )
         return own if left > _EMPTY_DUTY * everywhere else prospects
 
     def contacts(self) -> Iterator[tuple[Belief, int | None, Estimate]]:
@@ -184,7 +192,9 @@ class View:
         for belief in beliefs.values():
             if belief.subject in log.tracks:
                 parts = belief.by_track(self.step - 1).items()
-                yield from ((belief, track, it) for track, it in parts if it.in_contact)
+                yield from (
+                    (belief, track, estimate) for track, estimate in parts if estimate.in_contact
+                )
 
     def expected(self, box: Box, look_ahead: float = 0) -> Patch:
         """The beliefs over a box, summed over the targets, this step and `look_ahead` more.
@@ -193,8 +203,8 @@ class View:
         assigned looks would find is taken out.
         """
         total = Patch(box.west, box.south, np.zeros(box.shape))
-        for it in self.prospects():
-            it.dynamics.add_forecast(it.mass, total, self.step, look_ahead + 1)
+        for estimate in self.prospects():
+            estimate.dynamics.add_forecast(estimate.mass, total, self.step, look_ahead + 1)
         if self.duty and (sector := self.sector):
             total.multiply(sector)
         if self.unassigned:
@@ -240,8 +250,8 @@ def valued(beliefs: Iterable[Belief], step: int) -> list[Estimate]:
         parts, judgement = belief.at(step), belief.assumptions.judgement
         if judgement.values:
             parts = [
-                it.by_worth(judgement.worth(belief.subject, it.dynamics.destinations))
-                for it in parts
+                part.by_worth(judgement.worth(belief.subject, part.dynamics.destinations))
+                for part in parts
             ]
         prospects += parts
     return prospects

@@ -103,7 +103,7 @@ Lapse = Annotated[_Real, *_quantity("time", 0, limits.STEPS)]
 Steps = Annotated[_Count, *_quantity("time", 0, limits.STEPS, in_whole_steps)]
 LookAhead = Annotated[_Real, *_quantity("time", 0, limits.LOOK_AHEAD)]
 Span = Annotated[
-    _Count, *_quantity("time", 1, limits.STEPS, lambda it: in_whole_steps(it, least=1))
+    _Count, *_quantity("time", 1, limits.STEPS, lambda time: in_whole_steps(time, least=1))
 ]
 """So many steps, and at least one."""
 Step = Annotated[_Count, *_quantity("time", 1, limits.STEPS, step_from)]

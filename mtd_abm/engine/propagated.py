@@ -138,7 +138,8 @@ class PropagatedTruth(Truth):
         motions = motions or true_motions(scenario, streams, _TRACKS_A_PASS)
         super().__init__(scenario, streams, motions)
         self._clouds = {
-            name: _Cloud(it, self.statistics.outcomes[name], traced) for name, it in motions.items()
+            name: _Cloud(dynamics, self.statistics.outcomes[name], traced)
+            for name, dynamics in motions.items()
         }
         searchers = scenario.settings.searchers.values()
         self._alarms_steer = scenario.compiled.reacts

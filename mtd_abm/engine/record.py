@@ -98,7 +98,11 @@ class Record(Displayed):
         """The targets, their decoys and their nodes."""
         targets, searchers = self.scenario["targets"], self.scenario["searchers"]
         decoys = (name for target in targets.values() for name in target["decoys"])
-        return {*targets, *decoys, *(it.holder for it in self.beliefs if it.subject in searchers)}
+        return {
+            *targets,
+            *decoys,
+            *(belief.holder for belief in self.beliefs if belief.subject in searchers),
+        }
 
     @property
     def tracks(self) -> dict[str, list[Cell]]:
@@ -108,7 +112,8 @@ class Record(Displayed):
     def paths(self) -> dict[str, list[Timed]]:
         """Each agent's time, x and y at every step and every turn."""
         return {
-            name: with_turns(it, self.turns.get(name, ())) for name, it in self.positions.items()
+            name: with_turns(places, self.turns.get(name, ()))
+            for name, places in self.positions.items()
         }
 
     def when(self, step: float) -> str:
@@ -174,7 +179,7 @@ class Record(Displayed):
     def save(self, path: str | Path, overwrite: bool = False) -> None:
         header = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         arrays = {name: header.pop(name) for name in ("water", "cost")}
-        arrays |= {f"belief_{number}": it.grids for number, it in enumerate(self.beliefs)}
+        arrays |= {f"belief_{number}": belief.grids for number, belief in enumerate(self.beliefs)}
         header |= {
             "format": FORMAT,
             "version": FORMAT_VERSION,
@@ -207,7 +212,7 @@ class Record(Displayed):
         header = {"intercepts": header["scenario"]["stop_on"] == "intercept", "joined": {}} | header
         for key, note in _NOTES.items():
             header[key] = [
-                note(**{name: _restored(name, it) for name, it in fields.items()})
+                note(**{name: _restored(name, value) for name, value in fields.items()})
                 for fields in header[key]
             ]
         header["beliefs"] = [
@@ -217,7 +222,7 @@ class Record(Displayed):
         header["positions"] = {
             name: [(x, y) for x, y in points] for name, points in header["positions"].items()
         }
-        header["turns"] = {name: list(map(tuple, it)) for name, it in header["turns"].items()}
+        header["turns"] = {name: list(map(tuple, turns)) for name, turns in header["turns"].items()}
         for key in ("ports", "posts"):
             header[key] = {name: tuple(cell) for name, cell in header[key].items()}
         header["geo"] = TypeAdapter(Geo | None).validate_python(header["geo"])

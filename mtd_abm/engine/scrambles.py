@@ -49,14 +49,17 @@ class ScrambledTruth(Truth):
             scramble.note_alert(event)
 
     def modes(self, target: str) -> Floats:
-        odds = np.sum([it.modes(target) * it.present(target) for it in self.scrambles], axis=0)
+        odds = np.sum(
+            [scramble.modes(target) * scramble.present(target) for scramble in self.scrambles],
+            axis=0,
+        )
         return np.asarray(odds / (odds.sum() or 1))
 
     def whereabouts(self, target: str) -> tuple[Floats, Floats]:
-        return self._pooled(target, [it.whereabouts(target) for it in self.scrambles])
+        return self._pooled(target, [scramble.whereabouts(target) for scramble in self.scrambles])
 
     def departures(self, target: str) -> tuple[Floats, Floats]:
-        return self._pooled(target, [it.departures(target) for it in self.scrambles])
+        return self._pooled(target, [scramble.departures(target) for scramble in self.scrambles])
 
     def condition(self, target: str, reweighing: Reweighing) -> None:
         before = sum(scramble.present(target) for scramble in self.scrambles)
@@ -82,8 +85,8 @@ class ScrambledTruth(Truth):
     def _pooled(self, target: str, parts: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
         weights = np.concatenate(
             [
-                chances * it.present(target)
-                for it, (_, chances) in zip(self.scrambles, parts, strict=True)
+                chances * scramble.present(target)
+                for scramble, (_, chances) in zip(self.scrambles, parts, strict=True)
             ]
         )
         return np.concatenate([values for values, _ in parts]), weights / (weights.sum() or 1)

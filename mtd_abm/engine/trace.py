@@ -124,11 +124,11 @@ class Choices:
 def kind_of(message: Message, subject: str | None = None) -> Kind:
     """With a `subject`, a look counts as a miss unless it saw that one."""
     if isinstance(message, Observation):
-        if any(subject in (None, it) for it in message.found) or message.decoys:
+        if any(subject in (None, name) for name in message.found) or message.decoys:
             return "found"
         return (
             "contact"
-            if any(subject in (None, it.subject) for it in message.contacts or ())
+            if any(subject in (None, contact.subject) for contact in message.contacts or ())
             else "miss"
         )
     return (
@@ -151,10 +151,12 @@ def passages(model: "SearchModel") -> list[Passage]:
     orders: dict[str, str] = {}
     noted = [
         Passage(*hop[:4], kind_of(hop.message), hop.lost, _news(hop, orders))
-        for hop in sorted(hops, key=lambda it: it.sent)
+        for hop in sorted(hops, key=lambda hop: hop.sent)
     ]
     if len(noted) > _MOST_ROUTINE:
-        noted = [it for it in noted if it.news or it.kind not in ("miss", "order")][:_MOST_ROUTINE]
+        noted = [
+            passage for passage in noted if passage.news or passage.kind not in ("miss", "order")
+        ][:_MOST_ROUTINE]
     return noted
 
 
@@ -173,8 +175,10 @@ def _news(hop: Hop, orders: dict[str, str]) -> str:
 
 
 def tellings(model: "SearchModel") -> list[Telling]:
-    told = sorted((it for side in model.sides for it in side.told), key=lambda it: it[0])
-    return [_telling(*it) for it in told]
+    told = sorted(
+        (entry for side in model.sides for entry in side.told), key=lambda entry: entry[0]
+    )
+    return [_telling(*entry) for entry in told]
 
 
 def _telling(step: int, receiver: str, report: Report) -> Telling:
@@ -188,7 +192,7 @@ def _telling(step: int, receiver: str, report: Report) -> Telling:
 
 def sightings(model: "SearchModel") -> list[Sighting]:
     own: Iterator[Evidence] = (
-        it for agent in model.holders for it in agent.log if it.source == agent.name
+        piece for agent in model.holders for piece in agent.log if piece.source == agent.name
     )
     return sorted(
         Sighting(

@@ -64,7 +64,7 @@ class Truth(ABC):
         self._mail_counted = lost, dropped
 
     def note_alert(self, event: Occurrence) -> None:
-        if not any(it.kind == "alert" for it in self.events):
+        if not any(earlier.kind == "alert" for earlier in self.events):
             self.statistics.alerted = self.unfinished
         self.events.append(event)
 

@@ -25,12 +25,12 @@ class Belief:
     @property
     def grid(self) -> Floats:
         """The chance that the subject is in each cell now, indexed [x, y]. The rest is `gone`."""
-        return np.asarray(sum(it.dynamics.picture(it.mass) for it in self.at(self._log.now)))
+        return np.asarray(sum(part.dynamics.picture(part.mass) for part in self.at(self._log.now)))
 
     @property
     def gone(self) -> float:
         """The chance that the subject has arrived or been stopped."""
-        return sum(float(it.mass.gone.sum()) for it in self.at(self._log.now))
+        return sum(float(part.mass.gone.sum()) for part in self.at(self._log.now))
 
     @property
     def peak(self) -> Cell:
@@ -45,19 +45,22 @@ class Belief:
     @property
     def basis(self) -> Basis:
         """What it rests on: `assumption`, `doubt`, `pattern`, `widened` or `broad`."""
-        return max(self.at(self._log.now), key=lambda it: it.mass.total()).basis
+        return max(self.at(self._log.now), key=lambda part: part.mass.total()).basis
 
     @property
     def in_contact(self) -> bool:
         """Whether it holds a contact that it believes, and hasn't lost it since."""
-        return any(it.in_contact for it in self.at(self._log.now))
+        return any(part.in_contact for part in self.at(self._log.now))
 
     def predicted(self) -> list[Estimate]:
         """The belief that this step's decision rests on: everything but this step's looks."""
         now = self._log.now
         if now == 0:
             return self.at(0)
-        return [Estimate(it.dynamics, it.dynamics.forward(it.mass, now)) for it in self.at(now - 1)]
+        return [
+            Estimate(part.dynamics, part.dynamics.forward(part.mass, now))
+            for part in self.at(now - 1)
+        ]
 
     def at(self, step: int) -> list[Estimate]:
         """The belief about the end of a step, as parts whose masses add up to 1."""

@@ -36,7 +36,7 @@ class EvidenceLog:
         """File what others sent, unless it is more than `memory` steps late. Returns the rest."""
         if self.memory is not None:
             oldest, count = self.now - 1 - self.memory, len(pieces)
-            pieces = [it for it in pieces if getattr(it, "dated", it.step) >= oldest]
+            pieces = [piece for piece in pieces if getattr(piece, "dated", piece.step) >= oldest]
             self.dropped += count - len(pieces)
         self.add(pieces)
         return pieces
@@ -63,7 +63,9 @@ class EvidenceLog:
         """Put real pieces in place of any that were presumed."""
         before = self.heard_up_to
         self.add(pieces)
-        self.heard_up_to = max([before, *(it.step for it in pieces if isinstance(it, Observation))])
+        self.heard_up_to = max(
+            [before, *(piece.step for piece in pieces if isinstance(piece, Observation))]
+        )
         held = any(before in latest.values() for latest in self.tracks.values())
         if held and self.heard_up_to > before:  # it has been lost, so the looks since count again
             self.revisions.append(before + 1)
@@ -75,7 +77,7 @@ class EvidenceLog:
         return (
             held
             and unheard
-            and all(isinstance(it, Observation) for it in self._by_step[step].values())
+            and all(isinstance(piece, Observation) for piece in self._by_step[step].values())
         )
 
     def identities(self, step: int) -> frozenset[int]:

@@ -110,7 +110,10 @@ class Filter:
         for look in looks:
             found |= assumptions.subject in look.found
             if look.contacts:
-                sighted += [(look, it) for it in look.contacts_of(assumptions.subject, self._track)]
+                sighted += [
+                    (look, contact)
+                    for contact in look.contacts_of(assumptions.subject, self._track)
+                ]
         weight = judgement.weight("contacts") if sighted else 1.0
         if on_tracks and weight and not found and tracking.is_sure(sighted):
             after = before.carried_on()
@@ -138,7 +141,9 @@ class Filter:
             if after.tracking and after.tracking.held < 1:
                 after.tracking = after.tracking._replace(held=after.tracking.held * (1 - lost))
         for look in looks:
-            if not look.footprint.false_alarm_chance or any(look is it for it, _ in sighted):
+            if not look.footprint.false_alarm_chance or any(
+                look is seeing for seeing, _ in sighted
+            ):
                 continue
             if look.contacts is None and (look.false_alarm or not look.found):
                 after.shift += dynamics.weigh_cells(after.mass, look.alarm_odds())
@@ -235,9 +240,9 @@ class Filter:
             for name, dynamics in fallbacks.widened(untried, seen_on_tracks):
                 yield "widened", name, dynamics
         told = {
-            type(it)
-            for it in pieces
-            if isinstance(it, Report) and it.subject == assumptions.subject
+            type(piece)
+            for piece in pieces
+            if isinstance(piece, Report) and piece.subject == assumptions.subject
         }
         yield (
             "broad",

@@ -70,5 +70,5 @@ def _hypotheses(dynamics: Dynamics, mass: Mass) -> Floats:
     ports = list(dict.fromkeys(dynamics.destinations))
     if len(ports) == 1:
         return dynamics.by_cell(mass).ravel()
-    port_of_mode = [ports.index(it) for it in dynamics.destinations]
+    port_of_mode = [ports.index(port) for port in dynamics.destinations]
     return np.bincount(port_of_mode, dynamics.by_mode(mass)).astype(float)

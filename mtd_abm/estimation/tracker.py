@@ -76,7 +76,10 @@ class Tracker(NamedTuple):
 
     def reckoned(self, until: float) -> Tracks:
         """One track that keeps its course and speed, whatever lies ahead."""
-        ends = [(it.time, it.position.real, it.position.imag) for it in (self, self.at(until))]
+        ends = [
+            (state.time, state.position.real, state.position.imag)
+            for state in (self, self.at(until))
+        ]
         return Tracks.through([ends])
 
     def density(self, seen: Measurement) -> float:

@@ -34,7 +34,9 @@ def follow(
 ) -> None:
     """Take contacts that can't be false. The tracks are drawn only once somebody needs them."""
     tracking = estimate.tracking if estimate.tracking and estimate.tracking.held >= 0.5 else None
-    for seen in sorted(it for look, contact in sighted for it in _measured(look, contact, weight)):
+    for seen in sorted(
+        fix for look, contact in sighted for fix in _measured(look, contact, weight)
+    ):
         tracking = _tracked(estimate, tracking, seen)
     estimate.tracking, estimate.undrawn = tracking and tracking._replace(held=1.0), looks
     estimate.contacted, estimate.unseen = True, 1.0
@@ -158,7 +160,7 @@ def _from_the_last_fix(estimate: Estimate, seen: Measurement) -> Tracking | None
 def _measured(look: Observation, contact: Contact, weight: float) -> list[Measurement]:
     """Evidence that is given less weight counts as less precise."""
     seen = contact.measurements or [Measurement(look.step, *contact.cell, _WITHIN_A_CELL)]
-    return [it._replace(error=it.error / weight**0.5) for it in seen]
+    return [fix._replace(error=fix.error / weight**0.5) for fix in seen]
 
 
 def _tracked(estimate: Estimate, tracking: Tracking | None, seen: Measurement) -> Tracking:

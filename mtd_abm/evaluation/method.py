@@ -59,9 +59,9 @@ def choose_method(scenario: Scenario, request: Request = "auto") -> Choice:
         return Choice("conditional", "false alarms steer the searchers")
     branches = math.prod(len(spec.starts) for spec in compiled.searchers.values())
     branches *= math.prod(
-        it.answers
-        for it in compiled.reports.values()
-        if it.settings.to not in compiled.targets_side
+        report.answers
+        for report in compiled.reports.values()
+        if report.settings.to not in compiled.targets_side
     )
     branches *= math.prod({repr(policy): policy.branches() for policy in policies}.values())
     if branches > _MOST_BRANCHES:

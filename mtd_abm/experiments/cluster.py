@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from mtd_abm.core.errors import InputError
 from mtd_abm.evaluation.parallel import Job, Local, WorkerLostError, Workers, call, count_workers
-from mtd_abm.evaluation.parcels import ANOTHER_VERSION
+from mtd_abm.evaluation.parcels import ANOTHER_VERSION, opened
 
 _Result = TypeVar("_Result")
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 120
@@ -21,7 +21,10 @@ _REPLACEMENT_SECONDS = 15
 def hired(workers: int | None, scheduler: str | None) -> Iterator[Workers]:
     """Local processes, or the cluster at an address. Results come as they are ready."""
     if scheduler is None:
-        yield Local(count_workers(workers), started=workers is not None)
+        try:
+            yield Local(count_workers(workers), started=workers is not None)
+        finally:
+            opened.cache_clear()  # or the last case's motions would outlive the study
         return
     if workers is not None:
         raise InputError("give a number of workers or a scheduler, not both")

@@ -99,7 +99,8 @@ class AssumptionBuilder:
             with validating("believes", name):
                 overlays = None, holder.believes.get(name)
                 usual, assumed = (
-                    self.dynamics(pattern, it, name in flying, about == "target") for it in overlays
+                    self.dynamics(pattern, overlay, name in flying, about == "target")
+                    for overlay in overlays
                 )
             unfound = self.flown if about == "target" else None
             if (judgement, usual) not in self._alternatives:

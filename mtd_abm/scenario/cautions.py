@@ -12,7 +12,7 @@ from mtd_abm.scenario.unit_checks import moved_places
 def cautions(settings: ScenarioSettings, world: World, compiled: CompiledScenario) -> Iterator[str]:
     yield from _idle_keys(settings, compiled)
     yield from dict.fromkeys(
-        it for motion, dynamics in compiled.motions for it in motion.cautions(dynamics)
+        caution for motion, dynamics in compiled.motions for caution in motion.cautions(dynamics)
     )
     if world.geo and world.geo.centre:
         yield from moved_places(settings, world)
@@ -38,8 +38,8 @@ def _idle_keys(settings: ScenarioSettings, compiled: CompiledScenario) -> Iterat
             idle.append(("commands", name, node, keys, "'picture: own'"))
     if not settings.campaign:
         idle += [
-            ("targets", name, it, ("later",), "a 'campaign'")
-            for name, it in settings.targets.items()
+            ("targets", name, target, ("later",), "a 'campaign'")
+            for name, target in settings.targets.items()
         ]
     for section, name, agent, unused, needed in idle:
         for key in unused:

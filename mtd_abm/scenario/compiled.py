@@ -96,14 +96,22 @@ class CompiledScenario:
                 )
         self._builder.count(self._size_of_beliefs(), "too many beliefs of this size")
         if not self._gives_contacts:  # a pass carries several times the tracks of a belief
-            tracks = (it.actual for it in self.targets.values() if isinstance(it.actual, Ensemble))
-            self._builder.count(_PASS * sum(it.nbytes for it in tracks), "too many turns to follow")
+            tracks = (
+                spec.actual for spec in self.targets.values() if isinstance(spec.actual, Ensemble)
+            )
+            self._builder.count(
+                _PASS * sum(ensemble.nbytes for ensemble in tracks), "too many turns to follow"
+            )
 
     def _size_of_beliefs(self) -> int:
         """Each keeps a number a state, for a few steps and for all that late news may revise."""
-        thinking = [it for it in self.searchers.values() if it.platform.reacts]
+        thinking = [spec for spec in self.searchers.values() if spec.platform.reacts]
         specs: list[Any] = [*thinking, *self.commands.values(), *self.targets.values()]
-        states = sum(len(it.assumed) for spec in specs for it in spec.assumptions_about.values())
+        states = sum(
+            len(assumptions.assumed)
+            for spec in specs
+            for assumptions in spec.assumptions_about.values()
+        )
         delay = max(self.network.longest_delay, self.targets_network.longest_delay)
         return 8 * states * min(delay + 3, self._settings.steps + 1)
 
@@ -163,11 +171,13 @@ class CompiledScenario:
         for number, change in enumerate(target.later):
             with validating("later", number, "actual"):
                 changed = built(target.pattern, change.actual)
-            if any(change.encounter == it.encounter for it in target.later[:number]):
+            if any(change.encounter == earlier.encounter for earlier in target.later[:number]):
                 raise InputError("is listed twice", "later", number, "encounter")
             if change.encounter <= last:
                 schedule[change.encounter] = changed
-        if target.evades and not all(self.motion_of(it).steers for it in schedule.values()):
+        if target.evades and not all(
+            self.motion_of(dynamics).steers for dynamics in schedule.values()
+        ):
             raise InputError("a target that drifts or follows a recorded track can't", "evades")
         decoys = {}
         for decoy, overlay in target.decoys.items():
@@ -177,7 +187,7 @@ class CompiledScenario:
             problem = f"with 'stop_on: {settings.stop_on.name}' no alarm is left to be inspected"
             raise InputError(f"{problem}; decoys need 'stop_on: intercept'", "decoys")
         informed = name in self.targets_network.graph or any(
-            it.to == name for it in settings.reports.values()
+            report.to == name for report in settings.reports.values()
         )
         informed |= any(
             (event.report or {}).get("to") == name for event in settings.events.values()
@@ -221,7 +231,7 @@ class CompiledScenario:
         if searcher.keeps_out:
             with under("keeps_out"):
                 world = world.keeping_out_of(
-                    searcher.keeps_out, [it.cell for it in starts], searcher.speed == "any"
+                    searcher.keeps_out, [option.cell for option in starts], searcher.speed == "any"
                 )
         self._builder.count_map(world)
         kinematics = Kinematics.make(world, searcher.speed, searcher.moves)
@@ -264,7 +274,7 @@ class CompiledScenario:
 
         standby = searcher.standby or has(Standby)
         if standby and not any(
-            node.alert_at and self.network.reaches(it, name) for it, node in nodes
+            node.alert_at and self.network.reaches(source, name) for source, node in nodes
         ):
             raise InputError("no node that has an 'alert_at' is linked to it", "standby")
         reacts = any(policy.reacts is not False for policy in given)
@@ -332,7 +342,9 @@ class CompiledScenario:
         if not all(spec.platform.standby or spec.settings.policy.stays for spec, _ in boats):
             return spotter
         responders = tuple(
-            Responder(spec.kinematics, it.cell, lag) for spec, lag in boats for it in spec.starts
+            Responder(spec.kinematics, option.cell, lag)
+            for spec, lag in boats
+            for option in spec.starts
         )
         return dataclasses.replace(
             spotter, platform=dataclasses.replace(spotter.platform, responders=responders)
@@ -361,13 +373,15 @@ class CompiledScenario:
         )
 
     def _about_targets(self, holder: SearcherSettings | CommandSettings) -> dict[str, Assumptions]:
-        patterns = {name: it.pattern for name, it in self._settings.targets.items()}
+        patterns = {name: target.pattern for name, target in self._settings.targets.items()}
         return self._builder.of(holder, patterns, "target")
 
     def _about_searchers(self, holder: TargetSettings | CommandSettings) -> dict[str, Assumptions]:
         usual = knowing_nothing(self._world, on_tracks=self._world.geo is not None)
-        patterns = {name: it.pattern or usual for name, it in self._settings.searchers.items()}
-        flying = [name for name, it in self._settings.searchers.items() if it.flies]
+        patterns = {
+            name: searcher.pattern or usual for name, searcher in self._settings.searchers.items()
+        }
+        flying = [name for name, searcher in self._settings.searchers.items() if searcher.flies]
         return self._builder.of(holder, patterns, "searcher", flying)
 
     def _check_names(self) -> None:

@@ -94,7 +94,10 @@ class Flown:
                 datum = datum if track.drifts_with(datum) else None
             else:
                 assert isinstance(track, Waypoints)
-                points, repeats = [complex(*aloft.point_of(it)) for it in track.points], track.loop
+                points, repeats = (
+                    [complex(*aloft.point_of(place)) for place in track.points],
+                    track.loop,
+                )
         if len(set(points)) == 1:
             return [(time, points[0].real, points[0].imag) for time in (begins, ends)]
         ahead = (

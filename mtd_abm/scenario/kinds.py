@@ -40,7 +40,7 @@ def _biases(value: Any, info: ValidationInfo) -> dict[str, Bias]:
     """Each goes under its own name, so that a dotted path can reach its parameters."""
     if not isinstance(value, Mapping):
         listed = value if isinstance(value, list | tuple) else [value] * (value is not None)
-        built = [Bias.build(it, info.context) for it in listed]
+        built = [Bias.build(entry, info.context) for entry in listed]
         if len({bias.name for bias in built}) < len(built):
             raise InputError("a bias is listed twice")
         return {bias.name: bias for bias in built}

@@ -189,9 +189,9 @@ class Scenario(Shared, Displayed):
             else {}
         )
         return {
-            name: 1 - it.unseen_by_anyone().unfound
-            for name, it in patterns.items()
-            if isinstance(it, Ensemble)
+            name: 1 - pattern.unseen_by_anyone().unfound
+            for name, pattern in patterns.items()
+            if isinstance(pattern, Ensemble)
         }
 
     def replace(self, changes: Changes) -> "Scenario":

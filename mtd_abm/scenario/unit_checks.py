@@ -54,10 +54,12 @@ def _check_searcher(searcher: SearcherSettings, intercepts: bool) -> None:
 def moved_places(settings: ScenarioSettings, world: World) -> Iterator[str]:
     """A sentence for each place that was given on land, and taken to be the nearest water."""
     assert world.geo is not None
-    aircraft = {f"searchers.{name}" for name, it in settings.searchers.items() if it.flies}
+    aircraft = {
+        f"searchers.{name}" for name, searcher in settings.searchers.items() if searcher.flies
+    }
     for path, fix in _fixes(settings, ""):
         on_water = ".keeps_out." not in path and not path.startswith(
-            ("commands.", "flown.", *(f"{it}." for it in aircraft))
+            ("commands.", "flown.", *(f"{key}." for key in aircraft))
         )
         point = world.geo.point_of(fix)
         if on_water and np.abs(np.subtract(cell := world.nearest_sea(point), point)).max() > 0.5:

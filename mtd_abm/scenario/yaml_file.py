@@ -164,12 +164,12 @@ def _styled(value: Any, paths: Mapping[str, str], depth: int, key: str = "") -> 
         return value if key in ("description", "type") else paths.get(value, value)
     if isinstance(value, dict):
         styled: Any = CommentedMap(
-            (name, _styled(it, paths, depth + 1, name)) for name, it in value.items()
+            (name, _styled(item, paths, depth + 1, name)) for name, item in value.items()
         )
     elif isinstance(value, list):
-        styled = CommentedSeq(_styled(it, paths, depth + 1) for it in value)
+        styled = CommentedSeq(_styled(item, paths, depth + 1) for item in value)
     else:
         return value
-    if depth > 2 or (isinstance(value, list) and not any(isinstance(it, dict) for it in value)):
+    if depth > 2 or (isinstance(value, list) and not any(isinstance(item, dict) for item in value)):
         styled.fa.set_flow_style()
     return styled

@@ -72,7 +72,9 @@ def _blaming(who: str) -> Iterator[None]:
         raise PartError(f"{who}: {error}") from error
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        if not (theirs := [it for it in frames if not it.filename.startswith(_NOT_THEIRS)]):
+        if not (
+            theirs := [frame for frame in frames if not frame.filename.startswith(_NOT_THEIRS)]
+        ):
             raise
         where = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}"
         raise PartError(f"{who}: {type(error).__name__} at {where}: {error}") from error
@@ -89,15 +91,15 @@ def _verify_scenario(scenario: Scenario, runs: int) -> None:
 
 def _verify_elsewhere(scenarios: list[Scenario]) -> None:
     """Starting processes takes seconds, so it is done only for users' own parts."""
-    if all(it.__module__.startswith("mtd_abm.") for one in scenarios for it in one.parts):
+    if all(part.__module__.startswith("mtd_abm.") for one in scenarios for part in one.parts):
         return
     with ExitStack() as stack:
         pools = [
             stack.enter_context(ProcessPoolExecutor(1, env={"PYTHONHASHSEED": seed}))
             for seed in "123"
         ]
-        away = [[pool.submit(_played, it, 0) for it in scenarios] for pool in pools]
-        here = [_played(it, 0) for it in scenarios]
+        away = [[pool.submit(_played, scenario, 0) for scenario in scenarios] for pool in pools]
+        here = [_played(scenario, 0) for scenario in scenarios]
         try:
             same = all([story.result() for story in stories] == here for stories in away)
         except BrokenProcessPool as error:
@@ -132,8 +134,10 @@ def _recorded(scenario: Scenario, seed: int) -> tuple[Any, ...]:
 
 
 def _sent(scenario: Scenario, seed: int) -> tuple[Any, ...]:
-    own = [it for part in scenario.parts for it in type(part).__mro__ if issubclass(it, Part)]
-    methods = [(it, *item) for it in own for item in vars(it).items() if inspect.isroutine(item[1])]
+    own = [base for part in scenario.parts for base in type(part).__mro__ if issubclass(base, Part)]
+    methods = [
+        (base, *item) for base in own for item in vars(base).items() if inspect.isroutine(item[1])
+    ]
     try:
         return _played(pickle.loads(cloudpickle.dumps(scenario)), seed)
     except (pickle.PicklingError, TypeError) as error:
@@ -176,7 +180,9 @@ def _compare_with_sampling(scenario: Scenario, runs: int) -> None:
     sampled = evaluate(scenario, method="sample", runs=runs, seed=1, workers=1, map_escapes=False)
     for name in ("p_detect", "duration"):
         one, other = getattr(carried, name), getattr(sampled, name)
-        width = math.hypot(*(max(it.high - it.value, it.value - it.low) for it in (one, other)))
+        width = math.hypot(
+            *(max(figure.high - figure.value, figure.value - figure.low) for figure in (one, other))
+        )
         if abs(one.value - other.value) > _ALLOWED_WIDTHS * width + 1e-9:
             raise PartError(
                 f"{carried.method} evaluation gives {name} {one.value:.3g}, but sampling gives "

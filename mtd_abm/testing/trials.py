@@ -31,7 +31,7 @@ def example_of(kind: type[Part]) -> Part:
     for name, field in kind.model_fields.items():
         if field.is_required():
             adapter: TypeAdapter[Any] = TypeAdapter(field.rebuild_annotation())
-            keys[name] = next((it for it in _GUESSES if _fits(adapter, it)), None)
+            keys[name] = next((guess for guess in _GUESSES if _fits(adapter, guess)), None)
     try:
         with validating(), reading_with(Scale(cell=MILE / 2, step=60)):
             return kind.model_validate(keys)
@@ -139,5 +139,7 @@ def check_numbers(part: Part) -> None:
             "dread": map(part.dread, ports),
         }
         for method, numbers in answers.items():
-            if not all(isinstance(it, int | float) and 0 <= it < np.inf for it in numbers):
+            if not all(
+                isinstance(number, int | float) and 0 <= number < np.inf for number in numbers
+            ):
                 raise PartError(f"`{method}` should be a number, 0 or more")

@@ -60,6 +60,8 @@ class Route(Settings):
 
 
 class Logbook(Settings, Displayed):
+    """A pattern of life that `learn` found in vessel tracks: ports, routes and their trips."""
+
     format: Literal["mtd_abm pattern"] = "mtd_abm pattern"
     version: Annotated[Literal[1], known_version(FORMAT_VERSION)] = 1
     ports: dict[Name, Fix]
