@@ -30,6 +30,7 @@ KINDS: tuple[type[Part], ...] = (
     Event,
     Metric,
 )
+_SHORT_FORMS = ["array", "object", "string", "null"]
 
 
 def json_schema() -> dict[str, Any]:
@@ -50,7 +51,7 @@ def json_schema() -> dict[str, Any]:
         if issubclass(part, Bias):
             biases[part.name] = {"anyOf": [references[part, "validation"], {"type": "null"}]}
             continue
-        if not keys.get("required"):
+        if not keys.get("required") and part is not Scripted:
             choices[part.kind].append({"const": part.name, "description": part.summary()})
         if issubclass(part, Motion):
             motion_keys = keys["properties"] | motion_keys
@@ -58,7 +59,8 @@ def json_schema() -> dict[str, Any]:
         keys["required"] = ["type"] * (part is not Scripted) + keys.get("required", [])
         choices[part.kind].append(references[part, "validation"])
     named = definition(ScenarioSettings)["properties"]["metrics"]
-    named |= {"type": ["object", "array", "string"], "items": named["additionalProperties"]}
+    metric = named["additionalProperties"]
+    named |= {"type": _SHORT_FORMS, "items": metric, "if": {"type": "string"}, "then": metric}
     choices["policy"].append(definition(Policy.named("waypoints"))["properties"]["points"])
     motion_names = {"enum": list(Motion.registered())}
     overlay = {"properties": {"type": motion_names, **motion_keys}, "additionalProperties": False}
@@ -80,6 +82,10 @@ def _linked(node: Any) -> Any:
     if not isinstance(node, dict):
         return node
     linked = {key: _linked(value) for key, value in node.items()}
+    if node.get("type") == "array" and PART_MARK in node.get("items", ()):
+        # One part stands for a list of one.
+        alone = {"if": {"type": ["object", "string"]}, "then": linked["items"]}
+        linked |= {"type": _SHORT_FORMS, **alone}
     if PART_MARK in linked:
         linked["$ref"] = f"#/$defs/any_{linked.pop(PART_MARK)}"
     return linked

@@ -13,10 +13,10 @@ class Console:
     def __init__(self, page, folder):
         self.page, self.scenario = page, mtd.load(folder / "strait.yaml")
 
-    def at(self, path):
+    def at(self, path, kind=""):
         """Opens the groups on the way, as a user would."""
         self.settle()
-        field = self.page.locator(f'[data-path="{path}"]')
+        field = self.page.locator(f'{kind}[data-path="{path}"]')
         for group in self.page.locator("details").filter(has=field).all():
             if group.get_attribute("open") is None:
                 group.locator("> summary").click()

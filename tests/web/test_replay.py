@@ -169,7 +169,7 @@ def test_messages_travel_and_the_timeline_marks_what_happened(page, show, pane):
 
 def test_orders_and_contacts_are_marked(page, show):
     record = show(mtd.load("interdiction", {"commands.hq.tasking": "destination"}), seed=1)
-    expect(page.get_by_label("Step 2: hq gives aircraft north and south")).to_be_visible()
+    expect(page.get_by_label("Step 2: hq orders aircraft: north and south")).to_be_visible()
     first = record.contacts[0]
     expect(
         page.get_by_label(f"Step {first.step}: {first.by} has a contact like boat")

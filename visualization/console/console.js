@@ -14,7 +14,7 @@ const viewer = new Viewer();
 const edit = (edits) => session.edit(edits);
 const form = new Form(new Schema(schema), edit);
 const handles = new Handles(viewer, edit);
-const fork = new Fork(viewer, {
+const fork = new Fork(viewer, form.schema, {
   play: (step, report) => session.fork(step, report),
   drop: () => session.showEpisodes(session.episodes[0]),
   keep: () => {

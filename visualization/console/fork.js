@@ -2,13 +2,19 @@
 import { written } from "#console/schema.js";
 import { button, fill, h, select } from "#viewer/dom.js";
 
+const TOPICS = ["destination", "position", "departure"];
+
 export class Fork {
   element = h("details", { class: "fork" });
   #report = {};
 
   /** `actions` has `play`, which takes a step and a report; `keep`; and `drop`. */
-  constructor(viewer, actions) {
-    Object.assign(this, { viewer, actions });
+  constructor(viewer, schema, actions) {
+    // A source that needs parameters is added in the form, which has controls for them.
+    const sources = [...schema.parts("source")]
+      .filter(([name, form]) => !TOPICS.includes(name) && form.required.length === 1)
+      .map(([name]) => name);
+    Object.assign(this, { viewer, actions, sources });
     this.summary = h("summary");
     viewer.addEventListener("draw", () => this.#update());
     this.element.addEventListener("toggle", () => this.element.open && viewer.seek(viewer.step));
@@ -24,8 +30,10 @@ export class Fork {
     this.element.hidden = !belief;
     if (!belief) return;
     const aboutTarget = episode.named.get(belief.subject).kind === "target";
-    const topics =
-      aboutTarget && belief.ports.length ? ["destination", "position", "departure"] : ["position"];
+    const topics = [
+      ...(aboutTarget && belief.ports.length ? TOPICS : ["position"]),
+      ...this.sources,
+    ];
     Object.assign(report, {
       about: belief.subject,
       says: topics.includes(report.says) ? report.says : topics[0],
@@ -49,7 +57,8 @@ export class Fork {
     const claim = h("input", {
       type: "text",
       name: "claim",
-      placeholder: `the truth, or ${example}`,
+      placeholder: example ? `the truth, or ${example}` : "what it observes",
+      disabled: !example,
     });
     const trust = h("input", { type: "text", name: "trust", value: "0.9" });
     const onsubmit = (event) => {
@@ -57,7 +66,7 @@ export class Fork {
       const keys = {
         to: written(report.to),
         about: written(report.about),
-        says: report.says,
+        says: written(report.says),
         trust: trust.value,
       };
       this.actions.play(

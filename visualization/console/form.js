@@ -3,7 +3,17 @@ import { control } from "#console/controls.js";
 import { written } from "#console/schema.js";
 import { button, fill, h, select, toggle } from "#viewer/dom.js";
 
-const SECTIONS = ["searchers", "targets", "commands", "links", "reports", "world", "campaign"];
+const SECTIONS = [
+  "searchers",
+  "targets",
+  "commands",
+  "links",
+  "reports",
+  "events",
+  "metrics",
+  "world",
+  "campaign",
+];
 const HIDDEN = new Set(["version", "type", "drawing"]);
 /** These are in view even while they have their defaults. The rest are folded away until set. */
 const USUAL = new Set(
@@ -11,6 +21,10 @@ const USUAL = new Set(
     " ",
   ),
 );
+const USUAL_IN_EVENTS = new Set("at when set add remove cut report".split(" "));
+/** The parts of these kinds share keys, most of which are seldom set. */
+const SHARE_KEYS = new Set(["motion", "sensor", "event"]);
+const NO_PARTS = "none without --plugin";
 
 const isRecord = (value) => value !== null && typeof value === "object" && !Array.isArray(value);
 const own = (record, key) =>
@@ -20,6 +34,9 @@ const within = ({ path, value, raw }, key) => ({
   value: own(value, key),
   raw: own(raw, key),
 });
+/** A file may give one part for a list, and a bare name for a part. */
+const listed = (value) => (Array.isArray(value) ? value : value == null ? [] : [value]);
+const spelledOut = (part) => (typeof part === "string" ? { type: part } : part);
 
 export class Form {
   element = h("div", { class: "form" });
@@ -90,11 +107,16 @@ export class Form {
     );
   }
 
-  #row(node, path, input) {
-    const label = h("label", { for: JSON.stringify(path) }, path.at(-1).replaceAll("_", " "));
+  #row(node, path, input, text = path.at(-1).replaceAll("_", " ")) {
+    const label = h("label", { for: JSON.stringify(path) }, text);
+    const isMapping = this.schema.forms(node)[0]?.additionalProperties === true;
     return h(
       "div",
-      { class: "field", title: node.description?.replaceAll("`", ""), "data-path": path.join(".") },
+      {
+        class: isMapping ? "field wide" : "field",
+        title: node.description?.replaceAll("`", ""),
+        "data-path": path.join("."),
+      },
       label,
       input,
     );
@@ -126,6 +148,10 @@ export class Form {
     if (kind === "biases") return this.#biases(place);
     if (kind === "overlay") return this.#overlay(place);
     if (kind) return this.#part(kind, node, place);
+    const entryKind = this.schema.kindOf(first.additionalProperties || {});
+    if (entryKind && entryKind !== "overlay") return this.#namedParts(entryKind, node, place);
+    const itemKind = this.schema.kindOf(first.items ?? {});
+    if (itemKind && place.path.length === 3) return this.#list(itemKind, node, place);
     if (first.properties && inherited === undefined) return this.#optional(node, first, place);
     const entry = forms.length === 1 && first.additionalProperties;
     if (entry?.$ref) return this.#named(entry, place);
@@ -154,25 +180,29 @@ export class Form {
     return this.#group(path, path.at(-1), children, node.anyOf && !value ? "off" : "");
   }
 
-  #part(kind, node, place) {
-    const { path, value, raw } = place;
+  /** Put a new part at a path, with any keys that are kept from the one before it. */
+  #choose(kind, type, path, kept = {}) {
+    const form = this.schema.parts(kind).get(type);
+    if (Object.keys(form.properties).length === 1) return this.#set(path, type);
+    const needsFile = form.required?.includes("file") || "rows" in form.properties;
+    const file = needsFile && prompt(`The file for '${type}', in the scenario's folder:`);
+    if (needsFile && !file) return this.show(...this.#shown);
+    const starter = this.schema.starter(form, this.settings);
+    return this.#set(path, { type, ...starter, ...kept, ...(file && { file }) });
+  }
+
+  #part(kind, node, { path, raw, value: given }, label) {
+    const value = spelledOut(given);
+    const place = { path, raw, value };
     const parts = this.schema.parts(kind);
-    const isOwn = (key) => ![...parts.values()].every((it) => key in it.properties);
+    const isOwn = (key) =>
+      !SHARE_KEYS.has(kind) || ![...parts.values()].every((it) => key in it.properties);
     const change = (type) => {
       if (type === null) return this.#set(path, null);
-      const form = parts.get(type);
-      const needsFile = form.required?.includes("file") || "rows" in form.properties;
-      const file = needsFile && prompt(`The file for '${type}', in the scenario's folder:`);
-      if (needsFile && !file) return this.show(...this.#shown);
       const kept = Object.entries(isRecord(raw) ? raw : {}).filter(
-        ([key]) => key in form.properties && !isOwn(key),
+        ([key]) => key !== "type" && key in parts.get(type).properties && !isOwn(key),
       );
-      return this.#set(path, {
-        ...this.schema.starter(form, this.settings),
-        ...Object.fromEntries(kept),
-        ...(file && { file }),
-        type,
-      });
+      return this.#choose(kind, type, path, Object.fromEntries(kept));
     };
     const options = [
       ...(node.anyOf ? [[null, "none"]] : []),
@@ -183,11 +213,71 @@ export class Form {
       id: JSON.stringify(path),
       title: form?.description,
     });
-    const isUsual = (key) => USUAL.has(key) || (isOwn(key) && kind !== "motion");
+    const isUsual = (key) =>
+      USUAL.has(key) ||
+      (isOwn(key) && kind !== "motion") ||
+      (kind === "event" && USUAL_IN_EVENTS.has(key));
     return [
-      this.#row(node, path, chooser),
+      this.#row(node, path, chooser, label),
       form && h("div", { class: "nested" }, this.#fields(form, place, { isUsual })),
     ];
+  }
+
+  #partAdder(kind, path, add) {
+    const names = [...this.schema.parts(kind).keys()].sort();
+    const options = [[null, names.length ? "add…" : NO_PARTS], ...names.map((it) => [it, it])];
+    return select(options, null, (type) => type !== null && add(type), {
+      id: JSON.stringify(path),
+      disabled: !names.length,
+    });
+  }
+
+  /** Parts in order, such as rules. */
+  #list(kind, node, { path, value, raw }) {
+    const parts = listed(value);
+    const items = parts.map((part, number) => {
+      const item = { path: [...path, String(number)], value: part, raw: listed(raw)[number] };
+      return [
+        this.#part(kind, node.items, item, `${number + 1}.`),
+        this.#remover(item.path, spelledOut(part).type),
+      ];
+    });
+    const add = (type) => this.#choose(kind, type, [...path, String(parts.length)]);
+    return [
+      this.#row(node, path, this.#partAdder(kind, path, add)),
+      items.length > 0 && h("div", { class: "nested" }, items),
+    ];
+  }
+
+  /** Parts by name. An event is named by the user, and a metric after its type. */
+  #namedParts(kind, node, { path, value, raw }) {
+    const names = Object.keys(value ?? {});
+    const byName = isRecord(raw)
+      ? raw
+      : Object.fromEntries(listed(raw).map((it) => [spelledOut(it).type, it]));
+    const entries = names.map((name) => {
+      const it = within({ path, value, raw: byName }, name);
+      return this.#group(it.path, name, [
+        this.#part(kind, node.additionalProperties, it, "type"),
+        this.#remover(it.path),
+      ]);
+    });
+    const add = (type) => {
+      let name = type;
+      for (let number = 2; names.includes(name); number++) name = `${type} ${number}`;
+      this.#opened.add(JSON.stringify([...path, name]));
+      this.#choose(kind, type, [...path, name]);
+    };
+    const usual = this.schema.parts(kind).get(this.schema.usualPart(kind));
+    const adder = usual
+      ? this.#adder(path, names, () => this.schema.starter(usual, this.settings))
+      : this.#row(
+          node,
+          [...path, "+"],
+          this.#partAdder(kind, [...path, "+"], add),
+          `a new ${kind}`,
+        );
+    return this.#group(path, path.at(-1), [entries, adder], String(names.length || "none"));
   }
 
   #biases(place) {
@@ -285,10 +375,9 @@ export class Form {
   }
 
   /** An agent that goes is taken out of its nodes too. */
-  #remover(path) {
-    const name = path.at(-1);
+  #remover(path, name = path.at(-1)) {
     const nodes =
-      path.length === 2
+      path.length === 2 && ["searchers", "targets", "commands"].includes(path[0])
         ? Object.entries(this.settings.commands).filter(([, it]) => it.members.includes(name))
         : [];
     const edits = nodes.map(([node, it]) => ({

@@ -30,6 +30,8 @@ export class Handles {
       cell,
     }));
     for (const { name, kind, colour, track, at, jumps } of episode.agents) {
+      // One that an event adds has no keys of its own in the form.
+      if (!Object.hasOwn(kind === "node" ? settings.commands : settings.searchers, name)) continue;
       if (kind === "node" && at)
         wanted.push({
           kind,

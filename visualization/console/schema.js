@@ -20,7 +20,7 @@ export class Schema {
         : [it];
   }
 
-  /** For a key that holds a part: `policy`, `sensor`, `motion`, `overlay` or `biases`. */
+  /** For a key that holds a part: its kind, such as `policy`; or `overlay` or `biases`. */
   kindOf(node) {
     const references = [node, ...(node.anyOf ?? [])].map((it) => it.$ref ?? "");
     return references.map((it) => it.match(/\/any_(\w+)$/)?.[1]).find(Boolean);
@@ -36,6 +36,11 @@ export class Schema {
     return new Map(
       forms.filter((it) => it.properties?.type).map((it) => [it.properties.type.const, it]),
     );
+  }
+
+  /** The part that is meant where no `type` is given, if its kind has one. */
+  usualPart(kind) {
+    return [...this.parts(kind)].find(([, form]) => !form.required.includes("type"))?.[0];
   }
 
   /** Values for the keys that a form requires, which should fit this scenario. */
@@ -63,17 +68,20 @@ export class Schema {
       const fallback = { boolean: false, array: [], object: {}, string: first }[type];
       return fallback ?? Math.min(Math.max(maximum === 1 ? 0.5 : 2, minimum ?? 0), maximum ?? 2);
     };
+    const isSearcher = !form.properties.type && form.required?.includes("policy");
     const keys = [
       ...(form.required ?? []).filter((key) => key !== "type"),
-      ...(form.properties.policy ? ["start"] : []),
+      ...(isSearcher ? ["start"] : []),
     ];
     // With real units, these have no defaults.
     const needsReal =
       settings.step &&
-      (form.properties.policy ||
+      (isSearcher ||
         form.properties.pd ||
         (form.properties.depart && !form.properties.leeway && !form.properties.file));
     if (needsReal) keys.push(form.properties.pd ? "per" : "speed");
+    // An event without code of its own needs a cause.
+    if (form.properties.when && !form.required.includes("type")) keys.push("at");
     return Object.fromEntries(
       keys.map((key) => [
         key,
@@ -86,10 +94,11 @@ export class Schema {
 /** A value as one line of YAML. */
 export function written(value) {
   if (value == null) return "";
-  if (Array.isArray(value)) return `[${value.map(written).join(", ")}]`;
+  const inner = (it) => written(it) || "null";
+  if (Array.isArray(value)) return `[${value.map(inner).join(", ")}]`;
   if (typeof value === "object") {
-    const pairs = Object.entries(value).filter(([, it]) => it != null);
-    return `{${pairs.map(([key, it]) => `${written(key)}: ${written(it)}`).join(", ")}}`;
+    const pairs = Object.entries(value).filter(([, it]) => it !== undefined);
+    return `{${pairs.map(([key, it]) => `${written(key)}: ${inner(it)}`).join(", ")}}`;
   }
   const isPlain =
     typeof value === "string" &&

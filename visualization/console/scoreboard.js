@@ -1,5 +1,5 @@
 // The scenario's figures, beside those of a pinned baseline.
-import { fill, h, percent, signed } from "#viewer/dom.js";
+import { clamp, fill, h, percent, signed } from "#viewer/dom.js";
 
 const LABELS = {
   p_detect: "detected",
@@ -9,33 +9,39 @@ const LABELS = {
   time_to_detect_hours: "hour seen",
 };
 
-const shown = (row, key = "value") =>
-  row.share
-    ? percent(row.figure[key], 1)
-    : row.figure[key].toFixed(row.name.endsWith("hours") ? 2 : 1);
+/** The scale of a user's own figure isn't known, so it gets three digits. */
+function decimals({ name, own, share, figure }) {
+  if (share || !own) return !share && name.endsWith("hours") ? 2 : 1;
+  const size = Math.abs(figure.value);
+  return size > 1e-12 ? clamp(2 - Math.floor(Math.log10(size)), 0, 12) : 1;
+}
+
+function shown(row, key = "value") {
+  const number = row.figure[key];
+  if (number === null) return key === "low" ? "−∞" : "∞";
+  return row.share ? percent(number, 1) : signed(number, decimals(row)).replace("+", "");
+}
 
 function cell(row, name) {
   if (!row?.figure) return h("td", { class: "number", "data-figure": name }, "–");
+  const [low, high] = [shown(row, "low").replace("%", ""), shown(row, "high")];
   const interval =
-    row.figure.low !== row.figure.high &&
-    h("small", {}, `${shown(row, "low")}–${shown(row, "high")}`.replace("%", ""));
+    (row.figure.low === null || row.figure.low !== row.figure.high) &&
+    h("small", {}, `${low}${low.startsWith("−") ? " to " : "–"}${high}`);
   return h("td", { class: "number" }, h("span", { "data-figure": name }, shown(row)), interval);
 }
 
 export function showFigures(element, figures, baseline, stale) {
   element.classList.toggle("stale", stale);
-  const rows = (figures ?? baseline)?.rows.map(({ name, label, share }) => {
+  const rows = (figures ?? baseline)?.rows.map(({ name, label, share, own }) => {
     const [now, pinned] = [figures, baseline].map((it) =>
       it?.rows.find((row) => row.name === name),
     );
     const change =
       now?.figure &&
       pinned?.figure &&
-      signed(
-        (now.figure.value - pinned.figure.value) * (share ? 100 : 1),
-        name.endsWith("hours") ? 2 : 1,
-      );
-    const text = LABELS[name];
+      signed((now.figure.value - pinned.figure.value) * (share ? 100 : 1), decimals(now));
+    const text = own ? label : LABELS[name];
     return h(
       "tr",
       { "data-row": name },

@@ -86,7 +86,7 @@ export class Charts {
       episodes.length > 1
         ? "as it was; dashed: report"
         : evades
-          ? "by these tracks, had it not evaded"
+          ? "by these tracks, had it not steered"
           : "by these tracks, from 0 to 100%";
     return this.#chart("chance", title, lines, (step) =>
       episodes.map((it) => at(it, step)).join("; "),
@@ -95,8 +95,11 @@ export class Charts {
 
   #odds(episode, belief, namesSubject) {
     const below = (odds, port) => odds.slice(0, port).reduce((sum, it) => sum + it, 0);
+    // Blank frames, as before an agent joins, would be drawn as a slope.
     const edge = (port) =>
-      belief.odds.map((odds, frame) => `${episode.frames[frame]},${below(odds, port)}`);
+      belief.odds.flatMap((odds, frame) =>
+        odds.some(Boolean) ? `${episode.frames[frame]},${below(odds, port)}` : [],
+      );
     const bands = belief.ports.map((name, port) =>
       svg("polygon", {
         points: [...edge(port), ...edge(port + 1).reverse()].join(" "),

@@ -25,6 +25,9 @@ export class Episode {
     this.named = new Map(this.agents.map((agent) => [agent.name, agent]));
     this.holders = this.agents.filter((it) => this.beliefsOf(it.name).length);
     this.choicesOf = Map.groupBy(this.choices, (choice) => choice.agent);
+    this.thinkers = this.agents.filter(
+      (it) => this.holders.includes(it) || this.choicesOf.has(it.name),
+    );
     this.destinations = [...new Set(this.beliefs.flatMap((belief) => belief.ports))].sort();
   }
 
@@ -63,9 +66,15 @@ export class Episode {
     return { values, total, peak: values.reduce((one, other) => Math.max(one, other), 0) };
   }
 
-  /** Between steps, an agent is part of the way along its move. Null if it has no place. */
+  /** An event may add an agent late, or take it out. */
+  isPresent({ joined, track }, step) {
+    return step >= joined && (!track.length || step < track.length);
+  }
+
+  /** Between steps, an agent is part of the way along its move. Null if it has no place yet. */
   positionOf(agent, time) {
     const { track } = agent;
+    if (time < agent.joined) return null;
     if (!track.length) return agent.at;
     if (agent.jumps) return track[Math.min(Math.ceil(time), track.length - 1)];
     const path = this.#pathOf(agent);
@@ -84,9 +93,9 @@ export class Episode {
   }
 
   #pathOf(agent) {
-    agent.path ??= [...agent.track.map((at, step) => [step, ...at]), ...agent.turns].sort(
-      (one, other) => one[0] - other[0],
-    );
+    agent.path ??= [...agent.track.map((at, step) => [step, ...at]), ...agent.turns]
+      .filter(([when]) => when >= agent.joined)
+      .sort((one, other) => one[0] - other[0]);
     return agent.path;
   }
 

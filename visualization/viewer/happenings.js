@@ -2,9 +2,10 @@
 import { percent } from "#viewer/dom.js";
 import { MARKS } from "#viewer/marks.js";
 
-export function claimOf({ says, about, claim }, gauge) {
-  if (says === "position") return `${about} is near ${gauge.place(claim)}`;
-  return says === "departure"
+export function claimOf({ says, topic, about, claim }, gauge) {
+  if (!topic) return `${about}'s ${says.replaceAll("_", " ")} is ${claim}`;
+  if (topic === "position") return `${about} is near ${gauge.place(claim)}`;
+  return topic === "departure"
     ? `${about} leaves at ${gauge.clock(gauge.seconds ? claim - 1 : claim)}`
     : `${about} is bound for ${claim}`;
 }
@@ -63,7 +64,7 @@ export function happeningsIn(pane) {
     ...episode.messages
       .filter((it) => it.news && it.due <= episode.steps && sees(it.sender))
       .map((it) =>
-        marked("orders", "order", it.due, `${it.sender} gives ${it.receiver} ${it.news}`),
+        marked("orders", "order", it.due, `${it.sender} orders ${it.receiver}: ${it.news}`),
       ),
     ...episode.events
       .filter((it) => it.kind === "alert" && sees(it.searchers[0]))
@@ -78,6 +79,9 @@ export function happeningsIn(pane) {
     ...contactRuns(episode.contacts.filter((it) => sees(it.by))).map((it) =>
       marked("contacts", "contact", it.step, `${it.by} has a contact like ${it.subject}`, it.until),
     ),
+    ...episode.events
+      .filter((it) => it.kind === "event" && pane.viewer.truth)
+      .map((it) => marked("events", "event", it.step, `The event “${it.note}” happens`)),
     ...pane
       .eventsBy(episode.steps)
       .map((it) => marked("events", it.kind, it.step, eventText(it, episode.gauge))),

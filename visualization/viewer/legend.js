@@ -27,7 +27,7 @@ export function legend({ panes, active, messages }) {
       .sort((one, other) => (other.kind === "target") - (one.kind === "target"))
       .slice(0, MOST_AGENTS)
       .map((agent) => entry(icon(markOf(agent)), agent.name)),
-    active.holder && entry(swatch("ramp", colour), "belief, up to its peak"),
+    active.beliefs.length > 0 && entry(swatch("ramp", colour), "belief, up to its peak"),
     !episode.isLine &&
       agents.some((it) => it.range) &&
       entry(swatch("ring", colour), "sensor's range"),

@@ -29,7 +29,7 @@ export function paintMap(scene) {
   paintEvidence(scene);
   for (const [agent, at] of places) {
     const isChosen = agent === scene.holder;
-    if (!agent.track.length || agent.track.length > scene.step)
+    if (episode.isPresent(agent, scene.step))
       stamp(context, markOf(agent), at, isChosen ? 1.4 : 1.1);
   }
   for (const { kind, cell, exactly } of scene.events) {
@@ -68,7 +68,7 @@ function paintTrack(scene, agent) {
     line(context, points, agent.colour, { halo: true, dash: agent.kind === "decoy" ? [5, 4] : [] });
   }
   const isOff = episode.choiceAt(agent.name, step)?.reason === "refuelling";
-  if (agent.range && !isOff && (!agent.track.length || agent.track.length > step)) {
+  if (agent.range && !isOff && episode.isPresent(agent, step)) {
     trace(scene, outlineOf({ circle: [...here, agent.range] }), { stroke: agent.colour });
   }
 }
@@ -76,7 +76,7 @@ function paintTrack(scene, agent) {
 /** The chosen agent's sector, its plan or goal, and the cells that it weighed. */
 function paintThoughts(scene) {
   const { context, view, episode, holder, step } = scene;
-  const choice = holder && episode.choiceAt(holder.name, step);
+  const choice = holder && episode.isPresent(holder, step) && episode.choiceAt(holder.name, step);
   if (!choice) return;
   const { colour } = holder;
   if (choice.duty?.sector)
@@ -104,7 +104,7 @@ function paintEvidence(scene) {
       put(MARKS.contact, contact.cell, 0.8 - 0.08 * age);
   }
   for (const report of episode.reports) {
-    if (report.says === "position" && report.step <= step && scene.sees(report.to))
+    if (report.topic === "position" && report.step <= step && scene.sees(report.to))
       put(MARKS.report, report.claim);
   }
 }

@@ -14,6 +14,7 @@ const SHAPES = {
   plus: "M-2.5 -8h5v5.5h5.5v5h-5.5v5.5h-5v-5.5h-5.5v-5h5.5Z",
   cross: "M-3 -6L0 -3L3 -6L6 -3L3 0L6 3L3 6L0 3L-3 6L-6 3L-3 0L-6 -3Z",
   letter: "M-6 -4.5h12v9h-12ZM-6 -4.5L0 1L6 -4.5",
+  flag: "M-5 7V-7L7 -3L-3.5 1V7Z",
   arrow: "M-5 -5L6 0L-5 5L-2 0Z",
 };
 
@@ -28,6 +29,7 @@ export const MARKS = {
   report: { shape: "letter", fill: "white", label: "report" },
   alert: { shape: "triangle", fill: "#d55e00", label: "alert" },
   order: { shape: "arrow", fill: palette.ink, label: "order" },
+  event: { shape: "flag", fill: "#56b4e9", label: "event" },
   miss: { shape: "dot", fill: palette.muted, edge: "white", label: "word of a look" },
   lost: { shape: "cross", fill: "#d55e00", edge: "white", label: "message lost" },
 };

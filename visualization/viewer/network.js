@@ -33,10 +33,11 @@ function isUp({ episode, step }, { ends, range, outages }) {
 export function paintNetwork(scene, places) {
   const { context, episode, time } = scene;
   const placeOf = (name) => places.get(episode.named.get(name));
+  const isPresent = (name, step) => episode.isPresent(episode.named.get(name), step);
   for (const link of episode.links) {
     const ends = link.ends.map(placeOf);
     const up = isUp(scene, link);
-    if (ends.every(Boolean))
+    if (ends.every(Boolean) && link.ends.every((name) => isPresent(name, scene.step)))
       line(context, ends, palette.muted, {
         width: 1,
         alpha: up ? 0.5 : 0.35,
@@ -48,7 +49,7 @@ export function paintNetwork(scene, places) {
     (one, other) => (other.kind === "miss") - (one.kind === "miss"),
   )) {
     const [from, to] = [message.sender, message.receiver].map(placeOf);
-    if (!from || !to) continue;
+    if (!from || !to || !isPresent(message.receiver, message.sent)) continue;
     const share = (time - message.sent + 0.5) / (message.due - message.sent + 1);
     const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
     const aside = LANE / (Math.hypot(dx, dy) || 1);

@@ -33,10 +33,10 @@ export class Pane {
 
   show(name, subject = null) {
     const { episode } = this;
-    this.holder = episode.holders.find((it) => it.name === name);
+    this.holder = episode.thinkers.find((it) => it.name === name);
     this.subject = subject;
     this.beliefs = this.holder ? episode.beliefsOf(name, subject) : [];
-    const options = episode.holders.flatMap(({ name: holder }) => {
+    const options = episode.thinkers.flatMap(({ name: holder }) => {
       const subjects = episode.beliefsOf(holder).map((it) => it.subject);
       return [null, ...(subjects.length > 1 ? subjects : [])].map((about) => [
         { holder, about },
@@ -68,7 +68,7 @@ export class Pane {
   sees = (name) =>
     this.viewer.truth || this.episode.named.get(name)?.side === (this.holder?.side ?? "searchers");
 
-  /** What has happened by a step, of what this pane may show. */
+  /** What has happened at some place by a step, of what this pane may show. */
   eventsBy(step) {
     return this.episode.events.filter(({ step: when, kind, target }) => {
       const known =
@@ -76,7 +76,8 @@ export class Pane {
         ["intercepted", "inspected"].includes(kind) ||
         (kind === "detected" && !this.episode.contacts.length);
       const isNews =
-        kind !== "alert" && (kind !== "arrived" || this.episode.named.get(target).kind !== "decoy");
+        !["alert", "event"].includes(kind) &&
+        (kind !== "arrived" || this.episode.named.get(target).kind !== "decoy");
       return when <= step && known && isNews;
     });
   }
@@ -115,9 +116,9 @@ export class Pane {
       beliefs.length > 1
         ? `${density.total.toFixed(1)} of ${beliefs.length}`
         : percent(density.total);
-    this.remark.textContent = holder
-      ? `${share} still at sea${recorded === step ? "" : `, as of ${episode.gauge.clock(recorded)}`}`
-      : "";
+    const asOf = recorded === step ? "" : `, as of ${episode.gauge.clock(recorded)}`;
+    const believes = beliefs.length > 0 && (density.total > 0 || episode.isPresent(holder, step));
+    this.remark.textContent = believes ? `${share} still at sea${asOf}` : "";
   }
 
   #densityAt(frame) {
@@ -168,7 +169,7 @@ export class Pane {
     const near = [...this.#places]
       .map(([agent, at]) => ({ agent, distance: Math.hypot(at[0] - x, at[1] - y) }))
       .filter(
-        ({ agent, distance }) => distance < PICK_RADIUS && this.episode.holders.includes(agent),
+        ({ agent, distance }) => distance < PICK_RADIUS && this.episode.thinkers.includes(agent),
       )
       .sort((one, other) => one.distance - other.distance);
     if (near.length) this.show(near[0].agent.name);
@@ -186,7 +187,8 @@ export class Pane {
     }
     const terrain = episode.terrainAt(cell);
     if (terrain === undefined) return "";
-    if (!terrain || !this.holder) return episode.gauge.place(cell) + (terrain ? "" : " land");
+    if (!terrain || !this.beliefs.length)
+      return episode.gauge.place(cell) + (terrain ? "" : " land");
     const [x, y] = cell.map((it) => Math.floor(it / episode.block));
     const chance = this.#density.values[x * episode.blocks[1] + y] / episode.block ** 2;
     return `${episode.gauge.place(cell)} about ${percent(chance, 2)}`;

@@ -12,8 +12,11 @@ export function paintStrip(scene) {
   clipped(context, view.frame, 0, () => {
     paintBeliefs(scene);
     paintTerrain(scene);
-    for (const agent of scene.agents.filter((it) => it.track.length)) {
-      const points = agent.track.slice(0, step + 1).map((position, time) => at(time, position));
+    for (const agent of scene.agents.filter((it) => it.track.length && it.joined <= step)) {
+      const points = agent.track
+        .slice(0, step + 1)
+        .map((position, time) => at(time, position))
+        .slice(agent.joined);
       const dot = { ...markOf(agent), shape: "dot" };
       if (agent.jumps) for (const point of points.slice(1)) stamp(context, dot, point, 1.7);
       else
@@ -21,7 +24,8 @@ export function paintStrip(scene) {
           halo: true,
           dash: agent.kind === "decoy" ? [5, 4] : [],
         });
-      if (scene.holds(points.at(-1)) && (step || !agent.jumps)) places.set(agent, points.at(-1));
+      if (scene.holds(points.at(-1)) && (step > agent.joined || !agent.jumps))
+        places.set(agent, points.at(-1));
     }
     for (const it of episode.contacts) {
       if (it.step <= step && scene.sees(it.by))

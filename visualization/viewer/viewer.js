@@ -65,7 +65,7 @@ export class Viewer extends EventTarget {
   /** One episode, or two futures of one. The moment and the chosen beliefs carry over. */
   show(episodes, titles = []) {
     const [episode] = episodes;
-    const known = (name) => episode.holders.some((it) => it.name === name);
+    const known = (name) => episode.thinkers.some((it) => it.name === name);
     const kept = this.episodes.length > 1 ? [this.active] : this.panes;
     let holders = kept.map((pane) => pane.holder?.name).filter(known);
     if (!holders.length) holders = [episode.holders[0]?.name];

@@ -22,7 +22,12 @@ export function why(pane, step) {
       h("h2", {}, "Why here?"),
       h("p", { class: "hint" }, "Choose an agent above the map, or click one on it."),
     ];
-  const choice = episode.choiceAt(holder.name, step);
+  const isPresent = episode.isPresent(holder, step);
+  const choice = isPresent ? episode.choiceAt(holder.name, step) : null;
+  const absence =
+    step < holder.joined
+      ? `It joins after ${episode.gauge.clock(holder.joined)}.`
+      : `It left after ${episode.gauge.clock(holder.track.length - 1)}.`;
   return [
     h("h2", {}, "Why here?"),
     h(
@@ -32,9 +37,10 @@ export function why(pane, step) {
       h("strong", {}, holder.name),
       ` ${holder.policy ?? holder.kind}`,
     ),
+    !isPresent && h("p", { class: "decision" }, absence),
     choice && decision(episode, holder, choice),
     beliefs.slice(0, 4).map((belief) => odds(episode, belief, step, beliefs.length > 1)),
-    evidence(pane, step),
+    beliefs.length > 0 && evidence(pane, step),
     choice?.scores.length > 0 && moves(episode, holder, choice),
   ];
 }
@@ -64,8 +70,10 @@ function table(name, headings, rows) {
 }
 
 function odds(episode, belief, step, namesSubject) {
-  if (!belief.ports.length) return null;
-  const [prior, now] = [0, episode.frameAt(step)].map((frame) => belief.odds[frame]);
+  const [first, frame] = [belief.odds.findIndex((it) => it.some(Boolean)), episode.frameAt(step)];
+  const [prior, now] = [belief.odds[first], belief.odds[frame]];
+  const isPresent = episode.isPresent(episode.named.get(belief.holder), step);
+  if (!prior || frame < first || !(isPresent || now.some(Boolean))) return null;
   const rows = belief.ports.map((port, k) =>
     h(
       "tr",
@@ -101,6 +109,7 @@ function sentence(episode, { source, kind, subject, step, first, last, count }) 
     miss: `saw nothing of ${subject}`,
     contact: `had a contact like ${subject}`,
     found: "came upon a vessel",
+    report: `told of ${subject}`,
   };
   const { gauge } = episode;
   const when =

@@ -77,5 +77,7 @@ def _check_viewpoint(
         )
     if step is not None and not 0 <= step <= subject.steps:
         raise InputError(f"there is no step {step}; this episode runs from 0 to {subject.steps}")
-    if belief is not None and belief not in (holders := [it.holder for it in subject.beliefs]):
+    if belief is not None and belief not in (
+        holders := [history.holder for history in subject.beliefs]
+    ):
         raise InputError(unknown("agent with a belief", belief, holders))

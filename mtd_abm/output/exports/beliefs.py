@@ -12,7 +12,7 @@ from mtd_abm.engine import Record
 
 def save_beliefs(record: Record, path: Path) -> None:
     """A variable for each belief, indexed [time, y, x]."""
-    xarray, _ = (from_geo_extra(it, "writing NetCDF") for it in ("xarray", "netCDF4"))
+    xarray, _ = (from_geo_extra(module, "writing NetCDF") for module in ("xarray", "netCDF4"))
     if not record.beliefs:
         raise InputError("nobody in this episode has a belief")
     coordinates = _time(record) | _places(record)
@@ -62,8 +62,8 @@ def _places(record: Record) -> dict[str, Any]:
     if geo is None or geo.centre is None:
         unit, size = ("m", geo.cell) if geo else ("1", 1)
         return {
-            name: (name, it * size, {"long_name": name, "units": unit})
-            for name, it in (("x", x), ("y", y))
+            name: (name, cells * size, {"long_name": name, "units": unit})
+            for name, cells in (("x", x), ("y", y))
         }
     places: dict[str, Any] = {}
     for name, cells, length in zip("xy", (x, y), geo.size, strict=True):

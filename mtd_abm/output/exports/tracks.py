@@ -14,6 +14,7 @@ from mtd_abm.environment.course import Timed
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.geo import Geo
 from mtd_abm.evaluation.recommendation import Recommendation
+from mtd_abm.output.presence import paths_present
 
 Row = dict[str, Any]
 
@@ -32,7 +33,7 @@ class Tracks(NamedTuple):
     @classmethod
     def of(cls, subject: Record | Recommendation) -> "Tracks":
         if isinstance(subject, Record):
-            return cls(subject.paths, subject.geo)
+            return cls(paths_present(subject), subject.geo)
         briefs = {name: _brief(subject, name) for name in subject.positions}
         return cls(subject.paths, subject.scenario.world.geo, briefs)
 
@@ -78,7 +79,7 @@ class Tracks(NamedTuple):
 
 def _brief(plan: Recommendation, name: str) -> Brief:
     spec, geo = plan.scenario.compiled.searchers[name], plan.scenario.world.geo
-    planned = any(it.name == name for it in plan.members)
+    planned = any(member.name == name for member in plan.members)
     summary = "planned tracks" if planned else spec.settings.policy.name.replace("_", " ")
     if geo and isinstance(speed := spec.settings.speed, float):
         summary += f" at {speed * geo.miles / geo.hours:.3g} kn"

@@ -19,7 +19,12 @@ __all__ = ["Picture", "plot"]
 def plot(
     subject: Scenario | SearchModel | Record | Evaluation | Recommendation | Logbook,
 ) -> Picture:
-    """A matplotlib figure. It shows itself in a notebook; elsewhere, call its `savefig`."""
+    """A matplotlib figure. It shows itself in a notebook; elsewhere, call its `savefig`.
+
+    Args:
+        subject: A scenario, for its map; a model or a record, for the episode so far; an
+            evaluation, for where targets get through; a plan; or a logbook of AIS tracks.
+    """
     match subject:
         case Scenario():
             return plot_scenario(subject)

@@ -68,7 +68,7 @@ class Picture(Figure):
     def key(self, handles: Sequence[Artist]) -> None:
         """A legend along the bottom. Labels are passed on so that a leading _ doesn't hide one."""
         handles = handles[-_MOST_IN_LEGEND:]
-        labels = [_cut(str(it.get_label()), 40) for it in handles]
+        labels = [_cut(str(handle.get_label()), 40) for handle in handles]
         if handles:
             columns = min(len(handles), 130 // (max(map(len, labels)) + 7))
             self.legend(handles, labels, loc="outside lower center", ncols=columns)

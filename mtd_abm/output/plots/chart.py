@@ -39,7 +39,7 @@ class Chart:
     def of(cls, shown: Scenario | Record) -> "Chart":
         if isinstance(shown, Record):
             storms = map(Hazard.model_validate, shown.scenario["world"]["hazards"])
-            changing = [it for it in storms if it.changes]
+            changing = [storm for storm in storms if storm.changes]
             barred = list(map(Shape.model_validate, shown.barred))
             return cls(
                 shown.water,
@@ -53,7 +53,7 @@ class Chart:
             )
         world, posts = (
             shown.world,
-            {name: it.cell for name, it in shown.compiled.commands.items() if it.cell},
+            {name: node.cell for name, node in shown.compiled.commands.items() if node.cell},
         )
         return cls(
             world.water,
@@ -63,7 +63,7 @@ class Chart:
             world.changing,
             world.horizon,
             world.geo,
-            [area for it in shown.settings.searchers.values() for area in it.keeps_out],
+            [area for searcher in shown.settings.searchers.values() for area in searcher.keeps_out],
         )
 
     @property

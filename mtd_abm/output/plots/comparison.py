@@ -33,12 +33,14 @@ def plot_intervals(
     figure = Picture(figsize=(10, 1.1 + 0.3 * len(labels)))
     row_of_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
     for axes, (title, figures) in zip(row_of_axes, panels.items(), strict=True):
-        for row, it in enumerate(figures):
-            if it:
-                unclear = differences and it.low <= 0 <= it.high
+        for row, estimate in enumerate(figures):
+            if estimate:
+                unclear = differences and estimate.low <= 0 <= estimate.high
                 colour = PALETTE["muted"] if unclear else series_colour(0)
-                axes.hlines(row, it.low, it.high, color=colour, lw=1.6)
-                axes.plot(it.value, row, "o", color=colour, mfc="white" if unclear else colour)
+                axes.hlines(row, estimate.low, estimate.high, color=colour, lw=1.6)
+                axes.plot(
+                    estimate.value, row, "o", color=colour, mfc="white" if unclear else colour
+                )
         if differences:
             axes.axvline(0, color=PALETTE["ink"], lw=0.8)
         if title.startswith("Chance"):
@@ -59,9 +61,14 @@ def plot_curves(curves: Mapping[str, Curve], hours: Mapping[str, float] | None =
     axes, until = figure.subplots(), max(map(levels_off, curves.values()))
     lines = [
         draw_curve(
-            axes, it, series_colour(k), name, 0 if hours else until, hours[name] if hours else None
+            axes,
+            curve,
+            series_colour(k),
+            name,
+            0 if hours else until,
+            hours[name] if hours else None,
         )
-        for k, (name, it) in enumerate(curves.items())
+        for k, (name, curve) in enumerate(curves.items())
     ]
     axes.set_title("Chance of detection so far")
     figure.key(lines)
@@ -69,11 +76,16 @@ def plot_curves(curves: Mapping[str, Curve], hours: Mapping[str, float] | None =
 
 
 def draw_series(axes: Axes, series: Series, number: int, label: str, **style: Any) -> Artist:
-    points = sorted((x, it) for x, it in series if it)
-    xs, figures = [x for x, _ in points], [it for _, it in points]
+    points = sorted((x, estimate) for x, estimate in series if estimate)
+    xs, figures = [x for x, _ in points], [estimate for _, estimate in points]
     colour = series_colour(number)
     axes.vlines(
-        xs, [it.low for it in figures], [it.high for it in figures], color=colour, lw=1, alpha=0.7
+        xs,
+        [estimate.low for estimate in figures],
+        [estimate.high for estimate in figures],
+        color=colour,
+        lw=1,
+        alpha=0.7,
     )
     marks: dict[str, Any] = {
         "marker": MARKERS[number % len(MARKERS)],
@@ -82,7 +94,7 @@ def draw_series(axes: Axes, series: Series, number: int, label: str, **style: An
         "color": colour,
     }
     axes.grid(True)
-    return axes.plot(xs, [it.value for it in figures], label=label, **marks | style)[0]
+    return axes.plot(xs, [estimate.value for estimate in figures], label=label, **marks | style)[0]
 
 
 @styled()

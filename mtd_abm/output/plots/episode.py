@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from mtd_abm.engine import Occurrence, Record
 from mtd_abm.output.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.output.plots.chart import Chart, cloud, sensor_ring, track
+from mtd_abm.output.presence import paths_present, steps_present
 
 _SNAPSHOTS = 4
 _MOST_BELIEFS = 4
@@ -45,16 +46,22 @@ class Viewpoint(NamedTuple):
 
     def colours(self, record: Record) -> dict[str, str]:
         """Of each agent that is drawn."""
-        return {name: it for name, it in _colours(record).items() if self.sees(record, name)}
+        return {
+            name: colour
+            for name, colour in _colours(record).items()
+            if self.sees(record, name) and record.joined.get(name, 0) <= self.until(record)
+        }
 
     def events(self, record: Record) -> list[Occurrence]:
         """Both sides know when a vessel is stopped. A decoy's arrival is no news."""
         stop = "intercepted" if record.intercepts else "detected"
         return [
-            it
-            for it in record.events
-            if it.step <= self.until(record) and (self.truth or it.kind in (stop, "inspected"))
-            if it.kind != "arrived" or it.target in record.scenario["targets"]
+            event
+            for event in record.events
+            if event.step <= self.until(record)
+            and (self.truth or event.kind in (stop, "inspected"))
+            if event.kind in _MARKS
+            if event.kind != "arrived" or event.target in record.scenario["targets"]
         ]
 
 
@@ -92,16 +99,19 @@ def _map_with_snapshots(chart: Chart, record: Record) -> tuple[Picture, list[Art
 def draw_episode(axes: Axes, record: Record, viewpoint: Viewpoint = _WHOLE) -> list[Artist]:
     """The episode on its map, to its end or to a step, with the beliefs as they were then."""
     until, handles = viewpoint.until(record), list[Artist]()
+    paths = paths_present(record)
     for name, colour in viewpoint.colours(record).items():
-        points = [(x, y) for step, x, y in record.paths[name] if step <= until]
+        points = [(x, y) for step, x, y in paths[name] if step <= until]
         handles.append(track(axes, points, colour, name, _jumps(record, name)))
-        if name in record.ranges:
+        if name in record.ranges and until in steps_present(record, name):
             sensor_ring(axes, points[-1], record.ranges[name], colour)
         handles[-1].set(linestyle=_line_style(record, name))
         axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
     frame = bisect.bisect_right(record.frames, until) - 1
     handles += _draw_beliefs(axes, record, frame, viewpoint.holder)
-    handles += _mark_events(axes, [(it.kind, it.timed[1:]) for it in viewpoint.events(record)])
+    handles += _mark_events(
+        axes, [(event.kind, event.timed[1:]) for event in viewpoint.events(record)]
+    )
     nodes = {name: at for name, at in record.posts.items() if viewpoint.sees(record, name)}
     return handles + dataclasses.replace(Chart.of(record), nodes=nodes).draw(axes, viewpoint.step)
 
@@ -128,7 +138,8 @@ def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None
     step = record.frames[frame]
     _draw_beliefs(axes, record, frame)
     for name, colour in _colours(record).items():
-        if step < len(points := record.positions[name]):
+        if step in steps_present(record, name):
+            points = record.positions[name]
             marker = "o" if name in record.searchers else "D"
             axes.plot(*points[step], marker, ms=5.5, color=colour, mec="white", mew=0.8, zorder=6)
     chart.draw(axes, step, small=True)
@@ -139,7 +150,7 @@ def _draw_beliefs(
     axes: Axes, record: Record, frame: int, holder: str | None = None
 ) -> list[Artist]:
     handles: list[Artist] = []
-    groups = [[holder]] if holder else _like_minded(record)[:_MOST_BELIEFS]
+    groups = [[holder]] if holder else _like_minded(record, record.frames[frame])[:_MOST_BELIEFS]
     for holders in groups:
         colour, belief = (
             _colours(record).get(holders[0], series_colour(len(record.searchers))),
@@ -152,11 +163,14 @@ def _draw_beliefs(
     return handles
 
 
-def _like_minded(record: Record) -> list[list[str]]:
+def _like_minded(record: Record, step: int) -> list[list[str]]:
     """Searchers, grouped by belief. Equal clouds in two colours would only mix to mud."""
     groups: dict[bytes, list[str]] = {}
-    samples = slice(None, None, -(len(record.frames) // 8 + 1))
-    for holder in record.searchers:
+    present = [name for name in record.searchers if step in steps_present(record, name)]
+    latest = max((record.joined.get(name, -1) for name in present), default=-1)
+    blank = bisect.bisect_right(record.frames, latest)  # frames from before the latest joined
+    samples = slice(None, blank - 1 if blank else None, -(len(record.frames) // 8 + 1))
+    for holder in present:
         groups.setdefault(_belief_of(record, holder, samples).tobytes(), []).append(holder)
     return list(groups.values())
 
@@ -191,21 +205,20 @@ def draw_line_episode(
     for x in np.flatnonzero(~record.water):
         axes.axhspan(x - 0.5, x + 0.5, color=PALETTE["land"], lw=0)
     for name, colour in viewpoint.colours(record).items():
-        places = [point[along] for point in record.positions[name][: until + 1]]
+        steps = [step for step in steps_present(record, name) if step <= until]
+        places = [record.positions[name][step][along] for step in steps]
         if _jumps(record, name):
-            handles += axes.plot(
-                range(1, len(places)), places[1:], "o", color=colour, ms=5, label=name
-            )
+            handles += axes.plot(steps[1:], places[1:], "o", color=colour, ms=5, label=name)
         else:
             handles += axes.plot(
-                places, color=colour, lw=1.6, label=name, ls=_line_style(record, name)
+                steps, places, color=colour, lw=1.6, label=name, ls=_line_style(record, name)
             )
     for name, cell in record.ports.items():
         axes.axhline(cell[along], color=PALETTE["muted"], lw=0.6, ls=":")
         where = axes.get_yaxis_transform()
         axes.text(0.005, cell[along], name[:30], weight="bold", va="center", transform=where)
     handles += _mark_events(
-        axes, [(it.kind, (it.step, it.cell[along])) for it in viewpoint.events(record)]
+        axes, [(event.kind, (event.step, event.cell[along])) for event in viewpoint.events(record)]
     )
     axes.set(
         xlabel="step", ylabel="cell", xlim=(-0.5, record.steps + 0.5), ylim=(-0.5, length - 0.5)

@@ -33,7 +33,11 @@ def plot_evaluation(result: Evaluation) -> Picture:
         f"{value:.1%} chance of detection{interval}{timing}",
         f"{result.scenario.name} ({result.how}). {result.scenario.settings.description}",
     )
-    bars = [it for it in result.measures if it.path[::3] == ("by_destination", "p_detect")]
+    bars = [
+        measure
+        for measure in result.measures
+        if measure.path[::3] == ("by_destination", "p_detect")
+    ]
     panels = figure.subplot_mosaic(
         [["map", "curve"], ["map", "bars" if bars else "curve"]], width_ratios=[7.6, 3.2]
     )
@@ -41,7 +45,7 @@ def plot_evaluation(result: Evaluation) -> Picture:
     draw_curve(panels["curve"], result.curve, series_colour(0), hours=geo.hours if geo else None)
     panels["curve"].set_title("Detected so far")
     if bars:
-        _draw_destinations(panels["bars"], result, [it.path for it in bars[:_MOST_BARS]])
+        _draw_destinations(panels["bars"], result, [measure.path for measure in bars[:_MOST_BARS]])
     return figure
 
 
@@ -93,7 +97,9 @@ def draw_curve(
 ) -> Artist:
     """The chance of detection so far, by default until it has all but stopped rising."""
     until = until or levels_off(curve)
-    value, low, high = (np.pad(np.append(0, it), (0, until), "edge")[: until + 1] for it in curve)
+    value, low, high = (
+        np.pad(np.append(0, series), (0, until), "edge")[: until + 1] for series in curve
+    )
     steps = np.arange(len(value)) * (hours or 1)
     axes.fill_between(steps, low, high, step="post", color=colour, alpha=0.18, lw=0)
     (line,) = axes.step(steps, value, where="post", color=colour, lw=1.8, label=label)

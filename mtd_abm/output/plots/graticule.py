@@ -33,7 +33,7 @@ def draw_graticule(axes: Axes, geo: Geo) -> None:
             zorder=1.8,
         )
         shown = levels[(levels >= edge.min()) & (levels <= edge.max())]
-        axis.set_ticks(np.interp(shown, edge, along), [_angle(it, sides) for it in shown])
+        axis.set_ticks(np.interp(shown, edge, along), [_angle(tick, sides) for tick in shown])
 
 
 def draw_scale(axes: Axes, cell_miles: float, width: int) -> None:
@@ -53,7 +53,9 @@ def draw_scale(axes: Axes, cell_miles: float, width: int) -> None:
 
 def _round_angles(values: Floats) -> Floats:
     low, high = 60 * values.min(), 60 * values.max()
-    every = next((it for it in _MINUTES if (high - low) / it <= _MOST_LINES), _MINUTES[-1])
+    every = next(
+        (minutes for minutes in _MINUTES if (high - low) / minutes <= _MOST_LINES), _MINUTES[-1]
+    )
     return np.arange(np.ceil(low / every), np.floor(high / every) + 1) * every / 60
 
 

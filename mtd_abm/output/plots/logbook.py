@@ -20,7 +20,9 @@ def region_round(logbook: Logbook) -> Region:
     _, lat, lon = np.concatenate([trip.fixes for trip in logbook.trips]).T
     lon = lon[0] + wrapped(lon - lon[0])
     margin = 0.08 * max(np.ptp(lat), np.ptp(lon), 0.01)
-    west, east = (round(float(wrapped(it)), 3) for it in (lon.min() - margin, lon.max() + margin))
+    west, east = (
+        round(float(wrapped(edge)), 3) for edge in (lon.min() - margin, lon.max() + margin)
+    )
     south, north = max(lat.min() - margin, -90), min(lat.max() + margin, 90)
     return Region(west=west, south=round(south, 3), east=east, north=round(north, 3))
 

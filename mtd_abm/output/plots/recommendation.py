@@ -83,7 +83,7 @@ def _mark_times(
         return
     for step in np.linspace(len(points) - 1, 0, _STEP_MARKS, False, dtype=int)[::-1]:
         point = points[step]
-        if any(math.dist(point, it) < _MARKS_APART * max(chart.water.shape) for it in marked):
+        if any(math.dist(point, mark) < _MARKS_APART * max(chart.water.shape) for mark in marked):
             continue
         marked.append(point)
         axes.plot(*point, "o", ms=4, color=colour, zorder=6)

@@ -1,15 +1,26 @@
 """What a study comes to, for its page and for the terminal: its main figures, and any warnings."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from mtd_abm.core.words import counted
 from mtd_abm.experiments.findings import CaseResult, StudyResult
-from mtd_abm.output.reports.page import Table, Writer, amount, change, percent, points
+from mtd_abm.output.reports.page import (
+    Table,
+    Writer,
+    amount,
+    change,
+    own_amount,
+    own_change,
+    percent,
+    points,
+)
+
+_MOST_OWN_IN_BRIEF = 2
 
 
-class _Headline(NamedTuple):
+class Headline(NamedTuple):
     heading: str
     unit: str = "points"
     level: Writer = percent
@@ -17,20 +28,32 @@ class _Headline(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.heading.capitalize() + f", in {self.unit}" * (self.unit != "points")
+        return self.change_title.removesuffix(", in points")
 
     @property
     def change_title(self) -> str:
-        return f"{self.heading.capitalize()}, in {self.unit}"
+        return self.heading[0].upper() + self.heading[1:] + f", in {self.unit}" * bool(self.unit)
 
 
 HEADLINES = {
-    "p_intercept": _Headline("chance of interception"),
-    "p_detect": _Headline("chance of detection"),
-    "p_campaign": _Headline("chance over the campaign"),
-    "time_to_detect_hours": _Headline("time to detection", "hours", amount, change),
-    "time_to_detect": _Headline("time to detection", "steps", amount, change),
+    "p_intercept": Headline("chance of interception"),
+    "p_detect": Headline("chance of detection"),
+    "p_campaign": Headline("chance over the campaign"),
+    "time_to_detect_hours": Headline("time to detection", "hours", amount, change),
+    "time_to_detect": Headline("time to detection", "steps", amount, change),
 }
+
+
+def own_headlines(cases: list[CaseResult]) -> dict[str, Headline]:
+    """One for each of the user's own metrics, in any of the cases."""
+    return {
+        measure.name: Headline(f"chance of {measure.label}")
+        if measure.is_share
+        else Headline(f"mean {measure.label}", "", own_amount, own_change)
+        for result in cases
+        for measure in result.case.measures
+        if measure.path[0] == "metrics"
+    }
 
 
 def notices(result: StudyResult) -> Iterator[str]:
@@ -43,51 +66,64 @@ def notices(result: StudyResult) -> Iterator[str]:
     if moved := result.set_aside:
         yield (
             f"{counted(len(moved), 'files')} in runs/ failed the checksum, or repeated other runs: "
-            f"{', '.join(it.name for it in moved[:5])}{' and more' * (len(moved) > 5)}. "
+            f"{', '.join(file.name for file in moved[:5])}{' and more' * (len(moved) > 5)}. "
             f"They are now in {moved[0].parent}, and the runs that were needed were made again."
         )
-    for it in [it for it in result.cases if it.failed][:10]:
-        first = it.first_failures[0]
+    for failing in [case for case in result.cases if case.failed][:10]:
+        first, label = failing.first_failures[0], failing.case.label
         effect = (
-            "The figures leave them out, and may be biased" if it.figures else "It has no figures"
+            "The figures leave them out, and may be biased"
+            if failing.figures
+            else "It has no figures"
         )
-        row = map(
-            str,
-            (result.folder, *["--"] * it.case.label.startswith("-"), it.case.label, first.number),
-        )
+        row = map(str, (result.folder, *["--"] * label.startswith("-"), label, first.number))
         yield (
-            f"{it.failed:,} of {it.failed + it.runs:,} runs of “{it.case.label}” failed. {effect}. "
-            f"The first was run {first.number} with seed {result.study.settings.seed}: "
+            f"{failing.failed:,} of {failing.failed + failing.runs:,} runs of “{label}” failed. "
+            f"{effect}. The first was run {first.number} with seed {result.study.settings.seed}: "
             f"{first.error}. To see it again: mtd-abm replay {shlex.join(row)}"
         )
-    if loose := [it.case.label for it in result.cases if it.figures and not it.precise_enough]:
+    if loose := [
+        case.case.label for case in result.cases if case.figures and not case.precise_enough
+    ]:
         many = counted(len(loose), "cases")
         yield f"The precision asked for wasn't reached in {many}, as in “{loose[0]}”."
 
 
 def comparison_table(result: StudyResult, most: int, brief: bool = False) -> Table:
     """The headline figures and their changes. A brief one leaves out what says least."""
-    cases, compared = result.cases[:most], any(it.differences for it in result.cases)
-    columns = [("case", [it.case.label for it in cases])]
-    for name in telling(cases) if brief else _headlines(cases):
-        heading, unit, level, difference = HEADLINES[name]
-        levels = [level(it.figures.get(name)) for it in cases]
+    cases = result.cases[:most]
+    headlines = {name: HEADLINES[name] for name in (telling if brief else _headlines)(cases)}
+    if brief:
+        headlines |= list(own_headlines(cases).items())[:_MOST_OWN_IN_BRIEF]
+    return table_of(result, headlines, most, brief)
+
+
+def table_of(
+    result: StudyResult, headlines: Mapping[str, Headline], most: int, brief: bool = False
+) -> Table:
+    cases, compared = result.cases[:most], any(case.differences for case in result.cases)
+    columns = [("case", [case.case.label for case in cases])]
+    for name, (heading, unit, level, difference) in headlines.items():
+        levels = [level(case.figures.get(name)) for case in cases]
         bare = [text.partition(" (")[0] for text in levels]
-        heading += f", {unit}" * (unit != "points")
-        columns.append((heading, bare if brief and compared else levels))
+        with_unit = heading + f", {unit}" * (unit not in ("points", ""))
+        columns.append((with_unit, bare if brief and compared else levels))
         if compared:
-            changes = [it.differences.get(name) for it in cases]
-            columns.append((f"change, {unit}", [difference(it) if it else "" for it in changes]))
-    bases = {result.cases[it.baseline].case.label for it in result.cases}
-    example = next((it for it in result.cases if it.differences), result.cases[0])
+            changes = [case.differences.get(name) for case in cases]
+            title = f"change, {unit}" if unit else "change"
+            columns.append((title, [difference(delta) if delta else "" for delta in changes]))
+    bases = {result.cases[case.baseline].case.label for case in result.cases}
+    example = next((case for case in result.cases if case.differences), result.cases[0])
     against = f"“{result.cases[example.baseline].case.label}”"
     if len(bases) > 1:
         against = f"the matching case: for “{example.case.label}”, {against}"
-    exact = all(it.case.method == "exact" for it in result.cases)
+    exact = all(case.case.method == "exact" for case in result.cases)
     note = "All figures are exact." if exact else "Brackets hold 95% intervals."
     note += f" Changes are against {against}." * compared + cut_short(result, most)
     return Table(
-        [it for it, _ in columns], list(zip(*(it for _, it in columns), strict=True)), note
+        [title for title, _ in columns],
+        list(zip(*(cells for _, cells in columns), strict=True)),
+        note,
     )
 
 
@@ -99,7 +135,8 @@ def cut_short(result: StudyResult, most: int) -> str:
 
 def _headlines(cases: list[CaseResult]) -> list[str]:
     """Where there is an interception or a campaign to tell of, it takes the place of the time."""
-    known = {it.name for case in cases for it in case.case.measures}
+    known = {measure.name for case in cases for measure in case.case.measures}
+    known -= own_headlines(cases).keys()
     return [name for name in HEADLINES if name in known][:2]
 
 
@@ -108,6 +145,6 @@ def telling(cases: list[CaseResult]) -> list[str]:
     chance, time = _headlines(cases) if cases else ("p_detect", "time_to_detect")
     if not time.startswith("time"):
         return [chance, time]
-    chances = [it.value for case in cases if (it := case.figures.get("p_detect"))] or [0]
+    chances = [figure.value for case in cases if (figure := case.figures.get("p_detect"))] or [0]
     names = ["p_detect"] * (min(chances) < 0.9995) + [time] * (max(chances) > 0)
     return names or ["p_detect"]

@@ -1,6 +1,7 @@
 """The blocks that a report is made of, and how figures are written in it."""
 
 import base64
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -104,6 +105,21 @@ def amount(figure: Figure | None, digits: int = 2) -> str:
 
 def change(figure: Figure | None) -> str:
     return _written(figure, "{:+z,.2f}")
+
+
+def own_amount(figure: Figure | None) -> str:
+    """For a figure of the user's own, whose scale isn't known."""
+    return _written(figure, f"{{:z,.{decimals_for(figure)}f}}")
+
+
+def own_change(figure: Figure | None) -> str:
+    return _written(figure, f"{{:+z,.{decimals_for(figure)}f}}")
+
+
+def decimals_for(figure: Figure | None) -> int:
+    """Two, or enough for two digits of a small figure."""
+    size = max((abs(number) for number in figure or () if math.isfinite(number)), default=0)
+    return max(2, 1 - math.floor(math.log10(size))) if size > 1e-12 else 2
 
 
 def _written(figure: Figure | None, form: str, scale: float = 1, unit: str = "") -> str:

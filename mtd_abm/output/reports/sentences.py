@@ -2,9 +2,10 @@
 
 from mtd_abm.evaluation import Figure
 from mtd_abm.experiments.findings import CaseResult, StudyResult
-from mtd_abm.output.reports.page import percent
+from mtd_abm.output.reports.headlines import Headline
+from mtd_abm.output.reports.page import decimals_for, percent
 
-_MOST = 12
+_MOST, _MOST_OWN = 12, 4
 _CHANCES = {
     "p_intercept": "the chance of interception",
     "p_detect": "the chance of detection",
@@ -15,22 +16,48 @@ _NOTICEABLE = dict.fromkeys(_CHANCES, 5e-4) | {"time_to_detect": 5e-3}
 
 
 def findings(result: StudyResult) -> list[str]:
-    compared = [it for it in result.cases if it.differences]
+    compared = [case for case in result.cases if case.differences]
     if not compared:
-        return [_alone(it) for it in result.cases[:_MOST] if it.figures]
-    sentences = _highest([it for it in result.cases if it.figures])
+        return [_alone(case) for case in result.cases[:_MOST] if case.figures]
+    sentences = _highest([case for case in result.cases if case.figures])
     if len(compared) > _MOST:
         sentences.append(f"These are the {_MOST} largest of {len(compared):,} differences.")
         compared = sorted(compared, key=_size, reverse=True)[:_MOST]
-    return sentences + [_against(it, result.cases[it.baseline]) for it in compared]
+    return sentences + [_against(case, result.cases[case.baseline]) for case in compared]
+
+
+def own_findings(result: StudyResult, name: str, headline: Headline) -> list[str]:
+    """The largest of the clear changes in one of the user's own figures."""
+    compared = [case for case in result.cases if case.differences.get(name)]
+    clear = [
+        case
+        for case in compared
+        if (change := case.differences[name]).low * change.high > 0 and abs(change.value) > 1e-12
+    ]
+    if compared and not clear:
+        return [f"No case makes a clear difference to the {headline.heading}."]
+    sentences = []
+    for case in sorted(clear, key=lambda case: -abs(case.differences[name].value))[:_MOST_OWN]:
+        change, base = case.differences[name], result.cases[case.baseline]
+        size = (
+            _magnitude(change, 100, headline.unit, 1)
+            if headline.unit
+            else _magnitude(change, 1, "", decimals_for(change))
+        )
+        verb = "raises" if change.value > 0 else "lowers"
+        sentences.append(
+            f"Against “{base.case.label}”, “{case.case.label}” {verb} the {headline.heading} "
+            f"by {size}."
+        )
+    return sentences
 
 
 def _highest(cases: list[CaseResult]) -> list[str]:
     """Only if it stands clear. With two cases, their one difference says it all."""
-    name = next((name for name in _CHANCES if all(it.figures.get(name) for it in cases)), None)
+    name = next((name for name in _CHANCES if all(case.figures.get(name) for case in cases)), None)
     if name is None or len(cases) < 3:
         return []
-    second, first = sorted(cases, key=lambda it: it[name].value)[-2:]
+    second, first = sorted(cases, key=lambda case: case[name].value)[-2:]
     if first[name].low - second[name].high < _NOTICEABLE[name]:
         return []
     return [
@@ -89,7 +116,7 @@ def _chance(result: CaseResult, base: CaseResult, name: str) -> str:
 
 
 def _both(result: CaseResult, base: CaseResult, name: str) -> list[float]:
-    return [figure.value for it in (result, base) if (figure := it.figures[name])]
+    return [figure.value for case in (result, base) if (figure := case.figures[name])]
 
 
 def _is_clear(difference: Figure, name: str) -> bool:
@@ -98,7 +125,7 @@ def _is_clear(difference: Figure, name: str) -> bool:
 
 def _magnitude(difference: Figure, scale: float, unit: str, digits: int) -> str:
     low, value, high = (
-        f"{size:,.{digits}f}" for size in sorted(abs(scale * it) for it in difference)
+        f"{size:,.{digits}f}" for size in sorted(abs(scale * number) for number in difference)
     )
     interval = "" if difference.low == difference.high else f" ({low} to {high})"
-    return f"{value} {unit}{interval}"
+    return f"{value} {unit}".rstrip() + interval

@@ -11,9 +11,12 @@ from mtd_abm.experiments.findings import QUANTILES, CaseResult, StudyResult
 from mtd_abm.output.plots.comparison import plot_curves, plot_intervals, plot_trends
 from mtd_abm.output.reports.headlines import (
     HEADLINES,
+    Headline,
     comparison_table,
     cut_short,
     notices,
+    own_headlines,
+    table_of,
     telling,
 )
 from mtd_abm.output.reports.page import (
@@ -27,7 +30,7 @@ from mtd_abm.output.reports.page import (
     percent,
     render,
 )
-from mtd_abm.output.reports.sentences import findings
+from mtd_abm.output.reports.sentences import findings, own_findings
 
 _MOST_ROWS, _MOST_DOTS, _MOST_LINES, _MOST_COLUMNS, _MOST_TRENDS = 200, 24, 8, 8, 6
 
@@ -39,18 +42,20 @@ def study_page(result: StudyResult, environments: Sequence[Mapping[str, str]]) -
 
 def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> Iterator[Block]:
     yield from (Text(notice, warning=True) for notice in notices(result))
-    cases = [it for it in result.cases if it.figures]
+    cases = [case for case in result.cases if case.figures]
     if cases:
         yield Heading("Findings")
         yield Points(findings(result))
         yield comparison_table(result, _MOST_ROWS)
-        yield from _overview_plots(cases)
-        yield from _trend_plots(result, cases)
+        headlines = {name: HEADLINES[name] for name in telling(cases)}
+        yield from _overview_plots(cases, headlines)
+        yield from _trend_plots(result, cases, headlines)
         yield from _learning_plot(cases)
+        yield from _own_figures(result, cases)
         yield from _timing(result, cases)
         yield from _breakdowns(cases[:_MOST_ROWS])
     yield Heading("How this was made")
-    methods = Counter((it.case.method, it.case.reason) for it in result.cases)
+    methods = Counter((case.case.method, case.case.reason) for case in result.cases)
     yield Points(
         [
             *(
@@ -63,8 +68,8 @@ def _blocks(result: StudyResult, environments: Sequence[Mapping[str, str]]) -> I
             "comparisons some look clear by chance.",
             "Times are among detections only. A case that detects less can have a shorter time.",
             *(
-                ", ".join(f"{name} {version}" for name, version in it.items()) + "."
-                for it in environments
+                ", ".join(f"{name} {version}" for name, version in versions.items()) + "."
+                for versions in environments
             ),
             "Beside this page: summary.csv, comparisons.csv, curves.csv, manifest.json and runs/.",
         ]
@@ -81,39 +86,59 @@ def _data_used(cases: list[CaseResult]) -> Iterator[str]:
         yield sentence + f" In {'; '.join(users[:_MOST_LINES])}{more}." * (len(users) < len(cases))
 
 
-def _overview_plots(cases: list[CaseResult]) -> Iterator[Block]:
+def _own_figures(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
+    """Two at a time, as the headline figures are."""
+    own = list(own_headlines(cases).items())
+    if own:
+        yield Heading("Your own figures")
+    for first in range(0, len(own), 2):
+        pair = dict(own[first : first + 2])
+        if sentences := [text for named in pair.items() for text in own_findings(result, *named)]:
+            yield Points(sentences)
+        yield table_of(result, pair, _MOST_ROWS)
+        known = {name: pair[name] for name in pair if any(case.figures.get(name) for case in cases)}
+        if known:
+            yield from _overview_plots(cases, known)
+            yield from _trend_plots(result, cases, known)
+
+
+def _overview_plots(cases: list[CaseResult], headlines: Mapping[str, Headline]) -> Iterator[Block]:
     if not 1 < len(cases) <= _MOST_DOTS:
         return
-    names = telling(cases)
-    panels = {HEADLINES[name].title: [it.figures.get(name) for it in cases] for name in names}
-    labels = [it.case.label for it in cases]
+    panels = {
+        headline.title: [case.figures.get(name) for case in cases]
+        for name, headline in headlines.items()
+    }
+    labels = [case.case.label for case in cases]
     yield Image(
         plot_intervals(labels, panels), "Each case, with its 95% interval where it has one."
     )
-    if compared := [it for it in cases if it.differences]:
+    if compared := [case for case in cases if case.differences]:
         changes = {
-            HEADLINES[name].change_title: [it.differences.get(name) for it in compared]
-            for name in names
+            headline.change_title: [case.differences.get(name) for case in compared]
+            for name, headline in headlines.items()
         }
-        picture = plot_intervals([it.case.label for it in compared], changes, differences=True)
+        picture = plot_intervals([case.case.label for case in compared], changes, differences=True)
         yield Image(picture, "Paired changes. A hollow point's interval includes zero.")
 
 
-def _trend_plots(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
+def _trend_plots(
+    result: StudyResult, cases: list[CaseResult], headlines: Mapping[str, Headline]
+) -> Iterator[Block]:
     for path in result.study.paths[:_MOST_TRENDS]:
-        values, unit = in_one_unit([it.case.varied[path] for it in cases])
+        values, unit = in_one_unit([case.case.varied[path] for case in cases])
         positions = _positions(values)
         if positions is None or len(set(positions)) < 3:
             continue
         swept = path in result.study.settings.sweep
-        groups = [_group(it, path) if swept else "" for it in cases]
+        groups = [_group(case, path) if swept else "" for case in cases]
         if len(set(groups)) > _MOST_LINES:
             swept, groups = False, [""] * len(cases)
         panels: dict[str, dict[str, list[tuple[float, Figure | None]]]] = {}
-        for name in telling(cases):
-            for it, group, position in zip(cases, groups, positions, strict=True):
-                panels.setdefault(HEADLINES[name].title, {}).setdefault(group, []).append(
-                    (position, it.figures.get(name))
+        for name, headline in headlines.items():
+            for case, group, position in zip(cases, groups, positions, strict=True):
+                panels.setdefault(headline.title, {}).setdefault(group, []).append(
+                    (position, case.figures.get(name))
                 )
         across = f"{path}, in {unit}" if unit else path
         yield Image(plot_trends(across, panels, joined=swept), f"The figures against {path}.")
@@ -121,13 +146,13 @@ def _trend_plots(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block
 
 def _learning_plot(cases: list[CaseResult]) -> Iterator[Block]:
     lines = {
-        it.case.label: [
-            (int(of.path[1]), it.figures[of.name])
-            for of in it.case.measures
+        case.case.label: [
+            (int(of.path[1]), case.figures[of.name])
+            for of in case.case.measures
             if of.path[0] == "by_encounter"
         ]
-        for it in cases
-        if "p_campaign" in it.figures
+        for case in cases
+        if "p_campaign" in case.figures
     }
     if lines:
         shown_lines = dict(list(lines.items())[:_MOST_LINES])
@@ -157,27 +182,33 @@ def _group(result: CaseResult, path: str) -> str:
 
 def _timing(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
     yield Heading("When detection happens")
-    related = sorted(cases, key=lambda it: it.baseline)[:_MOST_LINES]  # cases with their baseline
-    spaced = [it for it in cases if any(it is other for other in related)]
+    related = sorted(cases, key=lambda case: case.baseline)[
+        :_MOST_LINES
+    ]  # cases with their baseline
+    spaced = [case for case in cases if any(case is other for other in related)]
     caption = "The chance of detection so far." + f" {len(spaced)} of the {len(cases):,} cases." * (
         spaced != cases
     )
-    hours = {it.case.label: geo.hours for it in cases if (geo := it.case.blueprint.geo)}
+    hours = {case.case.label: geo.hours for case in cases if (geo := case.case.blueprint.geo)}
     hours = hours if len(hours) == len(cases) else {}
-    yield Image(plot_curves({it.case.label: it.curve for it in spaced if it.curve}, hours), caption)
+    yield Image(
+        plot_curves({case.case.label: case.curve for case in spaced if case.curve}, hours), caption
+    )
 
     def time(case: CaseResult, name: str, digits: int) -> str:
         figure, size = case.figures[name], hours.get(case.case.label, 1)
-        return amount(figure and Figure(*(size * it for it in figure)), 2 if hours else digits)
+        return amount(
+            figure and Figure(*(size * number for number in figure)), 2 if hours else digits
+        )
 
     columns = {"time_to_detect": "mean", "time_spread": "standard deviation"}
     rows = [
         [
-            it.case.label,
-            *(time(it, name, 2) for name in columns),
-            *(time(it, name, 0) for name in QUANTILES),
+            case.case.label,
+            *(time(case, name, 2) for name in columns),
+            *(time(case, name, 0) for name in QUANTILES),
         ]
-        for it in cases[:_MOST_ROWS]
+        for case in cases[:_MOST_ROWS]
     ]
     headings = ["case", *columns.values(), *(f"{share:.0%} by" for share in QUANTILES.values())]
     yield Table(
@@ -190,11 +221,11 @@ def _timing(result: StudyResult, cases: list[CaseResult]) -> Iterator[Block]:
 
 def _breakdowns(cases: list[CaseResult]) -> Iterator[Block]:
     yield Heading("How episodes went")
-    real = all(it.case.blueprint.geo for it in cases)
+    real = all(case.case.blueprint.geo for case in cases)
     lengths = ("duration_hours", "distance_nmi") if real else ("duration", "distance")
     overall = ("p_any", "p_all", "p_arrive", "false_alarms", *lengths)
     table = _table_of(cases, [(name, name) for name in overall])
-    rows = [[*row, f"{it.runs:,}"] for row, it in zip(table.rows, cases, strict=True)]
+    rows = [[*row, f"{case.runs:,}"] for row, case in zip(table.rows, cases, strict=True)]
     yield Table(
         [*table.headings, "runs"],
         rows,
@@ -221,15 +252,20 @@ def _breakdowns(cases: list[CaseResult]) -> Iterator[Block]:
 
 def _table_of(cases: list[CaseResult], wanted: list[tuple[str, str]]) -> Table:
     """The measures whose paths start and end with one of the wanted pairs."""
-    known = {it.name: it for case in cases for it in case.case.measures}
-    measures = [it for it in known.values() if (it.path[0], it.path[-1]) in wanted]
+    known = {measure.name: measure for case in cases for measure in case.case.measures}
+    measures = [
+        measure for measure in known.values() if (measure.path[0], measure.path[-1]) in wanted
+    ]
     note = "The other columns are in summary.csv." * (len(measures) > _MOST_COLUMNS)
     measures = measures[:_MOST_COLUMNS]
     rows = [
         [
             case.case.label,
-            *((percent if it.is_share else amount)(case.figures.get(it.name)) for it in measures),
+            *(
+                (percent if measure.is_share else amount)(case.figures.get(measure.name))
+                for measure in measures
+            ),
         ]
         for case in cases
     ]
-    return Table(["case", *(it.label for it in measures)], rows, note)
+    return Table(["case", *(measure.label for measure in measures)], rows, note)

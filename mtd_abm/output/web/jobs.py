@@ -66,7 +66,8 @@ class Jobs:
     def start(self, work: Callable[[Job], None]) -> int:
         number, job = next(self._numbers), Job()
         self._jobs[number] = job
-        for old in [it for it in self._jobs if self._jobs[it].state != "running"][:-_KEPT]:
+        ended = [earlier for earlier in self._jobs if self._jobs[earlier].state != "running"]
+        for old in ended[:-_KEPT]:
             del self._jobs[old]
         self._thread.submit(_carry_out, work, job)
         return number

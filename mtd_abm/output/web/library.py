@@ -20,7 +20,7 @@ class Library:
     """The bundled scenarios, and those in the folder of the one that the console was started on."""
 
     def __init__(self, first: str | Path, plugins: Sequence[Path] = ()) -> None:
-        self.options = [word for it in plugins for word in ("--plugin", str(it.resolve()))]
+        self.options = [word for plugin in plugins for word in ("--plugin", str(plugin.resolve()))]
         """What the command line needs to run these scenarios."""
         path = find_scenario(first).resolve()
         self.first = path.stem
@@ -28,9 +28,9 @@ class Library:
         self._roots = tuple({bundled("scenarios").resolve(), path.parent})
         if path not in map(Path.resolve, self._paths.values()):
             beside = sorted(
-                it for it in path.parent.iterdir() if it.suffix.lower() in (".yaml", ".yml")
+                file for file in path.parent.iterdir() if file.suffix.lower() in (".yaml", ".yml")
             )
-            self._paths = {it.name: it for it in (*beside, path)} | self._paths
+            self._paths = {file.name: file for file in (*beside, path)} | self._paths
             self.first = path.name
 
     @property
@@ -64,7 +64,7 @@ def as_yaml(scenario: Scenario, options: str) -> str:
     data = dict(scenario.draft.data)
     water = scenario.world.water
     if "map" in data["world"] and water.size <= _LONGEST_DRAWING:
-        rest = {key: it for key, it in data["world"].items() if key != "map"}
+        rest = {key: value for key, value in data["world"].items() if key != "map"}
         data["world"] = rest | {"drawing": as_drawing(water)}
     folder = scenario.draft.folder
     paths = {file.name: str(path.resolve()) for path, file in folder.read.items()}

@@ -23,10 +23,12 @@ def console_page(facts: dict[str, Any]) -> bytes:
 def _page(entry: str, title: str, data: dict[str, Any], *folders: str) -> bytes:
     """Modules import each other by name, through an import map. So nothing needs building."""
     modules = {
-        f"#{folder}/{it.name}": _address(it) for folder in folders for it in _files(folder, "*.js")
+        f"#{folder}/{file.name}": _address(file)
+        for folder in folders
+        for file in _files(folder, "*.js")
     }
     styles = "".join(
-        it.read_text(encoding="utf-8") for folder in folders for it in _files(folder, "*.css")
+        file.read_text(encoding="utf-8") for folder in folders for file in _files(folder, "*.css")
     )
     return from_template(
         "page.html",

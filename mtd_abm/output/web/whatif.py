@@ -1,14 +1,17 @@
 """What the console can be asked to do. The page holds the state, and sends it with each request."""
 
+import math
 import shlex
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from mtd_abm.core.parts import several, spelled_out
 from mtd_abm.core.progress import Progress
 from mtd_abm.core.settings import Name, Settings, Steps
 from mtd_abm.engine import SearchModel
 from mtd_abm.engine.recorder import Recorder, run
+from mtd_abm.evaluation import Figure
 from mtd_abm.evaluation.effort import Effort
 from mtd_abm.evaluation.evaluating import evaluate
 from mtd_abm.evaluation.method import choose_method
@@ -21,6 +24,7 @@ from mtd_abm.scenario.yaml_file import read_yaml
 
 _FIRST_RUNS = 30
 """A rough figure from this many runs is shown while the rest are made."""
+_LISTS_OF_PARTS = ("rules", "updaters", "effects")
 
 
 class Edit(Settings):
@@ -69,10 +73,35 @@ def answer(request: Request, library: Library, job: Job) -> None:
 def _edited(request: Request) -> Any:
     data = read_yaml(request.data, request.scenario)[0]
     for edit in request.edits:
+        data = _in_full(data, edit.path)
         if edit.text is None:
             data = without(data, edit.path)
         else:
             data = with_value(data, edit.path, read_yaml(edit.text, ".".join(edit.path))[0])
+    return data
+
+
+def _in_full(data: Any, path: list[str]) -> Any:
+    """The form's paths lead through the full form of what a file may have written briefly."""
+    match path:
+        case ["metrics", _, *_] if not isinstance(listed := _at(data, path[:1]), dict):
+            parts = map(spelled_out, several(listed))
+            return with_value(data, path[:1], {str(keys.get("type")): keys for keys in parts})
+        case ["metrics" | "events", _, _, *_] if isinstance(name := _at(data, path[:2]), str):
+            return with_value(data, path[:2], spelled_out(name))
+        case [_, _, key, number, *within] if key in _LISTS_OF_PARTS and number.isdecimal():
+            items = list(several(_at(data, path[:3])))
+            if int(number) == len(items):
+                items.append(None)  # room for a new one
+            elif within and int(number) < len(items):
+                items[int(number)] = spelled_out(items[int(number)])
+            return with_value(data, path[:3], items)
+    return data
+
+
+def _at(data: Any, path: list[str]) -> Any:
+    for key in path:
+        data = data.get(key) if isinstance(data, dict) else None
     return data
 
 
@@ -115,16 +144,24 @@ def _figures(scenario: Scenario, runs: int | None, seed: int, progress: Progress
     result = evaluate(scenario, runs=runs, seed=seed, map_escapes=False, progress=progress)
     time = "time_to_detect_hours" if result.scenario.world.geo else "time_to_detect"
     wanted = ("p_detect", "p_intercept", "p_campaign", time)
-    measures = {it.name: it for it in result.measures}
+    own = result.scenario.settings.metrics
+    measures = {measure.name: measure for measure in result.measures}
     rows = [
         {
             "name": name,
-            "label": it.label,
-            "share": it.is_share,
-            "figure": figure and figure._asdict(),
+            "label": measure.label,
+            "share": measure.is_share,
+            "own": name in own,
+            "figure": _plain(result.figures[name]),
         }
-        for name in wanted
-        if (it := measures.get(name))
-        for figure in [result.figures[name]]
+        for name in dict.fromkeys([*wanted, *own])
+        if (measure := measures.get(name))
     ]
     return {"method": result.method, "reason": result.reason, "runs": result.runs, "rows": rows}
+
+
+def _plain(figure: Figure | None) -> dict[str, float | None] | None:
+    """An interval can be endless, which JSON can't say."""
+    return figure and {
+        key: number if math.isfinite(number) else None for key, number in figure._asdict().items()
+    }

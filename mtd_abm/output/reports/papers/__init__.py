@@ -30,7 +30,12 @@ def reproduce(
 ) -> Path:
     """Run the bundled studies of both papers, or resume them, and return the report's path.
 
-    `runs` replaces each study's own number, for a quick look.
+    Args:
+        out: Their folder. By default, `results/papers`.
+        runs: Replaces each study's own number, for a quick look.
+        workers: How many processes to use. By default, one for each core.
+        scheduler: The address of a Dask cluster, in place of `workers`.
+        progress: Is told the studies that are done, and how many there are.
     """
     folder = Path("results", "papers") if out is None else Path(out)
     page = folder / "report.html"

@@ -50,8 +50,8 @@ def blocks(results: Mapping[str, StudyResult]) -> Iterator[Block]:
 
 def _grid(result: StudyResult) -> Grid:
     return {
-        (it.case.varied["world.size"][0], it.case.varied["searchers.probe.policy"]): it
-        for it in result.cases
+        (case.case.varied["world.size"][0], case.case.varied["searchers.probe.policy"]): case
+        for case in result.cases
     }
 
 
@@ -71,7 +71,8 @@ def _span(values: Iterable[float], form: str) -> str:
 def _mean_times(scaling: Grid) -> Iterator[Block]:
     yield Heading("Tables 4 and 5: mean time to detection", 3)
     gaps = {
-        cell: (it.mean - _mean(scaling[cell])) / it.standard_error for cell, it in TABLE_5.items()
+        cell: (published.mean - _mean(scaling[cell])) / published.standard_error
+        for cell, published in TABLE_5.items()
     }
     close = sum(abs(gap) <= 3 for gap in gaps.values())
     yield Claim(
@@ -84,12 +85,12 @@ def _mean_times(scaling: Grid) -> Iterator[Block]:
         [
             policy,
             str(slots),
-            f"{it.mean:.3f}",
-            f"{it.standard_error:.3f}",
+            f"{published.mean:.3f}",
+            f"{published.standard_error:.3f}",
             amount(scaling[slots, policy]["duration"], 3),
             f"{gaps[slots, policy]:+.1f}",
         ]
-        for (slots, policy), it in TABLE_5.items()
+        for (slots, policy), published in TABLE_5.items()
     ]
     headings = ["policy", "slots", "the paper", "its standard error", "ours", "gap, in its errors"]
     yield Table(headings, rows, "Study line-scaling.")
@@ -103,8 +104,10 @@ def _scaling(scaling: Grid) -> Iterator[Block]:
         policy: [(n, scaling[n, policy]["duration"]) for n in lengths] for policy in _POLICIES
     }
     yield Image(plot_trends("slots", {"Mean time to detection": series}, True), "As in Figure 2.")
-    fit = min(np.corrcoef(lengths, it)[0, 1] ** 2 for it in means.values())
-    slopes = ", ".join(f"{name} {np.polyfit(lengths, it, 1)[0]:.2f}" for name, it in means.items())
+    fit = min(np.corrcoef(lengths, times)[0, 1] ** 2 for times in means.values())
+    slopes = ", ".join(
+        f"{name} {np.polyfit(lengths, times, 1)[0]:.2f}" for name, times in means.items()
+    )
     yield Claim(
         "The time grows in proportion to the length of the line.",
         f"Straight lines fit with R² of at least {fit:.4f}. Steps for each slot: {slopes}.",
@@ -182,10 +185,10 @@ def _seconds_for_all_episodes(result: CaseResult) -> float:
 def _distributions(result: StudyResult, scaling: Grid) -> Iterator[Block]:
     runs, cases = result.runs, {policy: _grid(result)[20, policy] for policy in _POLICIES}
     samples = {
-        policy: runs[(runs.case_number == it.case.number) & (runs.run < it.runs)]
+        policy: runs[(runs.case_number == case.case.number) & (runs.run < case.runs)]
         .set_index("run")
         .duration
-        for policy, it in cases.items()
+        for policy, case in cases.items()
     }
     yield Heading("Figures 3-6: beliefs", 3)
     shown = {policy: int((times - 25).abs().idxmin()) for policy, times in samples.items()}
@@ -215,7 +218,10 @@ def _distributions(result: StudyResult, scaling: Grid) -> Iterator[Block]:
     yield Claim(
         "Greedy has the smallest median and spread; bps and random have heavier tails.",
         "Median, 90th percentile and standard deviation: "
-        + "; ".join(f"{name} {it[0]:.0f}, {it[1]:.0f}, {it[2]:.1f}" for name, it in values.items())
+        + "; ".join(
+            f"{name} {numbers[0]:.0f}, {numbers[1]:.0f}, {numbers[2]:.1f}"
+            for name, numbers in values.items()
+        )
         + ".",
         verdict(*(values["greedy"] <= np.min(list(values.values()), axis=0))),
     )
@@ -245,7 +251,8 @@ def _noise(scaling: Grid, noise: Grid) -> Iterator[Block]:
         verdict(longer == lengths),
     )
     orders = [
-        sorted(("greedy", "bps", "random"), key=lambda it: _mean(noise[n, it])) for n in lengths
+        sorted(("greedy", "bps", "random"), key=lambda policy: _mean(noise[n, policy]))
+        for n in lengths
     ]
     kept = [order == ["greedy", "bps", "random"] for order in orders]
     yield Claim(
@@ -258,8 +265,8 @@ def _noise(scaling: Grid, noise: Grid) -> Iterator[Block]:
 def _sweeps(sweeps: StudyResult, scaling: Grid) -> Iterator[Block]:
     yield Heading("Sweeps", 3)
     pairs = {
-        it.case.name: (_mean(it), _mean(scaling[int(it.case.name), "greedy"]))
-        for it in sweeps.cases
+        case.case.name: (_mean(case), _mean(scaling[int(case.case.name), "greedy"]))
+        for case in sweeps.cases
     }
     yield Claim(
         "Fixed sweeps are ill-suited to a target that can slip back, and so aren't tried.",
@@ -274,9 +281,9 @@ def _sweeps(sweeps: StudyResult, scaling: Grid) -> Iterator[Block]:
 
 def _wrong_motion(result: StudyResult) -> Iterator[Block]:
     yield Heading("The experiment that it doesn't run: a wrong model", 3)
-    pairs = [(result.cases[it.baseline], it) for it in result.cases if it.differences]
+    pairs = [(result.cases[case.baseline], case) for case in result.cases if case.differences]
     wrong = [bps.differences["duration"] for _, bps in pairs[1:]]
-    quicker, slower = sum(it.high < 0 for it in wrong), sum(it.low > 0 for it in wrong)
+    quicker, slower = sum(delay.high < 0 for delay in wrong), sum(delay.low > 0 for delay in wrong)
     shorter_tail = sum(bps["time_p90"].high < greedy["time_p90"].low for greedy, bps in pairs[1:])
     yield Claim(
         "When the assumed motion is wrong, bps is the more robust rule, with fewer very long "
@@ -284,7 +291,7 @@ def _wrong_motion(result: StudyResult) -> Iterator[Block]:
         f"Of {len(wrong)} wrong models, bps is clearly quicker under {quicker} and clearly slower "
         f"under {slower}. Its 90th percentile is clearly lower under {shorter_tail}. Greedy "
         "explores too: each miss empties the slot that it favoured.",
-        verdict(*(it.high < 0 for it in wrong)),
+        verdict(*(delay.high < 0 for delay in wrong)),
     )
     rows = [
         [

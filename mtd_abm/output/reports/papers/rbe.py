@@ -50,12 +50,12 @@ def _latency(result: CaseResult) -> float:
 def _table(result: StudyResult) -> Table:
     rows = [
         [
-            it.case.label,
-            percent(it["p_detect"]),
-            amount(it["time_to_detect"], 1),
-            amount(it["duration"], 1),
+            case.case.label,
+            percent(case["p_detect"]),
+            amount(case["time_to_detect"], 1),
+            amount(case["duration"], 1),
         ]
-        for it in result.cases
+        for case in result.cases
     ]
     headings = ["case", "chance of detection", "latency, among detections", "length of an episode"]
     return Table(headings, rows, f"Study {result.study.name}. Times are in steps.")
@@ -63,10 +63,10 @@ def _table(result: StudyResult) -> Table:
 
 def _both_figures(cases: list[CaseResult], caption: str) -> Image:
     panels = {
-        "Chance of detection": [it["p_detect"] for it in cases],
-        "Latency, in steps": [it["time_to_detect"] for it in cases],
+        "Chance of detection": [case["p_detect"] for case in cases],
+        "Latency, in steps": [case["time_to_detect"] for case in cases],
     }
-    return Image(plot_intervals([it.case.name for it in cases], panels), caption)
+    return Image(plot_intervals([case.case.name for case in cases], panels), caption)
 
 
 def _passes_north(record: Record, searcher: str) -> bool:
@@ -75,10 +75,13 @@ def _passes_north(record: Record, searcher: str) -> bool:
 
 def _habits(result: StudyResult) -> Iterator[Block]:
     yield Heading("Demonstration 1: beliefs from the pattern of life", 3)
-    records = {it.case.name: replay(result.folder, it.case.number, 0) for it in result.cases}
+    records = {case.case.name: replay(result.folder, case.case.number, 0) for case in result.cases}
     yield Image(plot_episodes(records, until=55), "Tracks and beliefs at step 55, as in Figure 2.")
-    split = [_passes_north(it, "cutter") != _passes_north(it, "patrol") for it in records.values()]
-    sides = ["opposite sides" if it else "the same side" for it in split]
+    split = [
+        _passes_north(record, "cutter") != _passes_north(record, "patrol")
+        for record in records.values()
+    ]
+    sides = ["opposite sides" if apart else "the same side" for apart in split]
     yield Claim(
         "The searchers split round the island when both routes are alike, and go together "
         "otherwise.",
@@ -90,24 +93,26 @@ def _habits(result: StudyResult) -> Iterator[Block]:
 def _slow_target(result: StudyResult) -> Iterator[Block]:
     yield Heading("Demonstration 2: a target slower than its habit", 3)
     usual, *_ = result.cases
-    unknown = [it for it in result.cases if it.case.name.endswith(" unknown")]
-    known = [it for it in result.cases if it.case.name.endswith(" known")]
-    records = {it.case.name: run(it.case.blueprint.build()) for it in unknown}
+    unknown = [case for case in result.cases if case.case.name.endswith(" unknown")]
+    known = [case for case in result.cases if case.case.name.endswith(" known")]
+    records = {case.case.name: run(case.case.blueprint.build()) for case in unknown}
     yield Image(plot_episodes(records, until=85), "One episode of each at step 85, as in Figure 3.")
     yield Claim(
         "By going slower than its pattern of life, the target avoids detection.",
         f"Detection falls from {_chance(usual):.1%} to "
-        f"{' and '.join(f'{_chance(it):.1%}' for it in unknown)}. The surprise does that, not the "
-        "speed: searchers who expect it reach "
-        f"{' and '.join(f'{_chance(it):.1%}' for it in known)}.",
-        verdict(*(_chance(it) < _chance(usual) for it in unknown)),
+        f"{' and '.join(f'{_chance(case):.1%}' for case in unknown)}. The surprise does that, "
+        "not the speed: searchers who expect it reach "
+        f"{' and '.join(f'{_chance(case):.1%}' for case in known)}.",
+        verdict(*(_chance(case) < _chance(usual) for case in unknown)),
     )
     yield _table(result)
 
 
 def _look_ahead(result: StudyResult) -> Iterator[Block]:
     yield Heading("Demonstration 3: looking ahead", 3)
-    by_depth = {it.case.varied["searchers.cutter.policy.look_ahead"]: it for it in result.cases}
+    by_depth = {
+        case.case.varied["searchers.cutter.policy.look_ahead"]: case for case in result.cases
+    }
     records = {
         by_depth[depth].case.name: replay(result.folder, by_depth[depth].case.number, 0)
         for depth in (0, 5, 10, 20)
@@ -119,13 +124,13 @@ def _look_ahead(result: StudyResult) -> Iterator[Block]:
         "time_to_detect": "Latency",
     }
     panels = {
-        title: {"": [(depth, it[name]) for depth, it in by_depth.items()]}
+        title: {"": [(depth, case[name]) for depth, case in by_depth.items()]}
         for name, title in titles.items()
     }
     yield Image(
         plot_trends("look-ahead", panels, True), "Means for an episode. Study rbe-look-ahead."
     )
-    distances = {depth: it["distance"].value for depth, it in by_depth.items()}
+    distances = {depth: case["distance"].value for depth, case in by_depth.items()}
     shortest, deepest = min(distances, key=distances.__getitem__), max(distances)
     yield Claim(
         "The further the searchers look ahead, the shorter their paths.",
@@ -171,14 +176,16 @@ def _intelligence(result: StudyResult) -> Iterator[Block]:
 def _bias(result: StudyResult) -> Iterator[Block]:
     yield Heading("Simulation 2: bias, and deviation from habit", 3)
     layouts: dict[str, list[CaseResult]] = {}
-    for it in result.cases:
-        layouts.setdefault(it.case.name.rpartition(", ")[2], []).append(it)
+    for case in result.cases:
+        layouts.setdefault(case.case.name.rpartition(", ")[2], []).append(case)
     usual = next(iter(layouts.values()))
     yield _both_figures(usual, "As in Figure 6, with ports 1, 2 and 3 at north, south and east.")
 
     def changes(word: str) -> dict[str, list[float]]:
         return {
-            layout: [it.differences["p_detect"].value for it in cases[1:] if word in it.case.name]
+            layout: [
+                case.differences["p_detect"].value for case in cases[1:] if word in case.case.name
+            ]
             for layout, cases in layouts.items()
         }
 
@@ -200,7 +207,7 @@ def _bias(result: StudyResult) -> Iterator[Block]:
         verdict(*(min(pair) > -0.005 for pair in bias.values())),
     )
     rows = [
-        [cases[0].case.name.rpartition(", ")[0], *(cell for it in cases for cell in _cells(it))]
+        [cases[0].case.name.rpartition(", ")[0], *(cell for case in cases for cell in _cells(case))]
         for cases in zip(*layouts.values(), strict=True)
     ]
     headings = ["case", *(heading for layout in layouts for heading in (layout, "latency"))]
