@@ -118,7 +118,7 @@ class Generator:
         data["searchers"]["one"] |= self.some(0.15, rules={"type": "evade", "look_ahead": 2})
         if node:
             node |= self.some(
-                0.25, tasking="nearest", effects={"type": "jammer", "at": "b", "reach": 4}
+                0.5, tasking="nearest", effects={"type": "jammer", "at": "b", "reach": 4}
             )
         data["reports"] |= self.some(
             0.2, intercept=tip | {"step": 2, "says": bearing, "trust": 0.8}

@@ -67,7 +67,10 @@ def joint_moves(
 ) -> list[Move]:
     """Each in turn, knowing the looks given to those before."""
     # A planner rehearses a fixed team-mate's route, and needs its notes as they are now.
-    team = [dataclasses.replace(it, memory=dict(it.memory)) if it.is_fixed else it for it in views]
+    team = [
+        dataclasses.replace(view, memory=dict(view.memory)) if view.is_fixed else view
+        for view in views
+    ]
     moves: list[Move] = []
     chased: list[Chase] = []
     for view, rng in zip(views, rngs, strict=True):

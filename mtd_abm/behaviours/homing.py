@@ -58,7 +58,7 @@ def homed(
 
 
 def _closer(path: list[Timed], kinematics: Cruising, tracker: Tracker, until: float) -> list[Timed]:
-    """The path, gone on towards a meeting. One step of the helm lasts until then."""
+    """The path, gone on towards a meeting. One pursuit step lasts until then."""
     now, x, y = path[-1]
     lapse, vessel = until - now, tracker.at(now)
     takes = max(

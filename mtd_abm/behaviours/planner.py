@@ -76,7 +76,9 @@ class Planner(Policy, name="planner", reacts=True, random=False):
         steps = range(view.step, view.last_step + 1)
         background = [look for mate in others for look in _foreseen_looks(mate)]
         beliefs = [
-            (it.dynamics, it.mass) for it in view.prospects() if it.mass.present() >= ALL_BUT_GONE
+            (prospect.dynamics, prospect.mass)
+            for prospect in view.prospects()
+            if prospect.mass.present() >= ALL_BUT_GONE
         ]
         members, under_way, earlier = zip(
             *(_next_free(mate, [it for it, _ in beliefs]) for mate in team), strict=True
@@ -95,16 +97,16 @@ class Planner(Policy, name="planner", reacts=True, random=False):
             for first, rest in zip(under_way, solved, strict=True)
         ]
         background += [
-            look for it in view.team if _spots_for(it, view) for look in _foreseen_looks(it)
+            look for mate in view.team if _spots_for(mate, view) for look in _foreseen_looks(mate)
         ]
         for mate, goals in zip(team, plan, strict=True):
             background += _looks_of(mate, goals, steps)
         estimates = _estimates(view)
         shifts = sum(
             (
-                hazards(it.dynamics, it.mass, background, steps)
-                for it in estimates
-                if it.mass.present() >= ALL_BUT_GONE
+                hazards(estimate.dynamics, estimate.mass, background, steps)
+                for estimate in estimates
+                if estimate.mass.present() >= ALL_BUT_GONE
             ),
             np.zeros(len(steps)),
         )

@@ -11,7 +11,7 @@ from mtd_abm.behaviours.platform import Opponent, Platform
 from mtd_abm.core import limits
 from mtd_abm.core.arrays import Floats
 from mtd_abm.core.caching import kept_by
-from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.errors import InputError, NeedsSpeedError, PartError
 from mtd_abm.environment.course import Course
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.grid import World
@@ -232,8 +232,12 @@ class View:
         kinematics = self.kinematics.on(decision.chart) if decision.chart else self.kinematics
         if (speed := decision.speed) is None:
             return kinematics
-        if not (isinstance(kinematics, Cruising) and 0 < speed <= limits.SPEED):
-            raise InputError("its `speed` should be over 0, and is only for an agent that has one")
+        if not isinstance(kinematics, Cruising):
+            raise NeedsSpeedError(
+                f"{self.policy.title()} sets a speed, so {self.name} needs a `speed` of its own"
+            )
+        if not 0 < speed <= limits.SPEED:
+            raise InputError(f"its `speed` should be over 0, and at most {limits.SPEED}")
         speed = speed if self.platform.may_speed else min(speed, kinematics.speed)
         return Cruising(kinematics.world, speed, kinematics.moves)
 

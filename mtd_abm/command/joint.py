@@ -18,6 +18,7 @@ class JointTasking(Tasker, name="joint", reacts=True, random=False):
     """The node runs its members' own policies in turn, each knowing what those before will see."""
 
     moves_any_member: ClassVar[bool] = False
+    orders_stand: ClassVar[bool] = False
     uses: ClassVar[frozenset[str]] = frozenset()
 
     def check(self, team: Team) -> None:
@@ -68,7 +69,7 @@ class _Reckoning:
             for assumptions in set(assumed.values()) - beliefs.keys() if self._presumes else ():
                 beliefs[assumptions] = view.new_belief(assumptions, self._log)
             own = (
-                {name: beliefs[it] for name, it in assumed.items()}
+                {name: beliefs[held] for name, held in assumed.items()}
                 if self._presumes
                 else view.beliefs_from(assumed)
             )

@@ -110,22 +110,24 @@ def by_destination(prospects: Sequence[Estimate], members: Mapping[str, Point]) 
         return {}
     seats: list[str] = []
     for _ in members:
-        seats.append(max(sorted(odds), key=lambda it: round(odds[it] / (seats.count(it) + 1), 9)))
+        seats.append(
+            max(sorted(odds), key=lambda choice: round(odds[choice] / (seats.count(choice) + 1), 9))
+        )
     distances = [[math.dist(at, cells[port]) for port in seats] for at in members.values()]
     ports = [[seats[seat]] for seat in linear_sum_assignment(distances)[1]]
     for port in sorted(odds.keys() - seats):
-        min(ports, key=lambda it: math.dist(cells[it[0]], cells[port])).append(port)
+        min(ports, key=lambda group: math.dist(cells[group[0]], cells[port])).append(port)
     return {name: Duty(ports=tuple(its)) for name, its in zip(members, ports, strict=True)}
 
 
 def by_sector(
     prospects: Sequence[Estimate], members: Mapping[str, Point], world: World, steps: range
 ) -> dict[str, Duty]:
-    """Strips with equal shares of the traffic to come, along the way that it spreads most."""
+    """Strips with equal shares of the traffic to come, along the way that prospect spreads most."""
     traffic = Patch(0, 0, np.zeros(world.size))
-    for it in prospects:
-        it.dynamics.add_forecast(
-            it.mass, traffic, steps.start, min(len(steps), world.steps_in(_FORECAST))
+    for prospect in prospects:
+        prospect.dynamics.add_forecast(
+            prospect.mass, traffic, steps.start, min(len(steps), world.steps_in(_FORECAST))
         )
     if not (total := traffic.values.sum()):
         return {}
@@ -136,11 +138,11 @@ def by_sector(
         too_narrow = share.max() > 1 / len(members)
         return math.inf if too_narrow else float(share @ (places - share @ places) ** 2)
 
-    axis = min((0, 1), key=lambda it: (spread(it), -world.size[it]))
+    axis = min((0, 1), key=lambda along: (spread(along), -world.size[along]))
     middles = shares[axis].cumsum() - shares[axis] / 2
     edges = [0, *np.searchsorted(middles, np.arange(1, len(members)) / len(members)), len(middles)]
     duties = {}
-    for number, name in enumerate(sorted(members, key=lambda it: members[it][axis])):
+    for number, name in enumerate(sorted(members, key=lambda member: members[member][axis])):
         low = min(int(edges[number]), len(middles) - 1)
         corners = [0, 0, world.width - 1, world.height - 1]
         corners[axis], corners[axis + 2] = low, max(int(edges[number + 1]) - 1, low)

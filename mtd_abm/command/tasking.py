@@ -112,6 +112,8 @@ class Tasker(Part):
     gives_orders: ClassVar[bool] = True
     moves_any_member: ClassVar[bool] = True
     """Whether it may send a member whose own policy is fixed somewhere else."""
+    orders_stand: ClassVar[bool] = True
+    """Whether a `Decision` that comes late still holds. If not, only its `then` is followed."""
     uses: ClassVar[frozenset[str]] = frozenset({"sectors", "beliefs"})
     """What of its node it reads, for saying which keys have no effect."""
 

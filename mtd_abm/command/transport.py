@@ -61,7 +61,9 @@ class Transport:
     def wire(self, network: Network) -> None:
         """Use these links from now on. What waits on one that is still there goes on waiting."""
         known = {
-            (it.sender, it.receiver, it.name): it for own in self._channels.values() for it in own
+            (channel.sender, channel.receiver, channel.name): channel
+            for own in self._channels.values()
+            for channel in own
         }
         self._channels, self._busy = {}, {}
         for sender, receiver, name, link in network.directed:
@@ -95,7 +97,7 @@ class Transport:
         self._outbox.clear()
         while True:
             for came_by, message, spread in self._under_way.pop(step, ()):
-                if spread.get(receiver := came_by.receiver) != -1:
+                if spread.get(receiver := came_by.receiver) != -1 and receiver not in self._silent:
                     delivered[receiver].append(message)
                     if not isinstance(message, Order):
                         self._pass_on(receiver, message, spread, step, came_by.sender)
@@ -110,7 +112,7 @@ class Transport:
                 return delivered
 
     def silence(self, agent: str) -> None:
-        """It has left, and passes nothing more on."""
+        """It has left, and neither hears nor passes on any more."""
         self._silent.add(agent)
         for channel in self._channels.pop(agent, ()):
             self._busy.pop(channel, None)

@@ -36,6 +36,10 @@ class PartError(RuntimeError):
     """A policy, sensor or motion did something that its contract forbids."""
 
 
+class NeedsSpeedError(PartError):
+    """A policy set a speed for an agent that makes single moves."""
+
+
 @contextmanager
 def under(*key: str | int) -> Iterator[None]:
     """Put `key` in front of the key of any InputError raised inside."""

@@ -61,7 +61,14 @@ class Placed(Participant, ContinuousSpaceAgent):
         if not (self.is_present and self.positions):
             raise InputError(f"{self.name} is not in the episode, so it can't be put anywhere")
         where: Any = tuple(place.tolist()) if isinstance(place, np.ndarray) else place
-        point = self._waters().point_of(where)
+        try:
+            point = self._waters().point_of(where)
+        except InputError:
+            raise
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(
+                f"a position should be a port or two finite numbers, not {place!r:.60}"
+            ) from None
         self._put_at(point)
         self.positions.pop()
         self._go_to(point)
@@ -114,11 +121,12 @@ class Knowing:
         """What it assumed, from each of these steps on."""
         self._beliefs: dict[Assumptions, Belief] = {}
         self.log.now = self.model.now
-        self._assume(assumptions_about)
+        self.assume(assumptions_about)
 
-    def _assume(self, assumptions_about: dict[str, Assumptions]) -> None:
+    def assume(self, assumptions_about: dict[str, Assumptions]) -> None:
+        """From the next step on, weigh all of its evidence under these."""
         self.assumptions_about = self.model.experience.assumptions_about(
-            self.name, assumptions_about
+            self.name, assumptions_about, self.model.current.compiled
         )
         self.beliefs = self.beliefs_from(self.assumptions_about)
         self.assumption_history.append(
@@ -163,8 +171,9 @@ class Knowing:
         """Where its standing order sends it in this step."""
         if (order := self.standing_order()) is None or order.decision is None:
             return None
-        decision = order.decision
-        if (age := self.model.now - order.step) <= 0:
+        decision, age = order.decision, self.model.now - order.step
+        tasker = self.model.current.settings.commands[order.source].tasking
+        if age <= 0 or (tasker.orders_stand and not decision.then):
             return decision._replace(
                 reason=": ".join(filter(None, [f"ordered by {order.source}", decision.reason])),
                 then=(),

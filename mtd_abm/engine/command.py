@@ -19,6 +19,7 @@ from mtd_abm.environment.places import Point
 from mtd_abm.estimation import Belief, Evidence
 from mtd_abm.estimation.estimate import odds_on_destinations
 from mtd_abm.scenario.agent_specs import CommandSpec
+from mtd_abm.scenario.assumptions import are_same
 from mtd_abm.sensing import Observation
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class CommandNode(Participant, Knowing):
         self._raised: set[tuple[str, str]] = set()
         self._heard: dict[str, Observation] = {}
         """The newest look that it holds from each agent."""
+        self._assignments: Mapping[str, Assignment] = {}
         self.regroup()
 
     @property
@@ -66,16 +68,13 @@ class CommandNode(Participant, Knowing):
 
     def become(self, spec: CommandSpec) -> None:
         """Go on with other keys."""
-        if spec.settings.tasking != self.spec.settings.tasking:
-            self.memory = {}
+        if not are_same(spec.settings.tasking, self.spec.settings.tasking):
+            self.memory, self._assignments = {}, {}
         self.spec = spec
-        self._assume(spec.assumptions_about)
-        self.regroup()
 
     def regroup(self) -> None:
         """Its members, or its links to them, have changed."""
         self._members: dict[str, Member] | None = None
-        self._assignments: Mapping[str, Assignment] = {}
         self.spec.settings.tasking.regroup(self.memory)
 
     def receive(self, messages: list[Message]) -> list[Evidence]:
@@ -105,7 +104,8 @@ class CommandNode(Participant, Knowing):
                 )
             self._assignments = dict(assignments)
         for member, assignment in self._assignments.items():
-            transport.post(self.name, self._order(view.arrival, assignment), member)
+            if member in view.members:
+                transport.post(self.name, self._order(view.arrival, assignment), member)
 
     def own_view(self) -> NodeView:
         """What its tasker is shown in the step that has begun."""

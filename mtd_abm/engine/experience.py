@@ -17,6 +17,7 @@ from mtd_abm.motion import Ensemble, Voyage
 from mtd_abm.motion.chains.assembly import assemble
 from mtd_abm.motion.station import haunting, keeping_near
 from mtd_abm.scenario import Scenario
+from mtd_abm.scenario.compiled import CompiledScenario
 from mtd_abm.sensing import Observation
 from mtd_abm.sensing.reports import PositionReport
 
@@ -26,11 +27,11 @@ if TYPE_CHECKING:
 
 class Experience:
     def __init__(self, scenario: Scenario) -> None:
-        self._case, self._campaign = scenario, scenario.settings.campaign
+        self._campaign = scenario.settings.campaign
         self.stopped: list[float] = []
         """For each encounter so far, the share of the targets that was stopped."""
-        self._lessons: dict[tuple[str, str], Floats] = {}
-        """By holder and subject, in encounters: of a target's modes, or of a searcher's cells."""
+        self._lessons: dict[tuple[object, ...], Floats] = {}
+        """By `_topic`, in encounters: of a target's modes, or of a searcher's cells."""
 
     @property
     def encounter(self) -> int:
@@ -42,19 +43,20 @@ class Experience:
         return self._campaign.encounters - self.encounter if self._campaign else 0
 
     def assumptions_about(
-        self, holder: str, usual: dict[str, Assumptions]
+        self, holder: str, usual: dict[str, Assumptions], compiled: CompiledScenario
     ) -> dict[str, Assumptions]:
         if not self._lessons:
             return usual
         return {
-            subject: self._taught(holder, assumptions) for subject, assumptions in usual.items()
+            subject: self._taught(holder, assumptions, compiled)
+            for subject, assumptions in usual.items()
         }
 
     def learn_from(self, model: "SearchModel") -> None:
         assert self._campaign is not None
         model.wind_down()
         self._lessons = {
-            key: it * (1 - self._campaign.forgetting) for key, it in self._lessons.items()
+            key: lesson * (1 - self._campaign.forgetting) for key, lesson in self._lessons.items()
         }
         landings = {
             name: target.destination
@@ -68,22 +70,24 @@ class Experience:
                 else:
                     lesson = _haunts(model, agent, subject)
                 if total := lesson.sum():
-                    key = agent.name, subject
+                    key = _topic(agent.name, belief.assumptions, model.current.compiled)
                     self._lessons[key] = self._lessons.get(key, 0) + lesson / total
-        statuses = [it.status for it in model.targets.values()]
+        statuses = [target.status for target in model.targets.values()]
         self.stopped.append(
-            sum(it in ("detected", "intercepted") for it in statuses) / len(statuses)
+            sum(status in ("detected", "intercepted") for status in statuses) / len(statuses)
         )
 
-    def _taught(self, holder: str, assumptions: Assumptions) -> Assumptions:
-        lesson, campaign = self._lessons.get((holder, assumptions.subject)), self._campaign
+    def _taught(
+        self, holder: str, assumptions: Assumptions, compiled: CompiledScenario
+    ) -> Assumptions:
+        lesson, campaign = self._lessons.get(_topic(holder, assumptions, compiled)), self._campaign
         if lesson is None or campaign is None or not lesson.any():
             return assumptions
         assumed, world = assumptions.assumed, assumptions.assumed.world
-        if assumptions.subject in self._case.compiled.targets:
+        if assumptions.subject in compiled.targets:
             counts = campaign.prior_weight * assumed.by_mode(assumed.start()) + lesson
             return assumptions._replace(habits=tuple((counts / counts.sum()).round(15).tolist()))
-        motion = self._case.compiled.motion_of(assumed)
+        motion = compiled.motion_of(assumed)
         if isinstance(assumed, Ensemble):
             source, seen = assumed.source, lesson * world.water
             places = [Option("", (x, y), seen[x, y]) for x, y in np.argwhere(seen).tolist()]
@@ -95,8 +99,8 @@ class Experience:
                 campaign.spread,
             )
             usual = (
-                it._replace(weight=odds * campaign.prior_weight)
-                for it, odds in zip(source.voyages, source.odds.tolist(), strict=True)
+                voyage._replace(weight=odds * campaign.prior_weight)
+                for voyage, odds in zip(source.voyages, source.odds.tolist(), strict=True)
             )
             return assumptions._replace(
                 assumed=source._replace(
@@ -112,6 +116,12 @@ class Experience:
         ]
         taught = assemble(world, legs, motion.departures(), motion.is_in_port())
         return assumptions._replace(assumed=taught)
+
+
+def _topic(holder: str, assumptions: Assumptions, compiled: CompiledScenario) -> tuple[object, ...]:
+    """An event may give a target other modes, which a lesson about the old ones doesn't fit."""
+    is_target = assumptions.subject in compiled.targets
+    return holder, assumptions.subject, *(assumptions.assumed.destinations if is_target else ())
 
 
 def _modes(belief: Belief, step: int, landing: str | None) -> Floats:

@@ -44,7 +44,7 @@ class InterceptTruth(SampledTruth):
         return None
 
     def _resolve(self, step: int, looks: list[Observation]) -> Sequence[Observation]:
-        present = [it for it in self.runners.values() if it.status == "at_large"]
+        present = [vessel for vessel in self.runners.values() if vessel.status == "at_large"]
         vessels = [
             Vessel(name, self._looks_like[name], it.wake if it in present else None)
             for name, it in self.runners.items()
@@ -72,7 +72,7 @@ class InterceptTruth(SampledTruth):
         self._watches.clear()
         self._take_arrivals(step, present)
         self.unfinished = float(
-            any(self.runners[it].status == "at_large" for it in self.statistics.outcomes)
+            any(self.runners[name].status == "at_large" for name in self.statistics.outcomes)
         )
         return looks
 
@@ -90,7 +90,7 @@ class InterceptTruth(SampledTruth):
                 for name, (first, _) in seen.items()
             )
 
-        for contact in (it for it in look.contacts or () if not is_true(it)):
+        for contact in (held for held in look.contacts or () if not is_true(held)):
             self.statistics.false_alarms += 1
             self.events.append(
                 Occurrence(look.step, "false_alarm", contact.cell, None, (look.source,))

@@ -34,7 +34,7 @@ from mtd_abm.motion import Dynamics, Motion
 from mtd_abm.scenario.assumptions import are_same
 from mtd_abm.scenario.events import Happening
 from mtd_abm.scenario.scenario import Scenario, loaded
-from mtd_abm.scenario.variants import report_in
+from mtd_abm.scenario.variants import as_meant, report_in
 
 _UNRELIABLE_DELAY = 10
 """Beliefs keep checkpoints for evidence that is held up this long. Beyond it, they start over."""
@@ -138,6 +138,17 @@ class SearchModel(mesa.Model, Displayed):
             raise InputError(advice)
         return model
 
+    @property
+    def running(self) -> bool:
+        """Set it to False to end the episode, as if its steps had run out."""
+        return self._running
+
+    @running.setter
+    def running(self, value: bool) -> None:
+        self._running = value
+        if not value:
+            self.truth.close()
+
     def step(self) -> None:
         """One step. Once the episode is over, this does nothing."""
         if self.running:
@@ -184,9 +195,8 @@ class SearchModel(mesa.Model, Displayed):
         if self.choices is not None:
             self.choices.note(self)
         self._has_begun = False
-        if not self.truth.unfinished or self.now == self.last_step:
+        if not (self.running and self.truth.unfinished) or self.now == self.last_step:
             self.running = False
-            self.truth.close()
         for agent in [*self._others]:
             if agent in self._others:
                 agent.step()
@@ -222,11 +232,15 @@ class SearchModel(mesa.Model, Displayed):
             changes: New values by dotted path, within agents, links and `world.hazards`.
         """
         self._check_between_steps("a change")
-        before, after = self.current, self.current.varied(changes)
+        for path in changes:
+            if (name := str(path).partition(".")[2]) in self._named() and name not in self:
+                raise InputError(f"'{name}' has left the episode; a new agent needs a new name")
+        before, encounter = self.current, self.experience.encounter
+        after = before.varied(as_meant(changes, before.settings, self.now + 1, encounter))
         if after is before:
             return
         self.current, self.world = after, after.world
-        truth, encounter = self.truth, self.experience.encounter
+        truth = self.truth
         assert isinstance(truth, SampledTruth)
         for name, spec in after.compiled.targets.items():
             for vessel, dynamics in {name: spec.actual_in(encounter), **spec.decoys}.items():
@@ -249,12 +263,21 @@ class SearchModel(mesa.Model, Displayed):
             (self.searchers, compiled.searchers, self.searcher_class),
             (self.commands, compiled.commands, self.node_class),
         ]
+        # An agent that thought again at any change on the other side would be acting on a secret.
+        changed: set[str] = set()
         for agents, specs, kind in sections:
             for name, spec in specs.items():
-                if name not in agents:
+                if (agent := agents.get(name)) is None:
                     agents[name] = kind(self, name, spec)
-                elif agents[name].is_present:
-                    agents[name].become(spec)
+                    changed.add(name)
+                elif agent.is_present:
+                    if not self._is_unchanged(agent.spec, spec):
+                        changed.add(name)
+                        agent.assume(spec.assumptions_about)
+                    agent.become(spec)
+        for name, node in self.commands.items():
+            if changed & {name, *node.spec.settings.members}:
+                node.regroup()
         for name in (decoy for spec in compiled.targets.values() for decoy in spec.decoys):
             if name not in self.decoys:
                 self.decoys[name] = Decoy(self, name)
@@ -269,15 +292,28 @@ class SearchModel(mesa.Model, Displayed):
             self.opposition.enlist({**self.targets, **theirs}, compiled.targets_network)
         self._counts_mail = self.case.settings.memory is not None or not compiled.network.reliable
 
-    def inject_report(self, name: str = "injected report", **keys: Any) -> None:
+    def _is_unchanged(self, before: Any, after: Any) -> bool:
+        """Whether an agent's own keys, and the other side's patterns, are as they were."""
+        old, new = (
+            {name: self.motion_of(held.pattern) for name, held in spec.assumptions_about.items()}
+            for spec in (before, after)
+        )
+        return (
+            are_same(before.settings, after.settings)
+            and old.keys() == new.keys()
+            and all(are_same(old[name], new[name]) for name in old)
+        )
+
+    def inject_report(self, name: str | None = None, **keys: Any) -> None:
         """Add a report to this episode alone. It is in time for the next step.
 
         Args:
-            name: What the record calls it.
+            name: What the record calls it. By default, that is the name of the event that sends it.
             **keys: Those of any report, such as `to`, `about` and `says`.
         """
         self._check_between_steps("a report")
         spec = report_in(self.current, self.now + 1, keys)
+        name = name or self._script.acting or "injected report"
         taken = {*self.case.compiled.reports, *self._injected, *self.current.compiled.agents}
         names = (name + f" {number}" * (number > 1) for number in itertools.count(1))
         self._injected.append(next(name for name in names if name not in taken))

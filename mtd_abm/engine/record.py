@@ -110,11 +110,19 @@ class Record(Displayed):
 
     @property
     def paths(self) -> dict[str, list[Timed]]:
-        """Each agent's time, x and y at every step and every turn."""
+        """Each agent's time, x and y at every step and every turn since it joined."""
         return {
-            name: with_turns(places, self.turns.get(name, ()))
+            name: [
+                point
+                for point in with_turns(places, self.turns.get(name, ()))
+                if point[0] >= self.joined.get(name, 0)
+            ]
             for name, places in self.positions.items()
         }
+
+    def steps_present(self, name: str) -> range:
+        """An event may have added an agent late, and it may have left early."""
+        return range(self.joined.get(name, 0), len(self.positions[name]))
 
     def when(self, step: float) -> str:
         return f"after {self.geo.clock(step)}" if self.geo else f"at step {step}"
@@ -174,6 +182,7 @@ class Record(Displayed):
             **({"hours": self.steps * self.geo.hours} if self.geo else {}),
             "events": [event._asdict() for event in self.events],
             "tracks": self.tracks,
+            **({"joined": self.joined} if self.joined else {}),
         }
 
     def save(self, path: str | Path, overwrite: bool = False) -> None:

@@ -65,6 +65,7 @@ class Runner(ABC):
         """One that is there after this step. It goes on from where any runner `before` it is."""
         is_under_way = before is not None and before.departs < step
         runner: Runner
+        # With the same luck as before, what the change leaves alone stays as it was.
         if isinstance(dynamics, Ensemble):
             runner = TrackRunner(
                 name, dynamics, streams, step, leaves_from=step * (not is_under_way)
@@ -161,7 +162,7 @@ class ChainRunner(Runner):
         super().__init__(name, chain, step)
         self._first_draws = (step, copy.deepcopy(streams[name, "motion"])) if step else None
         self._chain, self._streams = chain, streams
-        self._state = self._first_state = chain.sample_start(streams[name, "start"].random())
+        self._state = self._first_state = chain.sample_start(streams.afresh(name, "start").random())
         self.mode, self.position = int(chain.modes[self._state]), chain.cell_of(self._state)
         self.wake = Wake(self.cell, None, chain.hidden.item(self._state))
 
@@ -217,7 +218,7 @@ class TrackRunner(Runner):
     ) -> None:
         """One that should have left before the step that it `leaves_from` leaves then."""
         super().__init__(name, ensemble, step)
-        self.mode, self._route = ensemble.source.sample(streams[name, "track drawn"])
+        self.mode, self._route = ensemble.source.sample(streams.afresh(name, "track drawn"))
         self._delay(max(leaves_from - self._route.departs.item(), 0) if leaves_from else 0.0)
         self._track = self._route
         self.departs, self._appears = self._track.departs.item(), self._track.appears.item()

@@ -108,7 +108,7 @@ class SampledTruth(Truth):
         return np.array([max(self.runners[target].departs, 0.0)]), np.ones(1)
 
     def _resolve(self, step: int, looks: list[Observation]) -> Sequence[Observation]:
-        present = [it for it in self.runners.values() if it.status == "at_large"]
+        present = [runner for runner in self.runners.values() if runner.status == "at_large"]
         for runner in present:
             self._detect(step, runner, looks)
         detected = any(runner.status == "stopped" for runner in present)
@@ -166,7 +166,9 @@ class SampledTruth(Truth):
         for number, look in enumerate(looks):
             chance = look.footprint.false_alarm_chance
             fires = chance and self.streams[look.source, "false alarm"].random() < chance
-            if fires and not any(it.cell == look.cell and not it.is_in_port for it in present):
+            if fires and not any(
+                runner.cell == look.cell and not runner.is_in_port for runner in present
+            ):
                 looks[number], alarmed = look._replace(false_alarm=True), True
                 self.statistics.false_alarms += 1
                 self.events.append(Occurrence(step, "false_alarm", look.cell, None, (look.source,)))
@@ -175,7 +177,7 @@ class SampledTruth(Truth):
     def close(self) -> None:
         for name, outcome in self.statistics.outcomes.items():
             runner = self.runners[name]
-            outcome.unresolved[runner.mode] = runner.status in ("at_large", "removed")
+            outcome.unresolved = self.modes(name) * (runner.status in ("at_large", "removed"))
 
     def escapes(self) -> Floats:
         time = np.zeros(self._world.size)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mtd_abm.behaviours.base import NO_CHANCE
+from mtd_abm.core.errors import under
 from mtd_abm.engine.truth import Occurrence
 from mtd_abm.sensing import Observation
 
@@ -27,6 +28,7 @@ class Script:
         """The step in which each event that has been set off is to act."""
         self._resting: dict[str, float] = {}
         """The step until which each that has acted isn't asked again."""
+        self.acting: str | None = None
 
     def note(self, occurrences: Iterable[Occurrence], looks: Iterable[Observation]) -> None:
         for occurrence in occurrences:
@@ -48,15 +50,17 @@ class Script:
         """As a step begins, in the order that they are listed."""
         step = model.now + 1
         for name, event in model.case.settings.events.items():
-            if name not in self._due and step >= self._resting.get(name, 0) and event.holds(model):
-                self._due[name] = step + event.after
+            rests_until = self._resting.get(name, 0)
+            if name not in self._due and step >= rests_until and event.holds(model):
+                is_repeat = step == rests_until
+                self._due[name] = step if is_repeat else step + event.after
             if self._due.get(name) == step:
                 _log.debug("step %d: the event '%s' happens", step, name)
                 del self._due[name]
-                self._resting[name] = (
-                    step + event.every - event.after if event.every else float("inf")
-                )
+                self._resting[name] = step + (event.every or float("inf"))
                 model.events.append(Occurrence(step, "event", (0, 0), note=name))
-                event.act(
-                    model, NO_CHANCE if event.random is False else model.streams[name, "event"]
-                )
+                rng = NO_CHANCE if event.random is False else model.streams[name, "event"]
+                self.acting = name
+                with under("events", name):
+                    event.act(model, rng)
+                self.acting = None

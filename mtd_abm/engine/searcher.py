@@ -134,7 +134,6 @@ class Searcher(Placed, Knowing):
                 left=max(tank.left - used, 0), rested=fuel.rested, homing=fuel.homing
             )
         self.look = self.look._replace(course=course, fuel=tank)
-        self._assume(spec.assumptions_about)
         if (afloat := self._waters().nearest_afloat(here)) != here:
             self.position = afloat
 

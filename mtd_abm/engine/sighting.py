@@ -126,8 +126,8 @@ def _false_contact(
 ) -> list[Contact]:
     """It passes for one of the vessels, so that its track doesn't give it away."""
     fires, where, whom, which = streams[look.source, "false alarm"].random(4)
-    subjects = list(dict.fromkeys(it.subject for it in vessels))
-    alike = [it for it in vessels if it.subject == subjects[int(whom * len(subjects))]]
+    subjects = list(dict.fromkeys(vessel.subject for vessel in vessels))
+    alike = [vessel for vessel in vessels if vessel.subject == subjects[int(whom * len(subjects))]]
     vessel, world = alike[int(which * len(alike))], look.footprint.world
     if world.geo:
         when, bearing = streams[look.source, "clutter"].random(2).tolist()

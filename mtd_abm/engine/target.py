@@ -195,4 +195,3 @@ class Target(Decoy, Knowing):
         if spec.policies != self.spec.policies:
             self.memory, self._station, self._passed = {}, self.positions[-1], 0
         self.spec = spec
-        self._assume(spec.assumptions_about)

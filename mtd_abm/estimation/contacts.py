@@ -33,7 +33,7 @@ def with_contacts(
         missed = Mass(after.first, np.ones(len(x)), unused.copy(), step)
         dynamics.expose(missed, look, unused)
         seen = Mass(after.first, 1 - missed.values, unused.copy(), step)
-        if look.intercept_zone:  # seen and within its grasp, the subject would have been stopped
+        if look.intercept_zone:  # seen and within reach, the subject would have been stopped
             dynamics.expose(seen, look._replace(footprint=look.intercept_zone), unused)
         if_unseen, if_seen, if_gone = _explanations(look, cells[look.source], false_share)
         all_false.values *= missed.values * if_unseen[x, y]

@@ -120,7 +120,7 @@ def measures_of(scenario: Scenario) -> list[Measure]:
             label = f"chance of {stopping} in encounter {number}"
             measures.append(part("by_encounter", number, "p_encounter", label, "stopped"))
     if geo := scenario.world.geo:
-        measures += [_in_real_units(it, geo) for it in measures if it.name in _REAL_UNITS]
+        measures += [_in_real_units(plain, geo) for plain in measures if plain.name in _REAL_UNITS]
     if len(compiled.targets) > 1:
         measures += [
             overall("p_any", "chance of detecting any", "any_detected"),

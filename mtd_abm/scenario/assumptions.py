@@ -1,4 +1,4 @@
-"""From motions to their dynamics, and from what an agent assumes to the premises of its beliefs."""
+"""From motions to their dynamics, and from what an agent believes to its assumptions."""
 
 import copy
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 from mtd_abm.core.errors import InputError, under, unknown
 from mtd_abm.core.files import Folder
 from mtd_abm.core.memory import check_fits
-from mtd_abm.core.parts import Part
+from mtd_abm.core.settings import Settings
 from mtd_abm.core.validation import validating
 from mtd_abm.environment.grid import World
 from mtd_abm.estimation import Assumptions, Bias, Judgement, Updater
@@ -150,7 +150,7 @@ def _alternatives(
                 yield updater, motion.dynamics(world, updater.paces(), unfound)
 
 
-def are_same(one: Part, other: Part) -> bool:
+def are_same(one: Settings, other: Settings) -> bool:
     try:
         return one is other or (type(one) is type(other) and dict(one) == dict(other))
     except ValueError:  # a plug-in's parameter may be an array

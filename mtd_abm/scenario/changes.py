@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from mtd_abm.core.errors import InputError, Key
-from mtd_abm.core.parts import Part, spelled_out
+from mtd_abm.core.parts import Part, several, spelled_out
 from mtd_abm.core.settings import Settings
 from mtd_abm.scenario.yaml_file import read_yaml
 
 _PART_KEYS = {"pattern", "actual", "sensor", "policy", "tasking", "stop_on", "says"}
+_HOLDERS = ("believes", "decoys", "events", "metrics")
+LISTS_OF_PARTS = ("rules", "updaters", "effects")
 
 
 def parse_change(text: str) -> tuple[str, Any]:
@@ -96,7 +98,13 @@ def _changed(data: Any, words: list[str], value: Any, key: Key) -> tuple[Any, Ke
 
 def _opened(data: Any, word: str, key: Key) -> list[Any] | dict[str, Any]:
     """A shallow copy that a path can lead into."""
-    holds_part = bool(key) and (key[-1] in _PART_KEYS or key[-2:-1] in (("believes",), ("decoys",)))
+    parent, last = (None, None, *key)[-2:]
+    if last in LISTS_OF_PARTS and word.isdecimal():
+        return list(several(data))
+    if key == ("metrics",) and not isinstance(data, Mapping):
+        parts = map(spelled_out, several(data))
+        return {getattr(kind := keys.get("type", ""), "name", kind): keys for keys in parts}
+    holds_part = last in (*_PART_KEYS, *LISTS_OF_PARTS) or parent in (*_HOLDERS, *LISTS_OF_PARTS)
     if isinstance(data, Part) or (isinstance(data, str) and holds_part):
         return spelled_out(data)
     if key[-1:] == ("evades",) and isinstance(data, bool):

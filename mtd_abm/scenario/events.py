@@ -8,9 +8,8 @@ from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from mtd_abm.core import limits
 from mtd_abm.core.errors import InputError, under, unknown
-from mtd_abm.core.parts import Part, several, spelled_out, without_objects
+from mtd_abm.core.parts import Part, several, without_objects
 from mtd_abm.core.settings import Name, Span, Step, Steps
-from mtd_abm.motion import Motion
 
 Happening = Literal["contact", "alert", "departure", "detection", "interception", "arrival"]
 _Keys = Annotated[dict[str, Any], PlainSerializer(without_objects)]
@@ -18,6 +17,7 @@ _Names = Annotated[
     tuple[Name, ...], BeforeValidator(several, json_schema_input_type=str | list[str])
 ]
 _SECTIONS = ("searchers", "targets", "commands", "links")
+_THROUGHOUT = [1, limits.STEPS]
 
 
 class Event(Part):
@@ -49,6 +49,23 @@ class Event(Part):
     report: _Keys | None = None
     """The keys of a report to send, without `step`."""
 
+    @model_validator(mode="after")
+    def _adds_once(self) -> Self:
+        if self.add and self.every:
+            raise InputError("can't go with 'add', since each agent needs its own name", "every")
+        for section, entries in self.add.items():
+            if section not in _SECTIONS:
+                raise InputError(unknown("section", section, _SECTIONS), "add", section)
+            if not isinstance(entries, Mapping):
+                raise InputError("should be agents or links by name", "add", section)
+        return self
+
+    @property
+    def fixed_step(self) -> int | None:
+        """The one in which it happens, if that is known beforehand."""
+        is_timed = type(self).holds is Event.holds and not (self.when or self.every)
+        return (self.at or 1) + self.after if is_timed else None
+
     def holds(self, model: Any) -> bool:
         """Whether it is due, as a step begins.
 
@@ -65,7 +82,12 @@ class Event(Part):
             model: The `SearchModel`.
             rng: Take all chance from this.
         """
-        if changes := dict(self.changes(model.case.settings, model.now + 1)):
+        settings = model.current.settings
+        if changes := {
+            path: value
+            for path, value in self.changes(settings)
+            if not self.awaited(path, settings)
+        }:
             model.change(changes)
         for name in self.remove:
             if name in model:
@@ -73,23 +95,32 @@ class Event(Part):
         if self.report is not None and self.report["to"] in model and self.report["about"] in model:
             model.inject_report(**self.report)
 
-    def changes(self, settings: Any, step: int) -> Iterator[tuple[str, Any]]:
+    def changes(self, settings: Any) -> Iterator[tuple[str, Any]]:
         """Its `add`, `set`, `cut` and `restore`, as dotted paths and values."""
         for section, entries in self.add.items():
-            if section not in _SECTIONS:
-                raise InputError(unknown("section", section, _SECTIONS), "add", section)
-            if not isinstance(entries, Mapping):
-                raise InputError("should be agents or links by name", "add", section)
             for name, keys in entries.items():
                 if name in getattr(settings, section):
                     raise InputError("is there already; change it with 'set'", "add", section, name)
-                yield f"{section}.{name}", _leaving_in(step, keys) if section == "targets" else keys
+                yield f"{section}.{name}", keys
         yield from self.set.items()
         for key, names in (("cut", self.cut), ("restore", self.restore)):
             for name in names:
                 with under(key):
-                    section, usual = _link_named(name, settings)
-                yield f"{section}.{name}.outages", [[1, limits.STEPS]] if key == "cut" else usual
+                    section, outages = _link_named(name, settings)
+                usual = [window for window in outages if window != _THROUGHOUT]
+                yield f"{section}.{name}.outages", [*usual, _THROUGHOUT] if key == "cut" else usual
+
+    def awaited(self, path: str, settings: Any) -> str | None:
+        """The agent or link that a path leads into, if another event has yet to add it."""
+        for event in settings.events.values():
+            for section in _SECTIONS:
+                for name in event.add.get(section, ()):
+                    is_there = name in getattr(settings, section) or name in self.add.get(
+                        section, ()
+                    )
+                    if path.startswith(f"{section}.{name}.") and not is_there:
+                        return str(name)
+        return None
 
     def why_sampled(self) -> str | None:
         return "an event changes the episode"
@@ -108,20 +139,10 @@ class Scripted(Event, name="scripted", reacts=True, random=False):
 
 
 def _link_named(name: str, settings: Any) -> tuple[str, list[list[int]]]:
-    """Its section, and the outages that it has in any case. One that an event adds has none."""
+    """Its section, and its outages. One that is yet to be added has none."""
     for section in ("commands", "links"):
         if link := getattr(settings, section).get(name):
             return section, [list(window) for window in link.outages]
         if any(name in event.add.get(section, ()) for event in settings.events.values()):
             return section, []
     raise InputError(unknown("command node or link", name, [*settings.commands, *settings.links]))
-
-
-def _leaving_in(step: int, target: Any) -> Any:
-    """A new target leaves at once, unless its pattern says when."""
-    if not isinstance(target, Mapping) or "pattern" not in target:
-        return target
-    pattern = spelled_out(target["pattern"])
-    if Motion.named(pattern.get("type")).steers:
-        pattern.setdefault("depart", step)
-    return {**target, "pattern": pattern}

@@ -51,14 +51,16 @@ def _links(settings: ScenarioSettings) -> Iterator[tuple[Key, tuple[str, str, st
     for name, link in settings.links.items():
         key = "links", name, "between"
         _check_ends(settings, link.between, link, key)
-        yield from ((key, (*it, name, link)) for it in itertools.combinations(link.between, 2))
+        yield from ((key, (*pair, name, link)) for pair in itertools.combinations(link.between, 2))
 
 
 def _check_ends(
     settings: ScenarioSettings, ends: tuple[str, ...], link: Link, key: Key, but: str = ""
 ) -> None:
     agents = [
-        it for it in (*settings.searchers, *settings.commands, *settings.targets) if it != but
+        other
+        for other in (*settings.searchers, *settings.commands, *settings.targets)
+        if other != but
     ]
     for number, end in enumerate(ends):
         with under(*key, number):
@@ -74,7 +76,9 @@ def _check_tasking(
     settings: ScenarioSettings, name: str, node: CommandSettings, taskers: dict[str, str]
 ) -> None:
     tasked = [
-        it for it in node.members if node.tasking.gives_orders and it not in settings.commands
+        member
+        for member in node.members
+        if node.tasking.gives_orders and member not in settings.commands
     ]
     for member in tasked:
         if taskers.setdefault(member, name) != name:
@@ -84,7 +88,7 @@ def _check_tasking(
         raise InputError("it has only other nodes as members, and tasks none of theirs", "tasking")
     for member in node.sectors:
         if member not in node.members or member not in settings.searchers:
-            searchers = [it for it in node.members if it in settings.searchers]
+            searchers = [member for member in node.members if member in settings.searchers]
             raise InputError(unknown("member", member, searchers), "sectors", member)
 
 

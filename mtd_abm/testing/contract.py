@@ -7,7 +7,7 @@ import pickle
 import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import cloudpickle
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from mtd_abm.behaviours import Policy
-from mtd_abm.core.errors import InputError, PartError
+from mtd_abm.core.errors import InputError, NeedsSpeedError, PartError
 from mtd_abm.core.files import Folder
 from mtd_abm.core.parts import Part
 from mtd_abm.engine import SearchModel
@@ -54,11 +54,16 @@ def verify(subject: Scenario | str | Path | Part | type[Part], *, runs: int = 20
         check_numbers(part)
         sides = part.sides if isinstance(part, Policy) else ("searchers",)
         trials = [trial for side in sides for trial in trials_of(part, side == "targets")]
+    passed = []
     for scenario in trials:
-        with _blaming(f"{who}, {scenario.name} and a target called 'boat'"):
+        with (
+            _blaming(f"{who}, {scenario.name} and a target called 'boat'"),
+            suppress(NeedsSpeedError),
+        ):
             _verify_scenario(scenario, runs)
+            passed.append(scenario)
     with _blaming(who):
-        _verify_elsewhere(trials)
+        _verify_elsewhere(passed)
 
 
 @contextmanager

@@ -14,7 +14,6 @@ from mtd_abm.environment.course import Timed
 from mtd_abm.environment.fuel import Fuel
 from mtd_abm.environment.geo import Geo
 from mtd_abm.evaluation.recommendation import Recommendation
-from mtd_abm.output.presence import paths_present
 
 Row = dict[str, Any]
 
@@ -33,7 +32,7 @@ class Tracks(NamedTuple):
     @classmethod
     def of(cls, subject: Record | Recommendation) -> "Tracks":
         if isinstance(subject, Record):
-            return cls(paths_present(subject), subject.geo)
+            return cls(subject.paths, subject.geo)
         briefs = {name: _brief(subject, name) for name in subject.positions}
         return cls(subject.paths, subject.scenario.world.geo, briefs)
 

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from mtd_abm.engine import Occurrence, Record
 from mtd_abm.output.plots.canvas import PALETTE, Picture, series_colour, styled
 from mtd_abm.output.plots.chart import Chart, cloud, sensor_ring, track
-from mtd_abm.output.presence import paths_present, steps_present
 
 _SNAPSHOTS = 4
 _MOST_BELIEFS = 4
@@ -99,11 +98,11 @@ def _map_with_snapshots(chart: Chart, record: Record) -> tuple[Picture, list[Art
 def draw_episode(axes: Axes, record: Record, viewpoint: Viewpoint = _WHOLE) -> list[Artist]:
     """The episode on its map, to its end or to a step, with the beliefs as they were then."""
     until, handles = viewpoint.until(record), list[Artist]()
-    paths = paths_present(record)
+    paths = record.paths
     for name, colour in viewpoint.colours(record).items():
         points = [(x, y) for step, x, y in paths[name] if step <= until]
         handles.append(track(axes, points, colour, name, _jumps(record, name)))
-        if name in record.ranges and until in steps_present(record, name):
+        if name in record.ranges and until in record.steps_present(name):
             sensor_ring(axes, points[-1], record.ranges[name], colour)
         handles[-1].set(linestyle=_line_style(record, name))
         axes.plot(*points[-1], "o", ms=4.5, color=colour, zorder=6)
@@ -138,7 +137,7 @@ def _draw_snapshot(axes: Axes, chart: Chart, record: Record, frame: int) -> None
     step = record.frames[frame]
     _draw_beliefs(axes, record, frame)
     for name, colour in _colours(record).items():
-        if step in steps_present(record, name):
+        if step in record.steps_present(name):
             points = record.positions[name]
             marker = "o" if name in record.searchers else "D"
             axes.plot(*points[step], marker, ms=5.5, color=colour, mec="white", mew=0.8, zorder=6)
@@ -166,7 +165,7 @@ def _draw_beliefs(
 def _like_minded(record: Record, step: int) -> list[list[str]]:
     """Searchers, grouped by belief. Equal clouds in two colours would only mix to mud."""
     groups: dict[bytes, list[str]] = {}
-    present = [name for name in record.searchers if step in steps_present(record, name)]
+    present = [name for name in record.searchers if step in record.steps_present(name)]
     latest = max((record.joined.get(name, -1) for name in present), default=-1)
     blank = bisect.bisect_right(record.frames, latest)  # frames from before the latest joined
     samples = slice(None, blank - 1 if blank else None, -(len(record.frames) // 8 + 1))
@@ -205,7 +204,7 @@ def draw_line_episode(
     for x in np.flatnonzero(~record.water):
         axes.axhspan(x - 0.5, x + 0.5, color=PALETTE["land"], lw=0)
     for name, colour in viewpoint.colours(record).items():
-        steps = [step for step in steps_present(record, name) if step <= until]
+        steps = [step for step in record.steps_present(name) if step <= until]
         places = [record.positions[name][step][along] for step in steps]
         if _jumps(record, name):
             handles += axes.plot(steps[1:], places[1:], "o", color=colour, ms=5, label=name)

@@ -16,7 +16,6 @@ from mtd_abm.engine import Record
 from mtd_abm.engine.trace import Telling
 from mtd_abm.environment.geo import Geo
 from mtd_abm.output.plots.canvas import PALETTE, series_colour
-from mtd_abm.output.presence import steps_present
 from mtd_abm.sensing import Source
 from mtd_abm.sensing.informants import DepartureSource, DestinationSource, PositionSource
 
@@ -208,7 +207,7 @@ def _beliefs(record: Record, frames: list[int]) -> dict[str, Any]:
 
 def _frames_held(record: Record, holder: str) -> range:
     """A searcher that has been taken out believes nothing."""
-    end = steps_present(record, holder).stop if holder in record.searchers else record.steps + 1
+    end = record.steps_present(holder).stop if holder in record.searchers else record.steps + 1
     return range(bisect.bisect_left(record.frames, end))
 
 

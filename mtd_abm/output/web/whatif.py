@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from mtd_abm.core.parts import several, spelled_out
+from mtd_abm.core.parts import several
 from mtd_abm.core.progress import Progress
 from mtd_abm.core.settings import Name, Settings, Steps
 from mtd_abm.engine import SearchModel
@@ -19,12 +19,11 @@ from mtd_abm.output.web.jobs import Job
 from mtd_abm.output.web.library import Library, as_yaml
 from mtd_abm.output.web.pack import packed
 from mtd_abm.scenario import Scenario
-from mtd_abm.scenario.changes import with_value, without
+from mtd_abm.scenario.changes import LISTS_OF_PARTS, with_value, without
 from mtd_abm.scenario.yaml_file import read_yaml
 
 _FIRST_RUNS = 30
 """A rough figure from this many runs is shown while the rest are made."""
-_LISTS_OF_PARTS = ("rules", "updaters", "effects")
 
 
 class Edit(Settings):
@@ -73,7 +72,7 @@ def answer(request: Request, library: Library, job: Job) -> None:
 def _edited(request: Request) -> Any:
     data = read_yaml(request.data, request.scenario)[0]
     for edit in request.edits:
-        data = _in_full(data, edit.path)
+        data = _with_room_for(data, edit.path)
         if edit.text is None:
             data = without(data, edit.path)
         else:
@@ -81,21 +80,13 @@ def _edited(request: Request) -> Any:
     return data
 
 
-def _in_full(data: Any, path: list[str]) -> Any:
-    """The form's paths lead through the full form of what a file may have written briefly."""
+def _with_room_for(data: Any, path: list[str]) -> Any:
+    """The form adds a part to a list by setting the item after the last."""
     match path:
-        case ["metrics", _, *_] if not isinstance(listed := _at(data, path[:1]), dict):
-            parts = map(spelled_out, several(listed))
-            return with_value(data, path[:1], {str(keys.get("type")): keys for keys in parts})
-        case ["metrics" | "events", _, _, *_] if isinstance(name := _at(data, path[:2]), str):
-            return with_value(data, path[:2], spelled_out(name))
-        case [_, _, key, number, *within] if key in _LISTS_OF_PARTS and number.isdecimal():
+        case [_, _, key, number, *_] if key in LISTS_OF_PARTS and number.isdecimal():
             items = list(several(_at(data, path[:3])))
             if int(number) == len(items):
-                items.append(None)  # room for a new one
-            elif within and int(number) < len(items):
-                items[int(number)] = spelled_out(items[int(number)])
-            return with_value(data, path[:3], items)
+                return with_value(data, path[:3], [*items, None])
     return data
 
 
