@@ -223,8 +223,9 @@ class View:
                 self.position, waypoints, decision.direct, decision.due
             )
         except (InputError, TypeError, ValueError, IndexError, AttributeError) as error:
+            who = "its node" if decision is self.order else f"the policy '{self.policy.name}'"
             raise PartError(
-                f"the policy '{self.policy.name}' should give {self.name} a Decision whose path is "
+                f"{who} should give {self.name} a Decision whose path is "
                 f"a list of cells or ports that it can get to: {error}"
             ) from error
 

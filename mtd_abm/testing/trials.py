@@ -58,8 +58,9 @@ def trials_of(part: Part, on_targets_side: bool = False) -> Iterator[Scenario]:
     }
     refusals = []
     for name, (speed, tasking) in trials.items():
+        keys = _trial(part, speed, tasking, on_targets_side)
         try:
-            yield Scenario(_trial(part, speed, tasking, on_targets_side), name)
+            yield _accepted(keys, name)
         except InputError as error:
             refusals.append(error)
     if len(refusals) == len(trials):
@@ -67,6 +68,19 @@ def trials_of(part: Part, on_targets_side: bool = False) -> Iterator[Scenario]:
             f"the {part.kind} '{part.name}' doesn't fit our small map ({refusals[-1]}); verify a "
             "scenario that uses it"
         )
+
+
+def _accepted(keys: dict[str, Any], name: str) -> Scenario:
+    """Some parts need an alert or an uncertain departure. The others are tried without."""
+    try:
+        return Scenario(keys, name)
+    except InputError:
+        for path, value in {
+            "commands.hq.alert_at": 0.5,
+            "targets.boat.pattern.depart": [1, 4],
+        }.items():
+            keys = with_change(keys, path, value)[0]
+        return Scenario(keys, name)
 
 
 def _trial(part: Part, speed: float | None, tasking: str, on_targets_side: bool) -> dict[str, Any]:

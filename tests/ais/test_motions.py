@@ -90,7 +90,7 @@ def test_an_evader_keeps_the_speed_of_its_own_route(tmp_path):
     for seed in range(6):
         boat = mtd.SearchModel(case, seed)["boat"]
         port = boat.runner.dynamics.destinations[boat.runner.mode]
-        knots[port] = boat.helm().speed * case.world.geo.miles * 60
+        knots[port] = boat.kinematics(1).speed * case.world.geo.miles * 60
     assert knots == pytest.approx({"north": 12, "east": 6}, rel=0.06)
 
 
@@ -147,16 +147,16 @@ def mean_departure(ensemble):
 @pytest.mark.parametrize("keys", [{}, {"begins": "2027-01-01 05:30", "steps": "70 min"}])
 def test_it_may_leave_late_and_doubt_thinks_of_that(files, kind, keys):
     case, late = (harbour({"type": kind, "file": files[0], "late": it}, **keys) for it in (0, 10))
-    role = case.cast.targets["boat"]
-    doubted = Doubt(later=10, ports=False).widened(role.settings.pattern, case.world)
-    for ensemble in (late.cast.targets["boat"].actual, doubted):
-        assert mean_departure(ensemble) == pytest.approx(mean_departure(role.actual) + 5, abs=0.3)
+    spec = case.compiled.targets["boat"]
+    doubted = Doubt(later=10, ports=False).alternative(spec.settings.pattern, case.world)
+    for ensemble in (late.compiled.targets["boat"].actual, doubted):
+        assert mean_departure(ensemble) == pytest.approx(mean_departure(spec.actual) + 5, abs=0.3)
 
 
 @pytest.mark.parametrize("kind", ["learned", "recorded"])
 def test_a_boat_that_was_due_before_the_start_may_still_leave(files, kind):
     pattern = {"type": kind, "file": files[0], "late": "90 min"}
-    ensemble = harbour(pattern, begins="2027-01-01 17:45").cast.targets["boat"].actual
+    ensemble = harbour(pattern, begins="2027-01-01 17:45").compiled.targets["boat"].actual
     assert mean_departure(ensemble) == pytest.approx(22.5, abs=1.5)
 
 
@@ -187,7 +187,7 @@ def test_a_patrol_s_learned_pattern_keeps_its_speed_through_a_campaign(files):
     boat = {"pattern": learned(files, to="north"), "sensor": {"type": "disc", "range": "1 nmi"}}
     patrol = WATCH | {"pattern": learned(files, to="east")}
     case = harbour(None, patrol, targets={"boat": boat}, campaign={"encounters": 2})
-    assumed = mtd.SearchModel(case)["boat"].beliefs["probe"].premise.assumed
+    assumed = mtd.SearchModel(case)["boat"].beliefs["probe"].assumptions.assumed
     assert assumed.destinations == ("east", None), "its route, and the haunt that it was seen in"
     *_, mass = assumed.unobserved(assumed.start(), 1, 10)
     assumed.weigh_modes(mass, np.array([1.0, 0.0]))

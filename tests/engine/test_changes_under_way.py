@@ -11,17 +11,17 @@ from tests.engine.waters import BLIND, disc, passage, vessel
 SECRET = {"targets.boat.actual.to": "north"}
 
 
-class Once(mtd.Tasker, name="orders_once", reacts=False, random=False):
+class Once(mtd.Tasker, reacts=False, random=False):
     def assign(self, view, rng):
         return {"cutter": mtd.Decision([(30, 25)])} if view.step == 1 else None
 
 
-class Late(mtd.LinkEffect, name="a_step_late", random=False):
+class Late(mtd.LinkEffect, random=False):
     def carry(self, message, link, rng):
         return mtd.Delayed(message, 1)
 
 
-class Sprint(mtd.Policy, name="sprints", reacts=False, random=False):
+class Sprint(mtd.Policy, reacts=False, random=False):
     sides = ("targets",)
 
     def decide(self, view, rng):

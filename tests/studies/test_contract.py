@@ -21,7 +21,7 @@ NEED_FILES = {"matrix", "learned", "recorded", "follow"}
     ],
 )
 def test_built_in_parts_keep_the_contract(part):
-    assert mtd.verify(part, runs=12) is None
+    assert mtd.verify(part(at=4, cut="hq") if part.name == "scripted" else part, runs=12) is None
 
 
 class Dice(mtd.Policy, reacts=False, random=False):
