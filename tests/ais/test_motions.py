@@ -149,7 +149,7 @@ def test_it_may_leave_late_and_doubt_thinks_of_that(files, kind, keys):
     case, late = (harbour({"type": kind, "file": files[0], "late": it}, **keys) for it in (0, 10))
     spec = case.compiled.targets["boat"]
     doubted = Doubt(later=10, ports=False).alternative(spec.settings.pattern, case.world)
-    for ensemble in (late.compiled.targets["boat"].actual, doubted):
+    for ensemble in (late.compiled.targets["boat"].actual, doubted.dynamics(case.world)):
         assert mean_departure(ensemble) == pytest.approx(mean_departure(spec.actual) + 5, abs=0.3)
 
 
