@@ -81,7 +81,7 @@ class Planner(Policy, name="planner", reacts=True, random=False):
             if prospect.mass.present() >= ALL_BUT_GONE
         ]
         members, under_way, earlier = zip(
-            *(_next_free(mate, [it for it, _ in beliefs]) for mate in team), strict=True
+            *(_next_free(mate, [dynamics for dynamics, _ in beliefs]) for mate in team), strict=True
         )
         finishing = [
             look

@@ -20,7 +20,9 @@ class InterceptTruth(SampledTruth):
         super().__init__(scenario, streams, motions)
         self._looks_like = {name: name for name in motions}
         for name, spec in scenario.compiled.targets.items():
-            self.runners |= {it: Runner.on(it, own, streams) for it, own in spec.decoys.items()}
+            self.runners |= {
+                decoy: Runner.on(decoy, own, streams) for decoy, own in spec.decoys.items()
+            }
             self._looks_like |= dict.fromkeys(spec.decoys, name)
         self._watches: dict[tuple[str, str], Watch] = {}
         """Of each pursuer on its vessel, in this step."""
@@ -46,8 +48,8 @@ class InterceptTruth(SampledTruth):
     def _resolve(self, step: int, looks: list[Observation]) -> Sequence[Observation]:
         present = [vessel for vessel in self.runners.values() if vessel.status == "at_large"]
         vessels = [
-            Vessel(name, self._looks_like[name], it.wake if it in present else None)
-            for name, it in self.runners.items()
+            Vessel(name, self._looks_like[name], vessel.wake if vessel in present else None)
+            for name, vessel in self.runners.items()
         ]
         sightings = []
         for number, look in enumerate(looks):

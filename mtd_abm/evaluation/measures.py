@@ -255,7 +255,9 @@ def columns_of(
             "interception_steps": sum(outcome.interception_time for outcome in outcomes.values())
             / count,
         }
-        row |= {f"{column}_hours": it * geo.hours for column, it in times.items() if column in row}
+        row |= {
+            f"{column}_hours": time * geo.hours for column, time in times.items() if column in row
+        }
         row["distance_nmi"] = row["distance"] * geo.miles
     if count > 1:
         row["any_detected"] = 1 - math.prod(1 - chance for chance in detected)

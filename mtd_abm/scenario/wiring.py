@@ -37,7 +37,9 @@ def wire(settings: ScenarioSettings) -> Wiring:
         with under("commands", name):
             _check_tasking(settings, name, node, taskers)
             (_check_theirs if name in theirs else _check_ours)(settings, node)
-    ours, others = ([it for _, it in links if (it[0] in theirs) == side] for side in (False, True))
+    ours, others = (
+        [link for _, link in links if (link[0] in theirs) == side] for side in (False, True)
+    )
     return Wiring(Network(ours), Network(others), frozenset(theirs))
 
 
@@ -47,7 +49,9 @@ def _links(settings: ScenarioSettings) -> Iterator[tuple[Key, tuple[str, str, st
         _check_ends(settings, node.members, node, key, but=name)
         if node.range and node.at is None:
             raise InputError("missing; a node with a 'range' needs a place", "commands", name, "at")
-        yield from (((*key, k), (name, it, name, node)) for k, it in enumerate(node.members))
+        yield from (
+            ((*key, k), (name, member, name, node)) for k, member in enumerate(node.members)
+        )
     for name, link in settings.links.items():
         key = "links", name, "between"
         _check_ends(settings, link.between, link, key)
