@@ -1,5 +1,6 @@
 """What a searcher does when nothing near it is worth a look: go and meet the believed target."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from mtd_abm.planning.tracks.rendezvous import Rendezvous, first_meetings, rende
 
 ALL_BUT_GONE = 1e-9
 """With less chance than this that any target is left, a searcher stays where it is."""
+_MOST_OPENINGS = 16
 _STALE_SHIFT = 0.1
 """A meeting point is worked out anew once evidence has moved this much probability."""
 _AS_HIGH = 0.999
@@ -59,11 +61,30 @@ def meeting_for(view: View, estimates: Sequence[Estimate], position: Point, now:
             )
             found = find_rendezvous(view, beliefs, position, now, view.footprint.half_range())
             point, due = (found.point, found.time) if found else (position, view.step)
+        elif view.step == 1 and not view.sector:
+            point, due = _opening(view, estimates)
         else:
             point, due, _ = find_meeting(view, estimates, view.sector)
         meeting = view.memory["meeting"] = Meeting(point, Commitment(shift, _STALE_SHIFT, due))
     meeting.last_used = view.step
     return meeting.point
+
+
+def _opening(view: View, estimates: Sequence[Estimate]) -> tuple[Cell, int]:
+    """The first meeting looks furthest ahead, and is the same in most episodes, so it is kept."""
+    beliefs = (
+        (
+            estimate.dynamics,
+            estimate.mass.first,
+            hashlib.sha256(estimate.mass.values.tobytes()).digest(),
+        )
+        for estimate in estimates
+    )
+    key, known = (view.position, view.last_step, *beliefs), view.kinematics.openings
+    opening = known.get(key) or find_meeting(view, estimates)[:2]
+    if len(known) < _MOST_OPENINGS:
+        known[key] = opening
+    return opening
 
 
 def as_weighted(

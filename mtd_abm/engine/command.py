@@ -86,7 +86,7 @@ class CommandNode(Participant, Knowing):
         return pieces
 
     def raise_alerts(self) -> None:
-        for belief in self.beliefs.values() if self.spec.settings.alert_at else ():
+        for belief in self.beliefs.values():
             if reason := self._cause_for_alarm(belief):
                 self._raise(Alert(self.model.now, self.name, belief.subject, reason), belief)
 
@@ -104,8 +104,14 @@ class CommandNode(Participant, Knowing):
                 )
             self._assignments = dict(assignments)
         for member, assignment in self._assignments.items():
-            if member in view.members:
-                transport.post(self.name, self._order(view.arrival, assignment), member)
+            if member not in view.members:
+                continue
+            order = self._order(view.arrival, assignment)
+            if order.look and view.is_instant and transport.hops is None:
+                # Nothing can befall it on a perfect link, and this is in every step's path.
+                self.model.searchers[member].order = order
+            else:
+                transport.post(self.name, order, member)
 
     def own_view(self) -> NodeView:
         """What its tasker is shown in the step that has begun."""

@@ -71,7 +71,8 @@ class Side:
         self._deliver(now, self._ordering)
         if nodes := [node for node in self._nodes if node.is_present]:
             for node in nodes:
-                node.raise_alerts()
+                if node.spec.settings.alert_at:
+                    node.raise_alerts()
             self._deliver(now, self._ordering)
             for node in nodes:
                 node.step()

@@ -3,7 +3,7 @@
 import copy
 import functools
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -48,6 +48,8 @@ class Kinematics(Shared):
         self.directions = world.directions(moves)
         self.steady = self
         """The kinematics that these came from by `at`, which know of all the weather to come."""
+        self.openings: dict[Hashable, tuple[Cell, int]] = {}
+        """Where and when it first makes for a target, by all that this depends on."""
         self._neighbourhood = functools.lru_cache(10_000)(self._find_neighbourhood)
 
     @staticmethod
