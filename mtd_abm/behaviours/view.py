@@ -218,7 +218,7 @@ class View:
     def course_of(self, decision: "Decision") -> Course:
         """Where the agent would go in this step."""
         try:
-            waypoints = [self.kinematics.world.point_of(place) for place in decision.path]
+            waypoints = list(map(self.kinematics.world.point_of, decision.path))
             return self._kinematics_for(decision).sail(
                 self.position, waypoints, decision.direct, decision.due
             )

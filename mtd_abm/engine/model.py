@@ -151,7 +151,7 @@ class SearchModel(mesa.Model, Displayed):
 
     def step(self) -> None:
         """One step. Once the episode is over, this does nothing."""
-        if self.running:
+        if self._running:
             self.begin_step()
             self._finish_step()
         self.steps = self.now
@@ -161,7 +161,7 @@ class SearchModel(mesa.Model, Displayed):
 
         Events happen, messages arrive, and nodes raise alerts and send orders.
         """
-        if self._has_begun or not self.running:
+        if self._has_begun or not self._running:
             return
         check_for_stop()
         if self.case.settings.events:
@@ -174,7 +174,7 @@ class SearchModel(mesa.Model, Displayed):
             self.opposition.communicate()
 
     def _finish_step(self) -> None:
-        for vessel in [*self.targets.values(), *self.decoys.values()]:
+        for vessel in (*self.targets.values(), *self.decoys.values()):
             if vessel.status == "at_large":
                 vessel.step()
             else:
@@ -185,7 +185,8 @@ class SearchModel(mesa.Model, Displayed):
         looks = self.truth.resolve(self.now, [searcher.look for searcher in searchers])
         for look in looks:
             self.side.share(look)
-        news, self._events_seen = self.events[self._events_seen :], len(self.events)
+        events = self.truth.events
+        news, self._events_seen = events[self._events_seen :], len(events)
         for event in news:
             if event.target and event.kind in self.truth.endings:
                 (self.targets.get(event.target) or self.decoys[event.target]).finish(event)
@@ -195,7 +196,7 @@ class SearchModel(mesa.Model, Displayed):
         if self.choices is not None:
             self.choices.note(self)
         self._has_begun = False
-        if not (self.running and self.truth.unfinished) or self.now == self.last_step:
+        if not (self._running and self.truth.unfinished) or self.now == self.last_step:
             self.running = False
         for agent in [*self._others]:
             if agent in self._others:
@@ -205,7 +206,7 @@ class SearchModel(mesa.Model, Displayed):
 
     def _wrapped_step(self, *arguments: Any, **keywords: Any) -> None:
         """Mesa's, which moves its clock on."""
-        if self.running:
+        if self._running:
             super()._wrapped_step(*arguments, **keywords)
 
     def register_agent(self, agent: mesa.Agent) -> None:

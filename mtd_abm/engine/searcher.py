@@ -71,8 +71,7 @@ class Searcher(Placed, Knowing):
 
     def chance(self, *whose: str) -> Generator:
         """The stream for its policies. A node that rehearses them has its own."""
-        draws = any(policy.random is not False for policy in self.spec.settings.policies)
-        return self.model.streams[self.name, "policy", *whose] if draws else NO_CHANCE
+        return self.model.streams[self.name, "policy", *whose] if self.spec.draws else NO_CHANCE
 
     def view(
         self, last: Observation, knowledge: Knowledge | None, memory: dict[str, Any], alerted: bool

@@ -69,7 +69,7 @@ class Side:
             if self.agents[receiver].receive([report]):
                 self.transport.post(receiver, report)
         self._deliver(now, self._ordering)
-        if nodes := [node for node in self._nodes if node.is_present]:
+        if self._nodes and (nodes := [node for node in self._nodes if node.is_present]):
             for node in nodes:
                 if node.spec.settings.alert_at:
                     node.raise_alerts()

@@ -1,5 +1,6 @@
 """What all episodes share of each agent."""
 
+import functools
 from dataclasses import dataclass
 
 from mtd_abm.behaviours import Policy, View
@@ -62,6 +63,11 @@ class SearcherSpec(Shared):
             platform=self.platform,
             fuel=fuel,
         )
+
+    @functools.cached_property
+    def draws(self) -> bool:
+        """Whether any of its policies uses chance."""
+        return any(policy.random is not False for policy in self.settings.policies)
 
     def full_tank(self, start: Point) -> Fuel | None:
         settings = self.settings
